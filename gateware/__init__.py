@@ -1,0 +1,1 @@
+"""Hash cores and the parts around them. Knows no board and no SoC."""

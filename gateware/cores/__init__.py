@@ -1,0 +1,1 @@
+"""The hardware of each family, in Migen."""

@@ -1,0 +1,1 @@
+"""The descriptor DMA, which feeds engines from the message buffer."""

@@ -1,0 +1,104 @@
+"""The terms in which a family describes itself to the SoC, the firmware, the host and the tests."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import gcd
+from typing import Any
+
+from hashsoc.gateware.padding import Padding
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    mode: int
+    """The value of the core's `mode` side band that selects this algorithm."""
+    digest_bits: int
+    block_bytes: int
+    padding: Padding
+    final_blocks: int = 0
+    """What the core does by itself after the last block, in block times."""
+
+
+@dataclass(frozen=True)
+class Architecture:
+    name: str
+    cycles_per_block: int
+    """From one block of a message to its next; the shared core test counts this."""
+    mhz: float
+    """The clock to ask of a slowest-grade ECP5 in a whole SoC."""
+    lanes: int = 1
+    parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Keyword arguments of the core's class."""
+
+
+@dataclass(frozen=True)
+class SideBand:
+    """The optional side band fields that a core takes; see `gateware/core.py`."""
+
+    count: bool = False
+    load: bool = False
+    tweak_bits: int = 0
+
+
+@dataclass(frozen=True)
+class CoreType:
+    """One datapath: the algorithms that it serves and the ways it can be built."""
+
+    name: str
+    hardware: str
+    """`module:Class`, within `hashsoc.gateware.cores`."""
+    algorithms: tuple[Algorithm, ...]
+    architectures: tuple[Architecture, ...]
+    default: str
+    """The architecture, with any suffix, for a command that names only an algorithm."""
+    side_band: SideBand = SideBand()
+
+
+@dataclass(frozen=True)
+class Engine:
+    """`units` copies of one architecture, side by side."""
+
+    core: CoreType
+    architecture: Architecture
+    units: int = 1
+
+    @property
+    def name(self) -> str:
+        suffix = f"-par{self.units}" if self.units > 1 else ""
+        return f"{self.core.name}:{self.architecture.name}{suffix}"
+
+    @property
+    def algorithms(self) -> tuple[Algorithm, ...]:
+        return self.core.algorithms
+
+    @property
+    def lanes(self) -> int:
+        return self.units * self.architecture.lanes
+
+    @property
+    def cycles_per_block(self) -> int:
+        return self.architecture.cycles_per_block
+
+    @property
+    def side_band(self) -> SideBand:
+        return self.core.side_band
+
+    @property
+    def block_bytes(self) -> int:
+        """The largest block of any of its algorithms."""
+        return max(algorithm.block_bytes for algorithm in self.algorithms)
+
+    def port_bits(self, clock_ratio: float = 1.0) -> int:
+        """The narrowest input port that keeps every lane busy, or else the widest possible.
+
+        A port is a power of two of 64 bits or more that divides every block. `clock_ratio` is
+        the engine's clock over that of its feeder.
+        """
+        common = 8 * gcd(*(algorithm.block_bytes for algorithm in self.algorithms))
+        widest = common & -common
+        needed = 8 * self.block_bytes * self.lanes * max(clock_ratio, 1.0) / self.cycles_per_block
+        bits = 64
+        while bits < needed:
+            bits *= 2
+        return min(bits, widest)

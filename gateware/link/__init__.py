@@ -1,0 +1,1 @@
+"""Framing of the host link: checks, sequence numbers and byte stuffing."""

@@ -1,0 +1,39 @@
+"""A description of how an algorithm pads its message."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class BitOrder(IntEnum):
+    """Where a last partial byte holds its bits, and where the padding goes on."""
+
+    HIGH = 0
+    """At the top; the padding follows below them."""
+    LOW = 1
+    """At the bottom; the padding follows above them (FIPS 202)."""
+    HIGH_TO_LOW = 2
+    """Given at the top, then shifted down and treated as `LOW` (the competition's Keccak)."""
+
+
+@dataclass(frozen=True)
+class Padding:
+    """message, marker, the fewest zeros that complete a block, trailer."""
+
+    marker: str = "1"
+    """The bits that follow the message, in order; at most 8."""
+    trailer_bits: int = 0
+    """The least number of bits between the marker and the end of the last block."""
+    constant: bytes = b""
+    """ORed into the bytes just before the length field, or into the last bytes if there is none."""
+    length_bytes: int = 0
+    after_length: int = 0
+    """Zero bytes between the length field and the end of the block."""
+    big_endian: bool = True
+    counts_blocks: bool = False
+    """The length field holds the number of padded blocks, not of message bits."""
+    order: BitOrder = BitOrder.HIGH
+
+    def blocks(self, message_bits: int, block_bytes: int) -> int:
+        """The number of blocks in a padded message."""
+        bits = message_bits + len(self.marker) + self.trailer_bits
+        return max(1, -(-bits // (8 * block_bytes)))

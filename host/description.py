@@ -1,0 +1,81 @@
+"""What a device says about itself."""
+
+import json
+from dataclasses import dataclass, fields
+from typing import Any, Self, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class AlgorithmInfo:
+    name: str
+    digest_bits: int
+    block_bytes: int
+    final_blocks: int
+
+
+@dataclass(frozen=True)
+class EngineInfo:
+    name: str
+    lanes: int
+    cycles_per_block: int
+    clock_hz: int
+    port_bytes: int
+    algorithms: tuple[AlgorithmInfo, ...]
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    name: str
+    """The board, or `sim`."""
+    build_id: str
+    protocol: int
+    cpu_hz: int
+    dma_hz: int
+    buffer_bytes: int
+    ring_bytes: int
+    max_messages: int
+    """Messages that may be open or waiting for a lane at one time."""
+    max_bench_messages: int
+    """Messages in one bench request; the library splits longer runs."""
+    engines: tuple[EngineInfo, ...]
+
+    @classmethod
+    def parse(cls, text: bytes) -> Self:
+        device = json.loads(text)
+        for engine in device["engines"]:
+            engine["algorithms"] = tuple(_known(AlgorithmInfo, a) for a in engine["algorithms"])
+        device["engines"] = tuple(_known(EngineInfo, engine) for engine in device["engines"])
+        return _known(cls, device)
+
+
+@dataclass(frozen=True)
+class EngineStatus:
+    name: str
+    enabled: bool
+    """False once the engine has failed a self-test."""
+    passed: int
+    """Cases of the latest self-test, summed over the lanes."""
+    failed: int
+    blocks: int
+    """Blocks delivered. This and the two counts of DMA cycles wrap at 2^32."""
+    stall_cycles: int
+    """The DMA had data, and the engine no room for it."""
+    wait_cycles: int
+    """The DMA had data and the engine room, but another engine had the buffer."""
+
+
+@dataclass(frozen=True)
+class DeviceStatus:
+    cycles: int
+    """Of the CPU's clock, since power-on."""
+    damaged_frames: int
+    refused_frames: int
+    """Intact, but out of sequence, beyond the credit or from another connection."""
+    engines: tuple[EngineStatus, ...]
+
+
+def _known(record: type[T], values: dict[str, Any]) -> T:
+    """Builds a record, passing over keys that a newer device may have added."""
+    return record(**{field.name: values[field.name] for field in fields(record)})  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""The LiteX SoC, its Verilator simulator and its synthesis flow."""
