@@ -1,0 +1,52 @@
+# `make demo` and `make test` install whatever is missing first.
+
+BIN := .venv/bin
+PACKAGES := boards firmware gateware host soc
+C_FILES = $(shell find $(PACKAGES) tests -name '*.[ch]' -o -name '*.cpp')
+JOBS ?= 2
+UV ?= uv
+
+DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
+DEMO_FILES := README.md LICENSE Makefile pyproject.toml
+
+.PHONY: help setup demo lint format test test-full lock clean
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-10s %s\n", $$1, $$2 }'
+
+setup: ## Install what is missing, and leave the command at .venv/bin/hashsoc
+	@scripts/setup.sh
+
+demo: setup ## Run the self-test on the simulator, then hash some files there
+	$(BIN)/hashsoc selftest -d $(DEMO_DEVICE)
+	$(BIN)/hashsoc sum -d $(DEMO_DEVICE) -a cubehash256 --stats $(DEMO_FILES)
+	$(BIN)/hashsoc sum -d $(DEMO_DEVICE) -a sha256 $(DEMO_FILES)
+
+# mypy does not follow the mapping of folders to packages in pyproject.toml, so links repeat it.
+lint: setup ## Check style and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	@mkdir -p build/typing/hashsoc
+	@for package in $(PACKAGES); do ln -sfn ../../../$$package build/typing/hashsoc/$$package; done
+	MYPYPATH=build/typing $(BIN)/mypy -p hashsoc
+	@echo clang-format --dry-run -Werror
+	@clang-format --dry-run -Werror $(C_FILES) </dev/null
+
+format: setup ## Format Python, C and C++ in place
+	$(BIN)/ruff check --select I --fix .
+	$(BIN)/ruff format .
+	@clang-format -i $(C_FILES)
+
+test: lint ## Lint, then run the tests
+	$(BIN)/pytest -n $(JOBS)
+
+test-full: setup ## Run the tests, with every case of the official vectors
+	$(BIN)/pytest -n $(JOBS) -m 'full or not full'
+
+lock: ## Bring requirements.lock in line with pyproject.toml (needs uv)
+	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command 'make lock' --quiet -o requirements.lock
+
+clean: ## Remove what builds and tests left here, but not .venv
+	rm -rf build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	find $(PACKAGES) tests -name __pycache__ -prune -exec rm -rf {} +
