@@ -1,0 +1,85 @@
+"""The `hashsoc` command: its subcommands, and the one place where errors become exit statuses."""
+
+import os
+import signal
+import sys
+from types import FrameType
+from typing import Annotated
+
+import typer
+
+from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.host import terminal
+from hashsoc.host.commands import Status, bench, build, cores, info, kat, selftest, sim
+from hashsoc.host.commands.sum import sum_files
+from hashsoc.host.errors import DeviceError, UsageError
+from hashsoc.soc.tools import ToolError
+
+# Plain help, because loading rich would take longer than everything else together.
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("sum")(sum_files)
+app.command()(selftest.selftest)
+app.command()(kat.kat)
+app.command()(info.info)
+app.command()(cores.cores)
+app.command()(bench.bench)
+app.command()(sim.sim)
+app.command()(build.build)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.write(f"hashsoc {version('hashsoc')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _hashsoc(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Hash files on an FPGA system-on-chip, or on its simulator."""
+
+
+def main() -> int:
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _unwind)
+    try:
+        arguments = sys.argv[1:] or ["--help"]
+        return app(arguments, prog_name="hashsoc", standalone_mode=False) or Status.OK
+    except typer.TyperException as error:
+        return _fail(error.format_message(), Status.USAGE)
+    except (UsageError, CatalogueError) as error:
+        return _fail(str(error), Status.USAGE)
+    except (DeviceError, ToolError) as error:
+        return _fail(str(error), Status.DEVICE)
+    except terminal.OutputError as error:
+        # Python would otherwise try the unwritten output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error.__cause__, BrokenPipeError):
+            return 128 + signal.SIGPIPE
+        return _fail(str(error), Status.FAILED)
+    except OSError as error:
+        return _fail(str(error), Status.DEVICE)
+    except KeyboardInterrupt:
+        return Status.INTERRUPTED
+
+
+def _fail(message: str, status: Status) -> Status:
+    terminal.say(message)
+    return status
+
+
+def _unwind(number: int, frame: FrameType | None) -> None:
+    """Leaves through every `with` block, so that a simulator ends with the command."""
+    sys.exit(128 + number)

@@ -1,0 +1,50 @@
+"""`hashsoc bench`: speed on the chip, with the link left out."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Option
+
+from hashsoc.host import terminal
+from hashsoc.host.commands.options import (
+    ClockOption,
+    DeviceOption,
+    EngineOption,
+    JsonOption,
+    Target,
+    TraceOption,
+)
+
+
+def bench(
+    algorithm: Annotated[
+        str, Option("--algorithm", "-a", metavar="ALG", help="`hashsoc cores` lists them.")
+    ],
+    size: Annotated[int, Option("--size", metavar="BYTES", min=0, help="Of each message.")] = 65536,
+    messages: Annotated[int, Option("--messages", metavar="N", min=1, help="How many.")] = 1,
+    as_json: JsonOption = False,
+    engine: EngineOption = None,
+    device: DeviceOption = None,
+    trace: TraceOption = None,
+    clock: ClockOption = None,
+) -> None:
+    """Time messages hashed from on-chip memory."""
+    with Target(device, trace, clock, engine).connect([algorithm]) as connected:
+        result = connected.bench(algorithm, size, messages, engine=engine)
+        clocks = "simulated" if connected.simulated else "device's"
+    if as_json:
+        terminal.write_json(asdict(result))
+        return
+    terminal.write_fields(
+        {
+            "algorithm": result.algorithm,
+            "engine": result.engine,
+            "lanes": result.lanes,
+            "cycles/block": result.cycles_per_block,
+            "messages": f"{result.messages:,} of {result.size:,} bytes",
+            "engine cycles": f"{result.engine_cycles:,}",
+            "ideal cycles": f"{result.ideal_cycles:,}",
+            "efficiency": f"{result.ideal_cycles / result.engine_cycles:.3f}",
+            "on-chip speed": f"{result.mbit_s:,.1f} Mbit/s at the {clocks} clocks",
+        }
+    )

@@ -1,0 +1,61 @@
+"""`hashsoc build`: a bitstream for a board."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hashsoc.host import terminal
+from hashsoc.host.commands.options import EnginesOption, JsonOption
+
+
+def build(
+    board: Annotated[str, Argument(metavar="BOARD", help="Such as ulx3s.")],
+    variant: Annotated[
+        str | None, Option("--variant", metavar="V", help="Which FPGA the board carries.")
+    ] = None,
+    profile: Annotated[
+        str | None, Option("--profile", metavar="P", help="A named set of engines.")
+    ] = None,
+    engines: EnginesOption = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="The folder to build in.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Build a bitstream, and report utilisation and timing."""
+    from hashsoc.boards.build import build as build_bitstream
+
+    report = build_bitstream(
+        board,
+        variant=variant,
+        profile=profile,
+        engines=engines or (),
+        output=output,
+        notify=terminal.say,
+    )
+    if as_json:
+        terminal.write_json(asdict(report))
+        return
+    terminal.write_table(
+        ("resource", "used", "available"),
+        ((name, usage.used, usage.available) for name, usage in report.utilisation.items()),
+    )
+    terminal.write("")
+    terminal.write_table(
+        ("clock", "target MHz", "achieved MHz"),
+        (
+            (name, f"{timing.target_mhz:.1f}", f"{timing.achieved_mhz:.1f}")
+            for name, timing in report.clocks.items()
+        ),
+    )
+    terminal.write("")
+    terminal.write_fields(
+        {
+            "board": f"{report.board} {report.variant}",
+            "engines": " ".join(report.engines),
+            "seed": report.seed,
+            "bitstream": report.bitstream,
+        }
+    )

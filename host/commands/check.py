@@ -1,0 +1,151 @@
+"""`hashsoc sum --check`: verdicts, warnings and exit statuses as GNU `sha256sum` gives them."""
+
+import heapq
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from io import BufferedReader
+
+from hashsoc.gateware import catalogue
+from hashsoc.gateware.family import Algorithm
+from hashsoc.host import checkfile, terminal
+from hashsoc.host.checkfile import CheckFileError, Entry, Malformed
+from hashsoc.host.commands import Status
+from hashsoc.host.commands.options import Target, servable
+from hashsoc.host.errors import UsageError
+from hashsoc.host.files import STDIN, FileHasher, Outcome, open_input, total_bytes
+from hashsoc.host.progress import Progress
+
+
+class Verdict(Enum):
+    MATCHED = auto()
+    MALFORMED = auto()
+    UNREADABLE = auto()
+    MISMATCHED = auto()
+    IGNORED = auto()
+
+
+_WARNINGS = (
+    (Verdict.MALFORMED, "line is", "lines are", "improperly formatted"),
+    (Verdict.UNREADABLE, "listed file", "listed files", "could not be read"),
+    (Verdict.MISMATCHED, "computed checksum", "computed checksums", "did NOT match"),
+)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One check file."""
+
+    title: str
+    lines: list[Entry | Malformed]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [line for line in self.lines if isinstance(line, Entry)]
+
+
+@dataclass(frozen=True)
+class Checker:
+    algorithm: str | None
+    quiet: bool
+    silent: bool
+    strict: bool
+    warn: bool
+    ignore_missing: bool
+
+    def run(self, names: Sequence[str], target: Target, *, bits: int | None, stats: bool) -> Status:
+        # The lists come first, because their tags decide which engines a simulator needs.
+        listings, status = self._read_all(names)
+        if not listings:
+            return status
+        entries = [entry for listing in listings for entry in listing.entries]
+        algorithms = sorted({entry.algorithm for entry in entries})
+        with (
+            target.connect(algorithms) as device,
+            Progress(lambda: total_bytes((entry.name for entry in entries), bits)) as progress,
+        ):
+            served = servable(device, algorithms, target.engine)
+            if len(served) < len(algorithms):
+                status = Status.USAGE
+            hasher = FileHasher(device, progress, target.engine, bits)
+            for listing in listings:
+                status = max(status, self._check(listing, hasher, served))
+            if stats:
+                terminal.say(hasher.statistics())
+        return status
+
+    def _read_all(self, names: Sequence[str]) -> tuple[list[Listing], Status]:
+        algorithm = None if self.algorithm is None else catalogue.find_algorithm(self.algorithm)
+        listings, status = [], Status.OK
+        for name in names:
+            title = "standard input" if name == STDIN else name
+            try:
+                listings.append(self._read(name, title, algorithm))
+            except (OSError, CheckFileError, UsageError) as error:
+                terminal.say_about(title, terminal.reason(error))
+                usage = isinstance(error, UsageError)
+                status = max(status, Status.USAGE if usage else Status.FAILED)
+        return listings, status
+
+    def _read(self, name: str, title: str, algorithm: Algorithm | None) -> Listing:
+        lines = []
+        with BufferedReader(open_input(name)) as file:
+            for line in checkfile.read(file, algorithm):
+                lists_itself = isinstance(line, Entry) and line.name == name == STDIN
+                lines.append(Malformed(line.line) if lists_itself else line)
+        listing = Listing(title, lines)
+        if not listing.entries:
+            for line in lines:
+                self._malformed(listing, line.line)
+            raise CheckFileError("no properly formatted checksum lines found")
+        return listing
+
+    def _check(self, listing: Listing, hasher: FileHasher, served: set[str]) -> Status:
+        outcomes = hasher.hash(entry for entry in listing.entries if entry.algorithm in served)
+        malformed = (line for line in listing.lines if isinstance(line, Malformed))
+        tally = Counter(
+            self._malformed(listing, item.line)
+            if isinstance(item, Malformed)
+            else self._judge(*item)
+            for item in heapq.merge(malformed, outcomes, key=_line_number)
+        )
+
+        if not self.silent:
+            for verdict, one, many, what in _WARNINGS:
+                if tally[verdict]:
+                    terminal.say(f"WARNING: {terminal.counted(tally[verdict], one, many)} {what}")
+            if self.ignore_missing and not tally[Verdict.MATCHED]:
+                terminal.say_about(listing.title, "no file was verified")
+        faults = tally[Verdict.UNREADABLE] + tally[Verdict.MISMATCHED]
+        if self.strict:
+            faults += tally[Verdict.MALFORMED]
+        return Status.OK if tally[Verdict.MATCHED] and not faults else Status.FAILED
+
+    def _malformed(self, listing: Listing, line: int) -> Verdict:
+        if self.warn and not self.silent:
+            kind = f"{self.algorithm.upper()} " if self.algorithm else ""
+            terminal.say_about(listing.title, f"{line}: improperly formatted {kind}checksum line")
+        return Verdict.MALFORMED
+
+    def _judge(self, entry: Entry, outcome: Outcome) -> Verdict:
+        if self.ignore_missing and isinstance(outcome, FileNotFoundError):
+            return Verdict.IGNORED
+        if not isinstance(outcome, bytes):
+            terminal.say_about(entry.name, terminal.reason(outcome))
+            self._print(entry, "FAILED open or read")
+            return Verdict.UNREADABLE
+        if outcome != entry.digest:
+            self._print(entry, "FAILED")
+            return Verdict.MISMATCHED
+        if not self.quiet:
+            self._print(entry, "OK")
+        return Verdict.MATCHED
+
+    def _print(self, entry: Entry, verdict: str) -> None:
+        if not self.silent:
+            terminal.write(checkfile.format_verdict(entry.name, verdict))
+
+
+def _line_number(item: Malformed | tuple[Entry, Outcome]) -> int:
+    return item.line if isinstance(item, Malformed) else item[0].line

@@ -1,0 +1,106 @@
+"""Options that several commands share, and the connection that they describe."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hashsoc.host import Device, connect, terminal
+from hashsoc.host.errors import UsageError
+
+DeviceOption = Annotated[
+    str | None,
+    Option(
+        "--device",
+        "-d",
+        envvar="HASHSOC_DEVICE",
+        metavar="DEVICE",
+        help="PORT[@BAUD], sim:ENGINE[,ENGINE...] or, by default, sim.",
+    ),
+]
+EngineOption = Annotated[
+    str | None,
+    Option("--engine", metavar="ENGINE", help="The engine to use, where several would serve."),
+]
+EnginesOption = Annotated[
+    list[str] | None,
+    Option("--engine", metavar="ENGINE", help="An engine to include. May be repeated."),
+]
+TraceOption = Annotated[
+    Path | None, Option("--trace", metavar="FILE.fst", help="Write the simulator's waveforms.")
+]
+ClockOption = Annotated[
+    list[str] | None,
+    Option("--clock", metavar="ENGINE=MHZ", help="A simulated engine's clock. May be repeated."),
+]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+@dataclass(frozen=True)
+class Target:
+    """The device that the options name, before anything is connected."""
+
+    device: str | None
+    trace: Path | None
+    clocks: list[str] | None
+    engine: str | None = None
+
+    @contextmanager
+    def connect(self, algorithms: Iterable[str] = ()) -> Iterator[Device]:
+        # Said once, and not before a mistyped name has had the chance to end the command.
+        announce = cache(self._announce_default)
+
+        def notify(message: str) -> None:
+            announce()
+            terminal.say(message)
+
+        with connect(
+            "sim" if self.device is None else self.device,
+            algorithms=tuple(algorithms),
+            engine=self.engine,
+            trace=self.trace,
+            clocks=parse_clocks(self.clocks),
+            notify=notify,
+        ) as device:
+            announce()
+            yield device
+
+    def _announce_default(self) -> None:
+        if self.device is None:
+            from hashsoc.host.ports import attached_boards
+
+            boards = ", ".join(attached_boards())
+            seen = f"; a board may be attached at {boards}" if boards else ""
+            terminal.say(f"using the simulator, as neither -d nor HASHSOC_DEVICE is set{seen}")
+
+
+def servable(device: Device, algorithms: Iterable[str], engine: str | None) -> set[str]:
+    """Those of the algorithms that the device has. Says what is wrong with each of the others."""
+    found = set()
+    for algorithm in algorithms:
+        try:
+            device.select(algorithm, engine)
+        except UsageError as error:
+            terminal.say(str(error))
+        else:
+            found.add(algorithm)
+    return found
+
+
+def parse_clocks(settings: Sequence[str] | None) -> dict[str, float] | None:
+    clocks = {}
+    for setting in settings or ():
+        match = re.fullmatch(r"(.+)=([0-9]{1,6}(?:\.[0-9]+)?)", setting)
+        if not match or not float(match[2]):
+            raise UsageError(f"--clock takes ENGINE=MHZ, such as sha256:x1=62.5, not {setting!r}")
+        clocks[match[1]] = float(match[2])
+    return clocks or None
+
+
+def megahertz(hertz: float) -> str:
+    return f"{hertz / 1e6:.4g} MHz"

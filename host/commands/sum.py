@@ -1,0 +1,114 @@
+"""`hashsoc sum`: digests of files, printed as `sha256sum` prints them."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hashsoc.host import checkfile, terminal
+from hashsoc.host.commands import Status
+from hashsoc.host.commands.check import Checker
+from hashsoc.host.commands.options import (
+    ClockOption,
+    DeviceOption,
+    EngineOption,
+    Target,
+    TraceOption,
+)
+from hashsoc.host.errors import UsageError
+from hashsoc.host.files import STDIN, FileHasher, Request, total_bytes, walk
+from hashsoc.host.progress import Progress
+
+MAX_BITS = 2**64 - 1
+
+
+def sum_files(
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="FILE", help="With no file, or for -, reads standard input."),
+    ] = None,
+    algorithm: Annotated[
+        str | None,
+        Option("--algorithm", "-a", metavar="ALG", help="`hashsoc cores` lists them."),
+    ] = None,
+    check: Annotated[
+        bool, Option("--check", "-c", help="Read digests from the files and check them.")
+    ] = False,
+    recursive: Annotated[
+        bool, Option("--recursive", "-r", help="Hash the files below each folder.")
+    ] = False,
+    tag: Annotated[bool, Option("--tag", help="Print ALG (name) = digest.")] = False,
+    binary: Annotated[
+        bool, Option("--binary/--text", "-b/-t", help="Put * before each name, or do not.")
+    ] = False,
+    zero: Annotated[
+        bool, Option("--zero", "-z", help="End lines with NUL, and do not escape names.")
+    ] = False,
+    quiet: Annotated[bool, Option("--quiet", help="With -c: do not print OK lines.")] = False,
+    status: Annotated[bool, Option("--status", help="With -c: print no results.")] = False,
+    strict: Annotated[bool, Option("--strict", help="With -c: fail on malformed lines.")] = False,
+    warn: Annotated[bool, Option("--warn", "-w", help="With -c: name malformed lines.")] = False,
+    ignore_missing: Annotated[
+        bool, Option("--ignore-missing", help="With -c: pass over files that do not exist.")
+    ] = False,
+    bits: Annotated[
+        int | None, Option("--bits", metavar="N", help="Hash only the first N bits.")
+    ] = None,
+    stats: Annotated[bool, Option("--stats", help="Print size and speed when done.")] = False,
+    engine: EngineOption = None,
+    device: DeviceOption = None,
+    trace: TraceOption = None,
+    clock: ClockOption = None,
+) -> Status:
+    """Print or check digests, as sha256sum does."""
+    names = files or [STDIN]
+    target = Target(device, trace, clock, engine)
+    if bits is not None and not 0 <= bits <= MAX_BITS:
+        raise UsageError("--bits takes 0 to 2^64 - 1")
+
+    if check:
+        printing = {"--tag": tag, "--binary": binary, "--zero": zero, "--recursive": recursive}
+        _refuse(printing, "is meaningless when verifying checksums")
+        checker = Checker(algorithm, quiet, status, strict, warn, ignore_missing)
+        return checker.run(names, target, bits=bits, stats=stats)
+
+    checking = {
+        "--quiet": quiet,
+        "--status": status,
+        "--strict": strict,
+        "--warn": warn,
+        "--ignore-missing": ignore_missing,
+    }
+    _refuse(checking, "is meaningful only when verifying checksums")
+    if algorithm is None:
+        raise UsageError("name an algorithm with -a; `hashsoc cores` lists them")
+
+    def inputs() -> Iterable[str]:
+        return walk(names) if recursive else names
+
+    result = Status.OK
+    with (
+        target.connect([algorithm]) as connected,
+        Progress(lambda: total_bytes(inputs(), bits)) as progress,
+    ):
+        _, selected = connected.select(algorithm, engine)
+        hasher = FileHasher(connected, progress, engine, bits)
+        for request, outcome in hasher.hash(Request(name, selected.name) for name in inputs()):
+            if isinstance(outcome, bytes):
+                label = selected.name if tag else None
+                line = checkfile.format_line(
+                    request.name, outcome, tag=label, binary=binary, escape=not zero
+                )
+                terminal.write(line, end="\0" if zero else "\n")
+            else:
+                terminal.say_about(request.name, terminal.reason(outcome))
+                result = Status.FAILED
+        if stats:
+            terminal.say(hasher.statistics())
+    return result
+
+
+def _refuse(options: dict[str, bool], why: str) -> None:
+    for option, given in options.items():
+        if given:
+            raise UsageError(f"the {option} option {why}")

@@ -1,0 +1,152 @@
+"""Finds files and streams them to a device, with a few open at a time.
+
+Names stay strings, because `Path` would tidy `./a` and `a/`, and output repeats them as given.
+"""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from io import FileIO
+from itertools import groupby, tee
+from typing import TypeVar
+
+from hashsoc.host import Device, Job
+from hashsoc.host.progress import Progress
+
+STDIN = "-"
+CHUNK_BYTES = 32 * 1024
+
+Outcome = bytes | OSError | EOFError
+"""A file's digest, or why it has none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    name: str
+    algorithm: str
+
+
+R = TypeVar("R", bound=Request)
+
+
+@dataclass(frozen=True)
+class FileHasher:
+    device: Device
+    progress: Progress
+    engine: str | None = None
+    bits: int | None = None
+
+    def hash(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
+        """Gives each request back with its outcome, in order."""
+        for batch in _batches(requests):
+            sent, answered = tee(batch)
+            yield from zip(answered, self.device.hash_all(map(self._job, sent)), strict=True)
+
+    def statistics(self) -> str:
+        size, seconds = self.progress.bytes, self.progress.seconds
+        timed = "the simulator on this computer" if self.device.simulated else "the link"
+        return (
+            f"{size:,} bytes in {seconds:.2f} s, {size / seconds / 1e3:,.1f} kB/s: "
+            f"the speed of {timed}; `hashsoc bench` gives the chip's"
+        )
+
+    def _job(self, request: Request) -> Job:
+        chunks = self.progress.track(read_chunks(request.name, self.bits))
+        return Job(request.algorithm, chunks, self.bits, self.engine)
+
+
+def open_input(name: str) -> FileIO:
+    if name != STDIN:
+        return FileIO(name)
+    if sys.stdin is None:
+        raise OSError(errno.EBADF, os.strerror(errno.EBADF))
+    return FileIO(sys.stdin.fileno(), closefd=False)
+
+
+def read_chunks(name: str, bits: int | None = None) -> Iterator[bytes]:
+    """The whole file, or just the bytes that hold its first `bits`. Opens it when first asked."""
+    with open_input(name) as file:
+        if bits is None:
+            yield from iter(lambda: os.read(file.fileno(), CHUNK_BYTES), b"")
+            return
+        left = (bits + 7) // 8
+        while left:
+            chunk = os.read(file.fileno(), min(left, CHUNK_BYTES))
+            if not chunk:
+                raise EOFError(f"shorter than {bits} bits")
+            left -= len(chunk)
+            yield chunk
+
+
+def walk(names: Iterable[str]) -> Iterator[str]:
+    """Replaces each folder by the files below it, sorted by name.
+
+    Below a folder, links to folders, pipes and devices are passed over. A folder that cannot be
+    listed stays in place, so that reading it gives the reason.
+    """
+    for top in names:
+        pending = [(top, top != STDIN)]
+        while pending:
+            name, may_be_folder = pending.pop()
+            children = _children(name) if may_be_folder else None
+            if children is None:
+                yield name
+            else:
+                pending += sorted(children, reverse=True)
+
+
+def total_bytes(names: Iterable[str], bits: int | None = None) -> int | None:
+    """How much there is to read, unless a pipe or a device is among the files."""
+    total = 0
+    for name in names:
+        if bits is not None:
+            total += (bits + 7) // 8
+        elif _is_stream(name):
+            return None
+        elif status := _stat(name):
+            total += status.st_size
+    return total
+
+
+def _batches(requests: Iterable[R]) -> Iterator[Iterable[R]]:
+    """Lets ordinary files share the lanes, and gives each stream a turn of its own.
+
+    Two names may stand for one stream, and one writer may fill several FIFOs in order. Reading
+    those side by side would mix them up or wait for ever.
+    """
+    for streams, run in groupby(requests, lambda request: _is_stream(request.name)):
+        if streams:
+            yield from ([request] for request in run)
+        else:
+            yield run
+
+
+def _children(folder: str) -> list[tuple[str, bool]] | None:
+    try:
+        with os.scandir(folder) as entries:
+            return [
+                (entry.path, entry.is_dir(follow_symlinks=False))
+                for entry in entries
+                if entry.is_dir(follow_symlinks=False) or _is_file_or_broken(entry.path)
+            ]
+    except OSError:
+        return None
+
+
+def _is_file_or_broken(name: str) -> bool:
+    status = _stat(name)
+    return status is None or stat.S_ISREG(status.st_mode)
+
+
+def _is_stream(name: str) -> bool:
+    return name == STDIN or not _is_file_or_broken(name)
+
+
+def _stat(name: str) -> os.stat_result | None:
+    try:
+        return os.stat(name)  # noqa: PTH116
+    except OSError:
+        return None

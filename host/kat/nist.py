@@ -1,0 +1,132 @@
+"""NIST's files: those of the SHA-3 competition, and CAVP's `.rsp`.
+
+The fields of the first case tell the kind of file:
+
+    Len, Msg, MD           ShortMsg and LongMsg, of both
+    Repeat, Text, MD       the competition's ExtremelyLongMsg
+    Seed, then j, MD       the competition's MonteCarlo
+    Seed, then COUNT, MD   CAVP's Monte
+"""
+
+import re
+
+from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.gateware.family import Algorithm
+from hashsoc.host import spelling
+from hashsoc.host.errors import UsageError
+from hashsoc.host.kat.records import Field, Record, split
+from hashsoc.host.kat.suites import Answer, Case, KatError, Messages, MonteCarlo, Suite
+
+_COMPETITION_HEADER = re.compile(r"Algorithm\s+Name\s*:\s*(.+)", re.IGNORECASE)
+_CAVP_HEADER = re.compile(r'"(SHA[\w/-]+)\s+\w+"\s+information', re.IGNORECASE)
+_COMPETITION_SEED_BYTES = 128
+_SHA2 = {"sha224", "sha256", "sha384", "sha512", "sha512-224", "sha512-256"}
+
+
+def read(text: str, algorithm: Algorithm | None) -> Suite | None:
+    document = split(text)
+    records = document.records
+    digests = [record["md"] for record in records if "md" in record]
+    if not digests:
+        return None
+    bits = _common_bits(digests)
+    algorithm = algorithm or _named_algorithm(document.remarks, bits)
+    if bits != algorithm.digest_bits:
+        raise UsageError(
+            f"holds {bits}-bit digests, but {algorithm.name} gives {algorithm.digest_bits} bits"
+        )
+    if "seed" in records[0]:
+        (seed,) = records[0].take("Seed")
+        chain = _cavp_chain if "count" in records[1] else _competition_chain
+        return chain(algorithm, seed, records[1:])
+    case = _repeated_case if "repeat" in records[0] else _message_case
+    return Messages(algorithm.name, tuple(map(case, records)))
+
+
+def _common_bits(digests: list[Field]) -> int:
+    size = len(digests[0].as_bytes())
+    for digest in digests:
+        if not digest.text:
+            raise digest.error("is empty")
+        if len(digest.as_bytes()) != size:
+            raise digest.error(f"differs in length from the one on line {digests[0].line}")
+    return 8 * size
+
+
+def _named_algorithm(remarks: list[str], digest_bits: int) -> Algorithm:
+    """What the header says. A competition file names the family, and its digests give the size."""
+    names = set()
+    for remark in remarks:
+        if match := _CAVP_HEADER.search(remark):
+            names.add(match[1].lower())
+        elif match := _COMPETITION_HEADER.search(remark):
+            names.add(f"{match[1].lower()}{digest_bits}")
+    if len(names) != 1:
+        named = " and ".join(sorted(names)) or "no algorithm"
+        raise UsageError(f"its header names {named}; give one with -a")
+    (name,) = names
+    try:
+        return spelling.find_algorithm(name)
+    except CatalogueError:
+        raise UsageError(f"its header names {name!r}, which is unknown; give -a") from None
+
+
+def _answer(label: Field, digest: Field) -> Answer:
+    return Answer(label.line, str(label), digest.as_bytes())
+
+
+def _message_case(record: Record) -> Case:
+    length, message, digest = record.take("Len", "Msg", "MD")
+    case = Case(_answer(length, digest), message.as_bytes(), length.as_number())
+    dummy = case.bits == 0 and case.pattern == b"\0"
+    if len(case.pattern) != case.size and not dummy:
+        raise message.error(f"has {len(case.pattern)} bytes, but {length} bits need {case.size}")
+    return case
+
+
+def _repeated_case(record: Record) -> Case:
+    repeat, text, digest = record.take("Repeat", "Text", "MD")
+    pattern = text.text.encode()
+    bits = 8 * len(pattern) * repeat.as_number()
+    if bits >= 2**64:
+        raise repeat.error("makes a message of 2^64 bits or more")
+    return Case(_answer(repeat, digest), pattern, bits)
+
+
+def _competition_chain(algorithm: Algorithm, seed: Field, records: list[Record]) -> MonteCarlo:
+    """Each step puts the digest in front of the message, and keeps the first 128 bytes."""
+    return MonteCarlo(
+        algorithm.name,
+        first_message=_seed(seed, _COMPETITION_SEED_BYTES),
+        step=lambda message, digest: (digest + message)[: len(message)],
+        answers=_checkpoints(records, "j"),
+    )
+
+
+def _cavp_chain(algorithm: Algorithm, seed: Field, records: list[Record]) -> MonteCarlo:
+    """Each step hashes the last three digests, which at a checkpoint are all the same."""
+    if algorithm.name not in _SHA2:
+        raise UsageError(f"CAVP's Monte Carlo test is not defined for {algorithm.name}")
+    return MonteCarlo(
+        algorithm.name,
+        first_message=3 * _seed(seed, algorithm.digest_bits // 8),
+        step=lambda message, digest: message[len(digest) :] + digest,
+        answers=_checkpoints(records, "COUNT"),
+        restart=lambda digest: 3 * digest,
+    )
+
+
+def _seed(seed: Field, size: int) -> bytes:
+    if len(seed.as_bytes()) != size:
+        raise seed.error(f"has {len(seed.as_bytes())} bytes, not {size}")
+    return seed.as_bytes()
+
+
+def _checkpoints(records: list[Record], counter: str) -> tuple[Answer, ...]:
+    answers = []
+    for expected, record in enumerate(records):
+        index, digest = record.take(counter, "MD")
+        if index.as_number() != expected:
+            raise KatError(f"line {index.line}: expected {counter} = {expected}, not {index.text}")
+        answers.append(_answer(index, digest))
+    return tuple(answers)

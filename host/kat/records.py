@@ -1,0 +1,84 @@
+"""The `Name = value` syntax that NIST's competition and CAVP files share."""
+
+import re
+from dataclasses import dataclass, field
+
+from hashsoc.host.kat.suites import KatError
+
+_FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
+_LAST_FIELDS = {"md", "seed"}
+
+
+@dataclass(frozen=True)
+class Field:
+    line: int
+    name: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.name} = {self.text}"
+
+    def error(self, complaint: str) -> KatError:
+        return KatError(f"line {self.line}: {self.name} {complaint}")
+
+    def as_number(self) -> int:
+        if not re.fullmatch(r"[0-9]{1,19}", self.text):
+            raise self.error("is not a whole number of up to 19 digits")
+        return int(self.text)
+
+    def as_bytes(self) -> bytes:
+        try:
+            return bytes.fromhex(self.text)
+        except ValueError:
+            raise self.error("is not whole bytes in hexadecimal") from None
+
+
+class Record(dict[str, Field]):
+    """The fields of one case, by lower-case name."""
+
+    @property
+    def line(self) -> int:
+        return next(iter(self.values())).line
+
+    def take(self, *names: str) -> list[Field]:
+        """Exactly these fields: to pass over another, such as a key, would test the wrong thing."""
+        wanted = [name.lower() for name in names]
+        for name, found in self.items():
+            if name not in wanted:
+                raise found.error(f"does not belong in a case of {', '.join(names)}")
+        for name in names:
+            if name.lower() not in self:
+                raise KatError(f"line {self.line}: this case has no {name}")
+        return [self[name] for name in wanted]
+
+
+@dataclass
+class Document:
+    remarks: list[str] = field(default_factory=list)
+    """Comments, `[L = 32]` and the like, and any title above the first case."""
+    records: list[Record] = field(default_factory=list)
+
+
+def split(text: str) -> Document:
+    """Finds the cases by their fields alone, so blank lines and spacing do not matter."""
+    document, record = Document(), Record()
+    for number, raw in enumerate(text.split("\n"), start=1):
+        if not (line := raw.strip()):
+            continue
+        match = _FIELD.fullmatch(line)
+        is_title = not (match or record or document.records)
+        if is_title or line.startswith(("#", "[")):
+            document.remarks.append(line)
+            continue
+        if not match:
+            raise KatError(f"line {number} is neither `Name = value` nor a # comment")
+        name = match[1].lower()
+        if name in record:
+            raise KatError(f"line {record.line}: this case has no MD")
+        record[name] = Field(number, match[1], match[2])
+        if name in _LAST_FIELDS:
+            document.records.append(record)
+            record = Record()
+    if record:
+        raise KatError(f"line {record.line}: this case has no MD; is the file cut short?")
+    return document

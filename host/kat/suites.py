@@ -1,0 +1,119 @@
+"""The two kinds of known-answer test, whatever format they were written in."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from hashsoc.host import Device, Job
+from hashsoc.host.files import CHUNK_BYTES
+from hashsoc.host.progress import Progress
+
+STEPS_PER_CHECKPOINT = 1000
+
+
+class KatError(ValueError):
+    """The file cannot be used."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    line: int
+    label: str
+    """How the file tells this case from the others, such as `Len = 5`."""
+    digest: bytes
+
+
+Result = tuple[Answer, bytes]
+"""What the file expects, and what the device gave."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """The first `bits` of `pattern` repeated, and their digest."""
+
+    answer: Answer
+    pattern: bytes
+    bits: int
+
+    @property
+    def size(self) -> int:
+        return (self.bits + 7) // 8
+
+    def chunks(self) -> Iterator[bytes]:
+        if self.size:
+            repeats = -(-min(self.size, CHUNK_BYTES) // len(self.pattern))
+            chunk = self.pattern * repeats
+            for start in range(0, self.size, len(chunk)):
+                yield chunk[: self.size - start]
+
+
+@dataclass(frozen=True)
+class Messages:
+    """Cases that stand alone, and so can share the lanes."""
+
+    algorithm: str
+    cases: tuple[Case, ...]
+
+    @property
+    def total_bytes(self) -> int:
+        return sum(case.size for case in self.cases)
+
+    @property
+    def longest_bytes(self) -> int:
+        return max(case.size for case in self.cases)
+
+    def limited(self, count: int) -> Self:
+        """`count` cases, evenly spaced from the first to the last. One alone is the last."""
+        last = len(self.cases) - 1
+        steps = range(min(count, len(self.cases)))
+        picks = sorted(last - step * last // max(len(steps) - 1, 1) for step in steps)
+        return replace(self, cases=tuple(self.cases[pick] for pick in picks))
+
+    def run(self, device: Device, engine: str | None, progress: Progress) -> Iterator[Result]:
+        jobs = (
+            Job(self.algorithm, progress.track(case.chunks()), case.bits, engine)
+            for case in self.cases
+        )
+        for case, digest in zip(self.cases, device.hash_all(jobs), strict=True):
+            if not isinstance(digest, bytes):
+                raise digest
+            yield case.answer, digest
+
+
+@dataclass(frozen=True)
+class MonteCarlo:
+    """A chain in which each digest goes into the next message, with an answer every 1,000 steps."""
+
+    algorithm: str
+    first_message: bytes
+    step: Callable[[bytes, bytes], bytes]
+    """From a message and its digest to the next message."""
+    answers: tuple[Answer, ...]
+    restart: Callable[[bytes], bytes] | None = None
+    """From a checkpoint's digest to the next message, where the chain starts afresh there."""
+
+    @property
+    def total_bytes(self) -> int:
+        return len(self.answers) * STEPS_PER_CHECKPOINT * len(self.first_message)
+
+    @property
+    def longest_bytes(self) -> int:
+        return len(self.first_message)
+
+    def limited(self, count: int) -> Self:
+        """The first `count` checkpoints, as each needs those before it."""
+        return replace(self, answers=self.answers[:count])
+
+    def run(self, device: Device, engine: str | None, progress: Progress) -> Iterator[Result]:
+        message = self.first_message
+        for answer in self.answers:
+            for _ in range(STEPS_PER_CHECKPOINT):
+                digest = device.new(self.algorithm, message, engine=engine).digest()
+                progress.advance(len(message))
+                message = self.step(message, digest)
+            yield answer, digest
+            if self.restart:
+                message = self.restart(digest)
+
+
+Suite = Messages | MonteCarlo

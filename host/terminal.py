@@ -1,0 +1,94 @@
+"""Everything that the command prints: results on standard output, the rest on standard error.
+
+Text from outside, such as a file's name, never reaches a terminal as a control character.
+"""
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+
+_ERASE_LINE = "\r\x1b[K"
+_status_shown = False
+
+
+class OutputError(Exception):
+    """Standard output is full or closed."""
+
+
+def write(line: str, end: str = "\n") -> None:
+    """Prints a line of results. Pipes and files get the very bytes of any file name in it."""
+    if sys.stdout.isatty():
+        clear_status()
+        line = visible(line)
+    try:
+        sys.stdout.buffer.write(os.fsencode(line + end))
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        raise OutputError(f"write error: {reason(error)}") from error
+
+
+def write_json(value: object) -> None:
+    for line in json.dumps(value, indent=2, default=os.fspath).splitlines():
+        write(line)
+
+
+def write_fields(fields: Mapping[str, object]) -> None:
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        write(f"{name:{width}}  {value}")
+
+
+def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints a row a line, however narrow the terminal, so that `grep` finds it whole."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(visible(str(cell))) for cell in row))
+    for line in Console(width=1000).render_lines(table, pad=False):
+        write("".join(segment.text for segment in line).rstrip())
+
+
+def say(message: str) -> None:
+    """Prints one line that is not a result."""
+    clear_status()
+    print(f"hashsoc: {visible(message)}", file=sys.stderr, flush=True)
+
+
+def say_about(name: str, message: str) -> None:
+    """Prints one line about a file, whose name is quoted where a shell would need that."""
+    plain = re.fullmatch(r"[\w@%+,./-]+", name)
+    say(f"{name if plain else shlex.quote(name)}: {message}")
+
+
+def show_status(line: str) -> None:
+    """Draws a line on standard error that the next output replaces."""
+    global _status_shown
+    _status_shown = True
+    print(_ERASE_LINE + line, end="", file=sys.stderr, flush=True)
+
+
+def clear_status() -> None:
+    global _status_shown
+    if _status_shown:
+        _status_shown = False
+        print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+
+
+def visible(text: str) -> str:
+    """Spells out control characters, and bytes that are not text, as `\\x1b` and the like."""
+    return "".join(c if c.isprintable() else repr(os.fsencode(c))[2:-1] for c in text)
+
+
+def reason(error: Exception) -> str:
+    """What went wrong, without the number and the file name that an `OSError` adds."""
+    return getattr(error, "strerror", None) or str(error)
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"

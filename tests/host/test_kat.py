@@ -1,0 +1,116 @@
+"""`hashsoc kat` on the simulated SoC."""
+
+import hashlib
+import lzma
+from dataclasses import dataclass
+
+import pytest
+
+from hashsoc.gateware import catalogue
+from tests.host.cli_helpers import complaints, refusal
+from tests.support import SIM, hashsoc, vectors
+
+SPREAD = 14
+"""Cases a file. Thirteen steps divide no file evenly, so most cases end inside a byte."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """The official files of a family: every Short and Long one, and one Monte Carlo."""
+
+    folder: str
+    cores: tuple[str, ...]
+    device: str
+    messages: tuple[str, ...]
+    monte_carlo: str
+
+
+FAMILIES = (
+    Family(
+        "cubehash",
+        cores=("cubehash",),
+        device=SIM,
+        messages=(
+            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
+        ),
+        monte_carlo="MonteCarlo_384.txt.xz",
+    ),
+    Family(
+        "sha2",
+        cores=("sha256", "sha512"),
+        device=SIM,
+        messages=(
+            *(f"SHA{size}ShortMsg.rsp.xz" for size in (224, 256, 384, 512, "512_224", "512_256")),
+            *(f"SHA{size}LongMsg.rsp.xz" for size in (256, 512)),
+        ),
+        monte_carlo="SHA256Monte.rsp.xz",
+    ),
+)
+each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.folder)
+
+
+def assert_passes(result, count):
+    assert result.stdout.decode().splitlines()[-1:] == [f"{count} passed, 0 failed"], result
+    assert result.returncode == 0
+
+
+def sha256_case(message, digest=None):
+    digest = digest or hashlib.sha256(message).hexdigest()
+    return f"Len = {8 * len(message)}\nMsg = {message.hex()}\nMD = {digest}\n"
+
+
+def test_every_core_has_official_vectors():
+    covered = {core for family in FAMILIES for core in family.cores}
+    assert covered == {core.name for core in catalogue.cores()}
+
+
+@each_family
+def test_a_spread_of_official_cases(family):
+    files = [vectors(family.folder, name) for name in family.messages]
+    result = hashsoc("kat", "-d", family.device, "--limit", str(SPREAD), *files)
+    assert_passes(result, SPREAD * len(files))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("family", "name"),
+    [pytest.param(f, name, id=f"{f.folder}/{name}") for f in FAMILIES for name in f.messages],
+)
+def test_every_official_case(family, name):
+    path = vectors(family.folder, name)
+    count = lzma.decompress(path.read_bytes()).count(b"\nMD =")
+    assert_passes(hashsoc("kat", "-d", family.device, path, timeout=1800), count)
+
+
+@each_family
+def test_two_monte_carlo_checkpoints(family):
+    path = vectors(family.folder, family.monte_carlo)
+    assert_passes(hashsoc("kat", "-d", family.device, "--limit", "2", path), 2)
+
+
+def test_a_wrong_answer_fails_and_a_bad_file_does_not_stop_the_rest(tmp_path):
+    (tmp_path / "cases").write_text(sha256_case(b"a") + sha256_case(b"bc", "00" * 32))
+    (tmp_path / "empty").touch()
+    repeated = hashlib.sha256(b"abc" * 500).hexdigest()
+    (tmp_path / "repeat").write_text(f"Repeat = 500\nText = abc\nMD = {repeated}\n")
+    files = ["missing", "empty", "cases", "repeat"]
+    result = hashsoc("kat", "-d", SIM, "-a", "sha256", *files, cwd=tmp_path)
+    lines = result.stdout.decode().splitlines()
+    assert lines[0].startswith("cases:4: FAILED Len = 16: expected 0000")
+    assert (lines[-1], result.returncode) == ("2 passed, 1 failed", 1)
+    assert [line.split(": ")[1] for line in complaints(result)] == ["missing", "empty"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "status", "complaint"),
+    [
+        ("# nothing here\n", ["-a", "sha256"], 1, "no known-answer case"),
+        (sha256_case(b"a"), [], 2, "-a"),
+        (f"Repeat = {2**30}\nText = a\nMD = {'00' * 32}\n", ["-a", "sha256"], 2, "--long"),
+    ],
+    ids=["empty", "no algorithm", "gigabyte"],
+)
+def test_a_run_without_a_case_is_no_pass(tmp_path, text, options, status, complaint):
+    (tmp_path / "file").write_text(text)
+    assert complaint in refusal(hashsoc("kat", "-d", SIM, *options, "file", cwd=tmp_path), status)
