@@ -69,6 +69,10 @@ class Engine:
         return f"{self.core.name}:{self.architecture.name}{suffix}"
 
     @property
+    def unit(self) -> "Engine":
+        return Engine(self.core, self.architecture)
+
+    @property
     def algorithms(self) -> tuple[Algorithm, ...]:
         return self.core.algorithms
 

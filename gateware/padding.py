@@ -33,7 +33,6 @@ class Padding:
     """The length field holds the number of padded blocks, not of message bits."""
     order: BitOrder = BitOrder.HIGH
 
-    def blocks(self, message_bits: int, block_bytes: int) -> int:
-        """The number of blocks in a padded message."""
-        bits = message_bits + len(self.marker) + self.trailer_bits
-        return max(1, -(-bits // (8 * block_bytes)))
+    @property
+    def least_bits(self) -> int:
+        return len(self.marker) + self.trailer_bits

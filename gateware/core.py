@@ -1,0 +1,159 @@
+"""The one interface of every core, and the two ends that most cores share.
+
+`sink` takes blocks as words, the message's first byte in the low bits of the first word. The
+words of one block are never interleaved with another's.
+
+| field   | counts with    | meaning                                                          |
+|---------|----------------|------------------------------------------------------------------|
+| `data`  | every word     | padded message                                                   |
+| `lane`  | every word     | which of the messages in flight                                  |
+| `mode`  | every word     | the algorithm, and with it the size of the block                 |
+| `first` | the last word  | the block starts a message; what the lane had is abandoned       |
+| `last`  | the last word  | give a result after this block                                   |
+| `count` | the last word  | message bits to the end of this block, or 0 if it holds none     |
+| `tweak` | the last word  | the family's own                                                 |
+| `load`  | the last word  | the block is a chaining value or salt for the blocks that follow |
+
+The last three exist where the family's `SideBand` asks for them. `source` gives each result as an
+unbroken run of 32-bit words in the digest's byte order, with `lane`, and `last` on the final one.
+
+Either side may stall for any time. A core takes the next block while it works on this one.
+
+Aborting and wiping cost no logic: a `first` block aborts, and a message of zeros overwrites
+whatever the lane held.
+"""
+
+from collections.abc import Sequence
+
+from litex.soc.interconnect.stream import Endpoint
+from migen import Array, Cat, If, Signal
+
+from hashsoc.gateware.family import Engine
+from hashsoc.gateware.logic import Logic, Value, index_bits, lookup, registers, split
+
+RESULT_BITS = 32
+COUNT_BITS = 64
+
+Layout = list[tuple[str, int]]
+
+
+def mode_bits(engine: Engine) -> int:
+    return index_bits(max(algorithm.mode for algorithm in engine.algorithms) + 1)
+
+
+def side_layout(engine: Engine) -> Layout:
+    """The side band, but for `first` and `last`, which every LiteX endpoint has."""
+    fields = {
+        "lane": index_bits(engine.lanes),
+        "mode": mode_bits(engine),
+        "count": COUNT_BITS * engine.side_band.count,
+        "tweak": engine.side_band.tweak_bits,
+        "load": int(engine.side_band.load),
+    }
+    return [(name, bits) for name, bits in fields.items() if bits]
+
+
+def block_layout(engine: Engine, bits: int) -> Layout:
+    return [("data", bits), *side_layout(engine)]
+
+
+def result_layout(lanes: int) -> Layout:
+    return [("data", RESULT_BITS), ("lane", index_bits(lanes))]
+
+
+def by_mode(engine: Engine, values: Sequence[int], mode: Value, bits: int | None = None) -> Value:
+    """Of `values`, one for each of the engine's algorithms, the one that `mode` selects."""
+    table = {a.mode: value for a, value in zip(engine.algorithms, values, strict=True)}
+    return lookup([table.get(i, values[0]) for i in range(max(table) + 1)], mode, bits)
+
+
+def final_word(engine: Engine, port_bits: int, mode: Value) -> Value:
+    """The index of a block's last word."""
+    return by_mode(engine, [8 * a.block_bytes // port_bits - 1 for a in engine.algorithms], mode)
+
+
+class Core(Logic):
+    """The base of every core: `sink` and `source`, as the module describes them."""
+
+    def __init__(self, engine: Engine, port_bits: int) -> None:
+        self.engine = engine
+        self.sink = Endpoint(block_layout(engine, port_bits), name="sink")
+        self.source = Endpoint(result_layout(engine.lanes), name="source")
+
+    def gather_blocks(self) -> Endpoint:
+        """`sink` as a stream of whole blocks."""
+        self.submodules.blocks = BlockBuffer(self.engine, self.sink)
+        return self.blocks.source
+
+    def send_results(self, value: Value) -> Endpoint:
+        """Sends the start of `value` to `source`, on a handshake that names `lane` and `mode`."""
+        self.submodules.results = ResultPort(self.engine, value, self.source)
+        return self.results.sink
+
+
+class BlockBuffer(Logic):
+    """Gathers words into a block. Past the end of a short block, `data` is zero."""
+
+    def __init__(self, engine: Engine, sink: Endpoint) -> None:
+        self.source = source = Endpoint(block_layout(engine, 8 * engine.block_bytes), name="block")
+
+        port_bits = len(sink.data)
+        words = registers("buffer", len(source.data) // port_bits, port_bits)
+        shortest = min(8 * a.block_bytes for a in engine.algorithms) // port_bits
+        index = Signal(index_bits(len(words)), name="word_index")
+        taken = self.wire("word_taken", sink.valid & sink.ready)
+        side_band = ["first", "last", *(name for name, _ in side_layout(engine))]
+
+        # Refilling in the cycle of emptying lengthens the path of `ready`, so only a core that
+        # needs every cycle of its port does it.
+        busy_port = (len(words) + 1) * engine.lanes > engine.cycles_per_block
+        self.comb += [
+            sink.ready.eq(~source.valid | source.ready if busy_port else ~source.valid),
+            source.data.eq(Cat(*words)),
+        ]
+        self.sync += [
+            If(source.ready, source.valid.eq(0)),
+            If(
+                taken,
+                index.eq(index + 1),
+                If(
+                    index == final_word(engine, port_bits, sink.mode),
+                    index.eq(0),
+                    source.valid.eq(1),
+                ),
+            ),
+            If(
+                sink.ready,
+                [getattr(source, name).eq(getattr(sink, name)) for name in side_band],
+                If(index == 0, [word.eq(0) for word in words[shortest:]]),
+                [If(index == i, word.eq(sink.data)) for i, word in enumerate(words)],
+            ),
+        ]
+
+
+class ResultPort(Logic):
+    """Sends a digest word by word. `value` must hold from `sink.valid` until `sink.ready`."""
+
+    def __init__(self, engine: Engine, value: Value, source: Endpoint) -> None:
+        layout = [("lane", len(source.lane)), ("mode", mode_bits(engine))]
+        self.sink = sink = Endpoint(layout, name="result")
+
+        finals = [a.digest_bits // RESULT_BITS - 1 for a in engine.algorithms]
+        words = split(self.wire("result_value", value), RESULT_BITS)[: max(finals) + 1]
+        index = Signal(index_bits(len(words)), name="result_index")
+        final = self.wire("result_final", index == by_mode(engine, finals, sink.mode))
+        advance = self.wire("result_advance", ~source.valid | source.ready)
+
+        self.comb += sink.ready.eq(advance & final)
+        self.sync += If(
+            advance,
+            source.valid.eq(sink.valid),
+            If(
+                sink.valid,
+                source.data.eq(Array(words)[index]),
+                source.lane.eq(sink.lane),
+                source.last.eq(final),
+                index.eq(index + 1),
+                If(final, index.eq(0)),
+            ),
+        )

@@ -1,0 +1,45 @@
+"""From an engine's description to its hardware, replicated if the name says so."""
+
+from importlib import import_module
+
+from litex.soc.interconnect.stream import Endpoint
+from migen import Array
+
+from hashsoc.gateware import cores
+from hashsoc.gateware.arbiter import PacketMerger
+from hashsoc.gateware.core import Core, result_layout
+from hashsoc.gateware.family import Engine
+from hashsoc.gateware.logic import lookup
+
+
+def build_engine(engine: Engine, port_bits: int) -> Core:
+    if engine.units > 1:
+        return Parallel(engine, port_bits)
+    module, name = engine.core.hardware.split(":")
+    hardware = getattr(import_module(f"{cores.__name__}.{module}"), name)
+    return hardware(engine, port_bits, **engine.architecture.parameters)
+
+
+class Parallel(Core):
+    """`-parN`: units side by side. Lanes are dealt to the units like cards."""
+
+    def __init__(self, engine: Engine, port_bits: int) -> None:
+        super().__init__(engine, port_bits)
+        sink, count = self.sink, engine.units
+        lanes = range(engine.lanes)
+        units = [build_engine(engine.unit, port_bits) for _ in range(count)]
+        results = [Endpoint(result_layout(engine.lanes), name="unit_result") for _ in units]
+
+        target = self.wire("target", lookup([lane % count for lane in lanes], sink.lane))
+        inner_lane = self.wire("inner_lane", lookup([lane // count for lane in lanes], sink.lane))
+        self.comb += sink.ready.eq(Array(unit.sink.ready for unit in units)[target])
+        for i, (unit, result) in enumerate(zip(units, results, strict=True)):
+            setattr(self.submodules, f"unit{i}", unit)
+            self.comb += [
+                sink.connect(unit.sink, omit={"valid", "ready", "lane"}),
+                unit.sink.valid.eq(sink.valid & (target == i)),
+                unit.sink.lane.eq(inner_lane),
+                unit.source.connect(result, omit={"lane"}),
+                result.lane.eq(lookup(lanes[i::count], unit.source.lane)),
+            ]
+        self.submodules.merger = PacketMerger(results, self.source)

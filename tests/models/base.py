@@ -1,0 +1,55 @@
+"""What the models share."""
+
+
+class Model:
+    """An iterated hash. A subclass gives `block_bytes`, `pad`, `initial`, `compress`, `output`.
+
+    `compress(state, block, count, last)` is told the message bits up to the end of the block (0 if
+    it holds none) and whether it is the last, as a core is.
+    """
+
+    def blocks(self, data, bits, before=0):
+        """(block, count) for the end of a message, `before` bits of which are already hashed."""
+        padded, size = self.pad(data, bits, before), self.block_bytes
+        return [
+            (padded[at : at + size], before + min(bits, 8 * (at + size)) if 8 * at < bits else 0)
+            for at in range(0, len(padded), size)
+        ]
+
+    def run(self, blocks, state=None):
+        state = self.initial() if state is None else state
+        for i, (block, count) in enumerate(blocks):
+            state = self.compress(state, block, count, i == len(blocks) - 1)
+        return self.output(state)
+
+    def digest(self, data, bits=None):
+        return self.run(self.blocks(data, 8 * len(data) if bits is None else bits))
+
+
+def with_one_bit(data, bits):
+    """The first `bits` bits of `data`, a 1, and zeros to the end of that byte."""
+    whole, odd = divmod(bits, 8)
+    partial = data[whole] & 0xFF00 >> odd if odd else 0
+    return data[:whole] + bytes([partial | 0x80 >> odd])
+
+
+def fill(data, block_bytes, trailer=b""):
+    """`data`, the fewest zeros that make whole blocks, and `trailer`."""
+    return data + bytes(-(len(data) + len(trailer)) % block_bytes) + trailer
+
+
+def rol(word, amount, bits):
+    amount %= bits
+    return (word << amount | word >> bits - amount) & (1 << bits) - 1
+
+
+def ror(word, amount, bits):
+    return rol(word, -amount, bits)
+
+
+def to_words(data, size, order):
+    return [int.from_bytes(data[i : i + size], order) for i in range(0, len(data), size)]
+
+
+def to_bytes(words, size, order):
+    return b"".join(word.to_bytes(size, order) for word in words)

@@ -1,0 +1,35 @@
+"""What tests in every folder share."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+VECTORS = Path(os.environ.get("HASHSOC_VECTORS") or ROOT.parent / "shared" / "vectors")
+ENGINES = ("cubehash:x1-par4", "sha256:x1", "sha512:x1")
+SIM = "sim:" + ",".join(ENGINES)
+COMMAND = Path(sys.executable).with_name("hashsoc")
+
+
+def vectors(folder, name):
+    """The path of an official vector file; without it, the test is skipped."""
+    path = VECTORS / folder / name
+    if not path.exists():
+        pytest.skip(f"official vectors for {folder} are absent; HASHSOC_VECTORS names their folder")
+    return path
+
+
+def hashsoc(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 3600} | options
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    return subprocess.run([COMMAND, *arguments], check=False, **options)
+
+
+def pattern(seed, size):
+    """The bytes that the self-test and the benchmark hash."""
+    period = bytes((seed + j) % 256 for j in range(256))
+    return (period * (size // 256 + 1))[:size]
