@@ -1,0 +1,41 @@
+"""Clock domain crossings."""
+
+from litex.soc.interconnect import stream
+from migen import ClockDomainsRenamer, Module, Signal
+from migen.genlib.cdc import GrayCounter, GrayDecoder, MultiReg
+
+from hashsoc.gateware.core import Layout
+from hashsoc.gateware.logic import Value
+
+
+def crossing(layout: Layout, writer: str, reader: str, depth: int = 4) -> stream.AsyncFIFO:
+    """A FIFO of at least `depth` entries between two domains, which may share a clock."""
+    fifo = stream.AsyncFIFO(layout, max(4, 1 << (depth - 1).bit_length()))
+    return ClockDomainsRenamer({"write": writer, "read": reader})(fifo)
+
+
+class EventCounter(Module):
+    """Counts `event` in one domain and shows the `count` in another, a few cycles late.
+
+    It crosses as a Gray code, so every value seen is one that the counter really had.
+    """
+
+    def __init__(self, event: Value, bits: int, counted_in: str, seen_in: str) -> None:
+        self.submodules.counter = counter = ClockDomainsRenamer(counted_in)(GrayCounter(bits))
+        self.submodules.decoder = decoder = ClockDomainsRenamer(seen_in)(GrayDecoder(bits))
+        self.comb += counter.ce.eq(event)
+        self.specials += MultiReg(counter.q, decoder.i, seen_in)
+        self.count = decoder.o
+
+
+class ResetBridge(Module):
+    """Carries `request` from `sys` to a domain as `reset`, and shows in `taken` that it acted."""
+
+    def __init__(self, request: Value, domain: str) -> None:
+        self.reset = Signal(name=f"{domain}_clear")
+        self.taken = Signal(name=f"{domain}_cleared")
+
+        arrived, acted = Signal(name="arrived"), Signal(name="acted", reset_less=True)
+        self.specials += MultiReg(request, arrived, domain), MultiReg(acted, self.taken)
+        sync = getattr(self.sync, domain)
+        sync += self.reset.eq(arrived), acted.eq(self.reset)
