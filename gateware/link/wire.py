@@ -1,0 +1,69 @@
+"""The numbers of the link protocol, for gateware, firmware and host alike: docs/protocol.md."""
+
+from enum import IntEnum
+
+VERSION = 1
+MAX_FRAME = 1472
+HEADER_BYTES = 12
+CRC_BYTES = 4
+MAX_PAYLOAD = MAX_FRAME - HEADER_BYTES - CRC_BYTES
+REPLY_BYTES = 128
+"""The most payload in one frame from the device."""
+REPLY_WINDOW = 32
+"""Replies that the device keeps until the host has acknowledged them."""
+
+SEQUENCED = 0x10
+"""The bit of a kind whose frames are numbered, and arrive once and in order."""
+PADDED = 0x20
+"""The bit of a kind whose payload is given room for padding."""
+
+
+class Request(IntEnum):
+    DAMAGED = 0x00
+    """Never sent: what the deframer reports for a frame that it could not read."""
+    HELLO = 0x01
+    POLL = 0x02
+    RECEIPT = 0x03
+    RESEND = 0x04
+    GOODBYE = 0x05
+    DESCRIBE = 0x10
+    STATUS = 0x11
+    SELFTEST = 0x12
+    BENCH = 0x13
+    OPEN = 0x18
+    DATA = 0x19
+    CANCEL = 0x1A
+    END = 0x39
+
+
+class Reply(IntEnum):
+    WELCOME = 0x01
+    ACK = 0x02
+    GAP = 0x03
+    WAIT = 0x04
+    STRANGER = 0x05
+    PART = 0x10
+    DONE = 0x11
+    REFUSED = 0x12
+
+
+class Option(IntEnum):
+    ENGINE = 0x01
+    ALGORITHM = 0x02
+    BENCH_BYTES = 0x10
+    BENCH_FIRST = 0x11
+    BENCH_MESSAGES = 0x12
+
+
+class Refusal(IntEnum):
+    NONE = 0
+    UNKNOWN_REQUEST = 1
+    UNKNOWN_OPTION = 2
+    BAD_OPTION = 3
+    BAD_TAG = 4
+    BAD_LENGTH = 5
+    NO_LANE = 6
+    DISABLED = 7
+    BUSY = 8
+    CANCELLED = 9
+    TIMED_OUT = 10
