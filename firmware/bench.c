@@ -1,0 +1,31 @@
+#include "bench.h"
+
+#include "drivers/buffer.h"
+#include "drivers/system.h"
+#include "pattern.h"
+
+static uint32_t digest_offset(const struct options *options, uint32_t index) {
+    return sizeof(uint64_t) + index * options->recipe.algorithm->digest_bytes;
+}
+
+static void describe(uint32_t index, struct sample *sample, const void *context) {
+    const struct options *options = context;
+    sample->recipe = options->recipe;
+    sample->bits = 8 * options->bench_bytes;
+    sample->digest = PATTERN_DIGESTS + digest_offset(options, index);
+    sample->seed = (uint8_t)(options->bench_first + index);
+}
+
+enum refusal bench_run(const struct options *options, uint32_t *bytes) {
+    const struct engine *engine = options->recipe.engine;
+    pattern_lay(engine);
+
+    uint64_t start = system_cycles();
+    enum refusal refusal = pattern_hash(engine, options->bench_messages, describe, options, true);
+    uint64_t cycles = system_cycles() - start;
+
+    buffer_set_word(PATTERN_DIGESTS, (uint32_t)cycles);
+    buffer_set_word(PATTERN_DIGESTS + 4, (uint32_t)(cycles >> 32));
+    *bytes = digest_offset(options, options->bench_messages);
+    return refusal;
+}

@@ -1,0 +1,46 @@
+/* What this SoC holds. The build writes these tables from the families' descriptions. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "config.h"
+
+/* See gateware/padding.py. */
+struct padding {
+    uint8_t marker, marker_bits; /* Its first bit is the lowest. */
+    uint8_t order;               /* enum bit_order */
+    uint8_t length_bytes, after_length, constant_bytes;
+    uint16_t trailer_bits;
+    uint32_t constant; /* Its first byte is the lowest. */
+    bool big_endian, counts_blocks;
+};
+
+struct algorithm {
+    const char *name;
+    struct padding padding;
+    uint16_t block_bytes, digest_bytes;
+    uint8_t mode;
+};
+
+/* The first `bits` bits of the pattern that starts with `seed` have this digest. */
+struct known_answer {
+    const struct algorithm *algorithm;
+    const uint8_t *digest;
+    uint32_t bits;
+    uint8_t seed;
+};
+
+struct engine {
+    const char *name;
+    const struct algorithm *algorithms;
+    const struct known_answer *answers;
+    uint32_t workspace, workspace_bytes; /* In the buffer: the first lane's, and each one's size. */
+    uint32_t clock_hz;
+    uint8_t index, first_lane, lanes, algorithm_count, answer_count, port_bytes;
+};
+
+extern const struct engine engines[ENGINE_COUNT];
+
+/* The same for the host, as JSON. */
+extern const char description[DESCRIPTION_BYTES + 1];

@@ -1,0 +1,21 @@
+/* The regions come from the SoC. */
+INCLUDE regions.ld
+ENTRY(_start)
+
+buffer_memory = ORIGIN(buffer);
+stack_top = ORIGIN(sram) + LENGTH(sram);
+
+SECTIONS {
+    .text : { KEEP(*(.text.start)) *(.text .text.* .rodata .rodata.* .srodata .srodata.*) } > rom
+    .data : { *(.data .data.* .sdata .sdata.*) } > sram
+    .bss : {
+        bss_start = .;
+        *(.sbss .sbss.* .bss .bss.* COMMON)
+        . = ALIGN(4);
+        bss_end = .;
+    } > sram
+    /DISCARD/ : { *(.eh_frame) }
+}
+
+ASSERT(SIZEOF(.data) == 0, "variables must start as zero: nothing copies .data")
+ASSERT(stack_top - bss_end >= 2048, "too little room for the stack")

@@ -1,0 +1,50 @@
+/* Lanes, and the descriptors that they have in flight. */
+#pragma once
+
+#include "catalogue.h"
+#include "drivers/dma.h"
+#include "piece.h"
+
+struct message;
+
+struct job {
+    struct piece *piece; /* In use until the DMA has read it; or none. */
+    uint32_t weight;     /* Of its CRC in the message's checksum; 0 if it is no part of that. */
+    bool unread, awaits_result;
+};
+
+struct lane {
+    struct message *owner;
+    struct job jobs[DMA_QUEUE_DEPTH];
+    uint32_t workspace; /* Its own bytes of the buffer. */
+    uint8_t number, oldest, job_count;
+};
+
+/* What an event adds to the account of a message. */
+struct receipt {
+    struct message *message;
+    uint32_t length, checksum;
+};
+
+/* Drops every job, and frees every lane. */
+void lanes_reset(void);
+
+/* The lowest free lane of the engine, or none. */
+struct lane *lane_acquire(const struct engine *engine, struct message *owner);
+void lane_release(struct lane *lane);
+
+static inline bool lane_has_room(const struct lane *lane) {
+    return lane->job_count < DMA_QUEUE_DEPTH;
+}
+
+/* The lane must have room. */
+void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct piece *piece,
+                 uint32_t weight);
+
+/* Books the DMA's next event, if there is one. */
+bool lanes_next_receipt(struct receipt *receipt);
+
+bool lanes_busy(void);
+
+/* An engine that has had work and taken no block for a long time, or none. Call it often. */
+const struct engine *lanes_find_hung(void);

@@ -1,0 +1,23 @@
+/* Hashing messages that the chip makes itself, for the self-test and the benchmark. Byte j of such
+ * a message is (seed + j) mod 256. They borrow the ring, so the deframer must be held and no other
+ * message be in use. */
+#pragma once
+
+#include "message.h"
+
+struct sample {
+    struct recipe recipe;
+    uint64_t bits;
+    uint32_t digest; /* Where in the buffer it is to go: from PATTERN_DIGESTS on. */
+    uint8_t seed;
+};
+
+typedef void sampler(uint32_t index, struct sample *sample, const void *context);
+
+/* Writes the pattern for this engine's port. */
+void pattern_lay(const struct engine *engine);
+
+/* Hashes `count` samples; the first go to the lanes in order. Blocks until they are done, keeping
+ * the host waiting. If `interruptible`, gives way to a new host. */
+enum refusal pattern_hash(const struct engine *engine, uint32_t count, sampler *describe,
+                          const void *context, bool interruptible);

@@ -1,0 +1,179 @@
+#include "protocol.h"
+
+#include "bench.h"
+#include "drivers/buffer.h"
+#include "drivers/deframer.h"
+#include "drivers/system.h"
+#include "link.h"
+#include "ring.h"
+#include "selftest.h"
+
+struct status {
+    uint32_t cycles_low, cycles_high;
+    struct deframer_counters frames;
+    struct {
+        uint32_t enabled, passed, failed;
+        struct dma_counters dma;
+    } engines[ENGINE_COUNT];
+};
+
+/* An answer that may take several replies. No request is read until it has gone. */
+static struct {
+    const volatile uint8_t *next;
+    uint32_t bytes_left;
+    uint8_t tag;
+} answer;
+
+static void start_answer(uint8_t tag, const volatile void *data, uint32_t bytes) {
+    answer.next = data;
+    answer.bytes_left = bytes;
+    answer.tag = tag;
+}
+
+static void continue_answer(uint32_t *space) {
+    uint32_t bytes = answer.bytes_left < REPLY_BYTES ? answer.bytes_left : REPLY_BYTES;
+    for (uint32_t i = 0; i < bytes; i++)
+        ((uint8_t *)space)[i] = *answer.next++;
+    answer.bytes_left -= bytes;
+    link_reply(answer.bytes_left ? REPLY_PART : REPLY_DONE, answer.tag, bytes);
+    if (!answer.bytes_left)
+        deframer_hold(false);
+}
+
+static void answer_status(uint8_t tag) {
+    static struct status status;
+    uint64_t cycles = system_cycles();
+    status.cycles_low = (uint32_t)cycles;
+    status.cycles_high = (uint32_t)(cycles >> 32);
+    status.frames = deframer_counters();
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
+        status.engines[i].enabled = !health[i].disabled;
+        status.engines[i].passed = health[i].passed;
+        status.engines[i].failed = health[i].failed;
+        status.engines[i].dma = dma_counters(i);
+    }
+    start_answer(tag, &status, sizeof status);
+}
+
+/* Until the answer has gone, the ring belongs to pattern.c. */
+static bool borrow_ring(void) {
+    deframer_hold(true);
+    return !messages_in_use() && !ring_has_news();
+}
+
+static enum refusal run_selftest(const struct record *request) {
+    if (!borrow_ring())
+        return REFUSAL_BUSY;
+    selftest_run();
+    answer_status(request->tag);
+    return REFUSAL_NONE;
+}
+
+static enum refusal run_bench(const struct record *request) {
+    struct options options;
+    uint32_t bytes;
+    enum refusal refusal = options_read(&request->payload, &options);
+    if (!refusal)
+        refusal = borrow_ring() ? bench_run(&options, &bytes) : REFUSAL_BUSY;
+    if (!refusal)
+        start_answer(request->tag, &buffer_memory[PATTERN_DIGESTS / 4], bytes);
+    return refusal;
+}
+
+static void refuse(uint32_t *space, uint8_t tag, enum refusal refusal) {
+    space[0] = refusal;
+    link_reply(REPLY_REFUSED, tag, sizeof space[0]);
+}
+
+static bool send_output(struct message *message, uint32_t address, uint32_t bytes, bool final) {
+    uint8_t tag = (uint8_t)(message - messages);
+    uint32_t *space = link_reply_space(), words = bytes / 4;
+    if (!space)
+        return false;
+    if (message->refusal) {
+        refuse(space, tag, message->refusal);
+        return true;
+    }
+    for (uint32_t i = 0; i < words; i++)
+        space[i] = buffer_word(address + 4 * i);
+    if (final) {
+        space[words++] = (uint32_t)message->bytes_read;
+        space[words++] = (uint32_t)(message->bytes_read >> 32);
+        space[words++] = message->checksum;
+    }
+    link_reply(final ? REPLY_DONE : REPLY_PART, tag, 4 * words);
+    return true;
+}
+
+static enum refusal open_message(const struct record *request) {
+    if (request->tag >= MAX_MESSAGES || messages[request->tag].in_use)
+        return REFUSAL_BAD_TAG;
+    struct options options;
+    enum refusal refusal = options_read(&request->payload, &options);
+    return refusal ? refusal : message_open(&messages[request->tag], &options.recipe, send_output);
+}
+
+/* A message has exactly one final reply, so what follows its refusal is dropped in silence. */
+static void continue_message(struct record *request) {
+    if (request->tag >= MAX_MESSAGES || !messages[request->tag].open)
+        return;
+    struct message *message = &messages[request->tag];
+    struct piece *piece = &request->payload;
+    uint32_t block_bits = 8u * message->recipe.algorithm->block_bytes;
+
+    if (request->kind == REQUEST_CANCEL)
+        message_abandon(message, REFUSAL_CANCELLED);
+    else if (!piece->ends && (!piece->bits || piece->bits % block_bits))
+        message_abandon(message, REFUSAL_BAD_LENGTH);
+    else
+        message_append(message, piece);
+}
+
+static enum refusal serve(struct record *request) {
+    switch (request->kind) {
+    case REQUEST_DESCRIBE:
+        start_answer(request->tag, description, DESCRIPTION_BYTES);
+        return REFUSAL_NONE;
+    case REQUEST_STATUS:
+        answer_status(request->tag);
+        return REFUSAL_NONE;
+    case REQUEST_SELFTEST:
+        return run_selftest(request);
+    case REQUEST_BENCH:
+        return run_bench(request);
+    case REQUEST_OPEN:
+        return open_message(request);
+    case REQUEST_DATA:
+    case REQUEST_END:
+    case REQUEST_CANCEL:
+        continue_message(request);
+        return REFUSAL_NONE;
+    default:
+        return REFUSAL_UNKNOWN_REQUEST;
+    }
+}
+
+void protocol_reset(void) {
+    messages_reset();
+    answer.bytes_left = 0;
+    deframer_hold(false);
+}
+
+bool protocol_poll(void) {
+    bool worked = false;
+    for (uint32_t *space; (space = link_reply_space()); worked = true) {
+        if (answer.bytes_left) {
+            continue_answer(space);
+            continue;
+        }
+        struct record *request = ring_next();
+        if (!request)
+            break;
+        enum refusal refusal = serve(request);
+        if (refusal) {
+            deframer_hold(false);
+            refuse(space, request->tag, refusal);
+        }
+    }
+    return worked;
+}

@@ -1,0 +1,10 @@
+/* Known-answer tests. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Runs every case of every engine on each of its lanes, records the verdicts in `health`, and
+ * disables the engines that fail. Blocks; the conditions of pattern.h apply. */
+void selftest_run(void);
+
+bool selftest_passed(void);

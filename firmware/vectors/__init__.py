@@ -1,0 +1,1 @@
+"""The self-test's known answers, one file a core."""
