@@ -1,0 +1,84 @@
+// Runs the SoC until its serial line or standard input closes. soc/simulator.py starts it with:
+// the line's descriptor, baud, the delay of replies, a file for waveforms, and each clock in hertz.
+
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+
+#include "clocks.h"
+#include "phy.h"
+
+#if VM_TRACE
+#include <verilated_fst_c.h>
+
+class Waveform {
+  public:
+    Waveform(Vtop &top, const char *path) {
+        top.trace(&file, 99);
+        file.open(path);
+    }
+    ~Waveform() {
+        file.close();
+    }
+    void record(uint64_t time) {
+        if (time > latest)
+            file.dump(latest = time);
+    }
+
+  private:
+    VerilatedFstC file;
+    uint64_t latest = 0;
+};
+#else
+struct Waveform {
+    Waveform(Vtop &, const char *) {
+    }
+    void record(uint64_t) {
+    }
+};
+#endif
+
+// The line is served once in so many cycles. An idle SoC that was quiet for four of those sleeps.
+constexpr unsigned EXCHANGE_CYCLES = 256, QUIET_CYCLES = 4 * EXCHANGE_CYCLES;
+constexpr int SLEEP_MILLISECONDS = 100;
+
+int main(int, char **argv) {
+    using Wall = std::chrono::steady_clock;
+    signal(SIGPIPE, SIG_IGN);
+    Verilated::traceEverOn(VM_TRACE);
+    Vtop top;
+    Line line(atoi(argv[1]), atof(argv[3]) * 1e12);
+    Phy phy(atof(argv[2]));
+    Waveform waveform(top, argv[4]);
+    Clocks clocks;
+    char **hertz = argv + 5;
+    for (uint8_t *pin : {&top.clock_sys, &top.clock_dma, ENGINE_CLOCKS(top)})
+        clocks.add(pin, atof(*hertz++));
+
+    const uint64_t reset_time = 8 * clocks.longest_period(), high_time = 400;
+    unsigned cycles = 0, quiet = 0;
+    Wall::duration slept{};
+    for (;;) {
+        uint64_t now = clocks.rise();
+        top.reset = now <= reset_time;
+        if (top.clock_sys && !top.reset) {
+            quiet = phy.cycle(top, line, now) || !top.idle ? 0 : quiet + 1;
+            top.skip_millisecond = slept >= std::chrono::milliseconds(1);
+            slept -= std::chrono::milliseconds(top.skip_millisecond);
+            if (++cycles % EXCHANGE_CYCLES == 0) {
+                bool sleep = quiet >= QUIET_CYCLES && !line.in_transit(now);
+                Wall::time_point before = Wall::now();
+                if (!line.exchange(now, sleep ? SLEEP_MILLISECONDS : 0))
+                    break;
+                if (sleep)
+                    slept += Wall::now() - before;
+            }
+        }
+        top.eval();
+        waveform.record(now);
+        clocks.fall();
+        top.eval();
+        waveform.record(now + high_time);
+    }
+    top.final();
+}

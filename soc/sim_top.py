@@ -1,0 +1,61 @@
+"""The SoC with the ports that the harness drives."""
+
+from pathlib import Path
+
+from litex.build.generic_platform import GenericPlatform
+from litex.soc.cores.uart import RS232PHY, UARTInterface, UARTPads
+from migen import ClockDomain, Module, Signal
+
+from hashsoc.soc.generate import TOP, generate
+from hashsoc.soc.plan import Plan
+from hashsoc.soc.soc import HashSoC, engine_domain
+
+
+class Ports(Module):
+    """Clocks, reset and the serial line: at its pins if `baud` is given, else a byte at a time."""
+
+    def __init__(self, plan: Plan, baud: int | None) -> None:
+        self.signals: set[Signal] = set()
+        reset = self.port("reset", Signal())
+        for name in ("sys", "dma", *map(engine_domain, range(len(plan.engines)))):
+            domain = ClockDomain(name)
+            self.clock_domains += domain
+            self.port(f"clock_{name}", domain.clk)
+            self.comb += domain.rst.eq(reset)
+
+        if baud:
+            pads = UARTPads()
+            self.phy = RS232PHY(pads, plan.cpu_hz, baud)
+            self.port("rx_pin", pads.rx)
+            self.port("tx_pin", pads.tx)
+        else:
+            self.phy = Module()
+            ends = UARTInterface()
+            self.phy.sink, self.phy.source = ends.sink, ends.source
+            self.comb += ends.sink.ready.eq(1)
+            for name in ("valid", "data", "ready"):
+                self.port(f"rx_{name}", getattr(ends.source, name))
+            for name in ("valid", "data"):
+                self.port(f"tx_{name}", getattr(ends.sink, name))
+
+    def port(self, name: str, signal: Signal) -> Signal:
+        signal.name_override = name
+        self.signals.add(signal)
+        return signal
+
+
+def generate_simulated(plan: Plan, baud: int | None, folder: Path) -> None:
+    platform = GenericPlatform("sim", [], name="sim")
+    ports = Ports(plan, baud)
+    soc = HashSoC(platform, plan, ports, ports.phy)
+    ports.port("idle", soc.system.show.fields.idle)
+    ports.port("skip_millisecond", soc.system.skip)
+
+    def write_verilog() -> None:
+        platform.get_verilog(soc, ios=ports.signals, name=TOP).write(f"{TOP}.v")
+
+    generate(soc, plan, folder, write_verilog)
+    clocks = ", ".join(f"&top.clock_{engine_domain(i)}" for i in range(len(plan.engines)))
+    (folder / "ports.h").write_text(
+        f"#define ENGINE_CLOCKS(top) {clocks}\n#define SERIAL_PINS {int(baud is not None)}\n"
+    )

@@ -1,0 +1,143 @@
+"""Building the simulated SoC and running it."""
+
+import os
+import subprocess
+import tty
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from hashsoc import firmware, gateware, soc
+from hashsoc.gateware.catalogue import CatalogueError, find_engine
+from hashsoc.soc import tools, verilator
+from hashsoc.soc.cache import cached, fingerprint
+from hashsoc.soc.plan import DEFAULT_ENGINES, Plan, find_engines
+
+CLOCK_HZ = 50_000_000
+"""Of the CPU, the DMA, and every engine that is given no other."""
+CLOCK_RANGE_MHZ = (1, 1000)
+HARNESS = Path(__file__).with_name("harness")
+
+Notify = Callable[[str], None]
+
+
+def simulated_plan(names: Sequence[str], clocks: Mapping[str, float] | None = None) -> Plan:
+    """`clocks` gives MHz by engine name, and for `dma`."""
+    engines = find_engines(names or DEFAULT_ENGINES)
+    hz = dict.fromkeys(["dma", *(engine.name for engine in engines)], CLOCK_HZ)
+    for name, mhz in (clocks or {}).items():
+        key = name if name == "dma" else find_engine(name).name
+        if key not in hz:
+            raise CatalogueError(f"a clock is given for {name}, but there are only {', '.join(hz)}")
+        if not CLOCK_RANGE_MHZ[0] <= mhz <= CLOCK_RANGE_MHZ[1]:
+            raise CatalogueError("a simulated clock runs at {} to {} MHz".format(*CLOCK_RANGE_MHZ))
+        hz[key] = round(mhz * 1e6)
+    return Plan("sim", engines, tuple(hz[e.name] for e in engines), CLOCK_HZ, hz["dma"])
+
+
+@dataclass(frozen=True)
+class Simulator:
+    """A built simulator. It runs in `folder`, where the ROM's image is."""
+
+    plan: Plan
+    baud: int | None
+    program: Path
+    folder: Path
+
+    @classmethod
+    def build(
+        cls, plan: Plan, baud: int | None = None, trace: bool = False, notify: Notify | None = None
+    ) -> "Simulator":
+        """Takes from the cache whatever has been built from the same sources by the same tools."""
+        tools.require_litex()
+        if baud is not None and not 9600 <= baud <= plan.cpu_hz // 8:
+            raise CatalogueError(f"the simulated UART runs at 9600 to {plan.cpu_hz // 8} baud")
+
+        def generate(folder: Path) -> None:
+            from hashsoc.soc.sim_top import generate_simulated
+
+            if notify:
+                names = ", ".join(engine.name for engine in plan.engines)
+                notify(f"building the simulator for {names}; this is done once")
+            generate_simulated(plan, baud, folder)
+
+        key = fingerprint([repr((plan, baud)), *_inputs()])
+        return cls.compile(plan, baud, cached("designs", key, generate), trace)
+
+    @classmethod
+    def compile(
+        cls, plan: Plan, baud: int | None, folder: Path, trace: bool = False
+    ) -> "Simulator":
+        """From the Verilog in `folder`."""
+        sources = [
+            *sorted(folder.glob("*.v")),
+            folder / "ports.h",
+            *sorted(HARNESS.glob("*.[ch]*")),
+        ]
+        program = verilator.compile_model("hashsoc", sources, ["--trace-fst"] if trace else [])
+        return cls(plan, baud, program, folder)
+
+    @contextmanager
+    def run(
+        self, line: int, trace: Path | None = None, reply_delay: float = 0.0
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        """Runs with its serial line on the descriptor `line`, whose far end it reaches only after
+        `reply_delay` simulated seconds. It ends with the context, or else with this process."""
+        plan = self.plan
+        if trace:
+            try:
+                trace.touch()
+            except OSError as error:
+                raise tools.ToolError(f"cannot write {trace}: {error.strerror}") from error
+        settings = [line, self.baud or 0, reply_delay, trace.absolute() if trace else ""]
+        command = [self.program, *settings, plan.cpu_hz, plan.dma_hz, *plan.engine_hz]
+        with subprocess.Popen(
+            [str(word) for word in command],
+            cwd=self.folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            pass_fds=[line],
+            start_new_session=True,
+        ) as process:
+            yield process
+
+
+@dataclass(frozen=True)
+class Server:
+    port: str
+    process: subprocess.Popen[bytes]
+
+    def wait(self) -> None:
+        raise tools.ToolError(f"the simulator stopped with status {self.process.wait()}")
+
+
+@contextmanager
+def serve(
+    engines: Sequence[str],
+    *,
+    trace: Path | None = None,
+    clocks: Mapping[str, float] | None = None,
+    baud: int | None = None,
+    notify: Notify | None = None,
+) -> Iterator[Server]:
+    """A simulated SoC on a pseudo-terminal."""
+    simulator = Simulator.build(simulated_plan(engines, clocks), baud, trace is not None, notify)
+    near, far = os.openpty()
+    try:
+        tty.setraw(far)
+        with simulator.run(near, trace) as process:
+            yield Server(os.ttyname(far), process)
+    finally:
+        os.close(near)
+        os.close(far)
+
+
+def _inputs() -> Iterator[str | Path]:
+    """All that the Verilog and the ROM's image are made from."""
+    yield tools.RISCV_GCC.version()
+    yield from map(version, ("litex", "migen", "pythondata-cpu-vexriscv"))
+    for package in (gateware, soc, firmware):
+        files = Path(package.__path__[0]).rglob("*.*")
+        yield from sorted(path for path in files if "__pycache__" not in path.parts)

@@ -1,0 +1,79 @@
+"""The system on a chip: VexRiscv, the link, the buffer, the DMA and the engines."""
+
+import logging
+from typing import Any
+
+from litex.soc.integration.soc import SoCRegion
+from litex.soc.integration.soc_core import SoCCore
+
+from hashsoc.gateware.buffer import MessageBuffer
+from hashsoc.gateware.dma.channel import Slot
+from hashsoc.gateware.dma.control import Dma
+from hashsoc.gateware.engine import build_engine
+from hashsoc.gateware.link.deframer import Deframer
+from hashsoc.gateware.link.framer import Framer
+from hashsoc.gateware.link.serial import SerialLink
+from hashsoc.gateware.logic import index_bits
+from hashsoc.gateware.system import System
+from hashsoc.soc.plan import Plan, round_up
+
+BUFFER_ORIGIN = 0x8000_0000
+"""In the CPU's I/O region: its data cache would not see what the link and the DMA write."""
+
+
+def engine_domain(index: int) -> str:
+    return f"engine{index}"
+
+
+class HashSoC(SoCCore):
+    """`crg` gives the domains `sys`, `dma` and each `engine_domain`. `phy` carries bytes."""
+
+    def __init__(self, platform: Any, plan: Plan, crg: Any, phy: Any) -> None:
+        logging.disable(logging.INFO)
+        super().__init__(
+            platform,
+            plan.cpu_hz,
+            cpu_type="vexriscv",
+            cpu_variant="standard",
+            bus_bursting=True,
+            integrated_rom_size=round_up(24 * 1024 + 4096 * len(plan.engines), 16 * 1024),
+            integrated_sram_size=round_up(12 * 1024 + 256 * plan.lanes, 8 * 1024),
+            with_uart=False,
+            with_timer=False,
+            with_ctrl=False,
+        )
+        self.irq.add("none")  # The firmware polls, but LiteX wants at least one interrupt.
+        self.crg, self.phy = crg, phy
+        self.system = System(plan.cpu_hz)
+        self._add_link(plan)
+        self._add_engines(plan)
+
+    def _add_link(self, plan: Plan) -> None:
+        self.serial = SerialLink(self.system.millisecond)
+        self.deframer = Deframer(plan.ring_bytes, plan.granule, plan.slack)
+        self.framer = Framer()
+        self.comb += [
+            self.phy.source.connect(self.serial.sink),
+            self.serial.received.connect(self.deframer.sink),
+            self.framer.source.connect(self.serial.to_send),
+            self.serial.source.connect(self.phy.sink),
+        ]
+
+    def _add_engines(self, plan: Plan) -> None:
+        slots = [
+            Slot(build_engine(engine, port_bits), engine_domain(i))
+            for i, (engine, port_bits) in enumerate(zip(plan.engines, plan.port_bits, strict=True))
+        ]
+        row_bits = 8 * plan.granule
+        self.dma = Dma(slots, index_bits(plan.buffer_bytes), row_bits)
+        datapath = self.dma.datapath
+        self.buffer = MessageBuffer(
+            plan.buffer_bytes, row_bits, writers=[self.deframer.writes, datapath.writes]
+        )
+        self.comb += [
+            self.buffer.read.eq(datapath.read),
+            self.buffer.row_address.eq(datapath.row_address),
+            datapath.row.eq(self.buffer.row),
+        ]
+        region = SoCRegion(origin=BUFFER_ORIGIN, size=plan.buffer_bytes, cached=False)
+        self.bus.add_slave("buffer", self.buffer.bus, region)

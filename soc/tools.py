@@ -1,0 +1,86 @@
+"""Finding and running the programs that builds need."""
+
+import importlib.util
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class ToolError(Exception):
+    """A program is missing or has failed. The message is one line."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    names: tuple[str, ...]
+    apt: str
+    brew: str
+
+    def path(self) -> str:
+        for name in self.names:
+            if found := shutil.which(name):
+                return found
+        fix = f"brew install {self.brew}" if sys.platform == "darwin" else f"apt install {self.apt}"
+        raise ToolError(f"{self.names[0]} is missing; install it with `{fix}`")
+
+    def version(self) -> str:
+        return run([self.path(), "--version"]).partition("\n")[0]
+
+
+VERILATOR = Tool(("verilator",), "verilator", "verilator")
+CXX = Tool(("g++",), "g++", "gcc")
+MAKE = Tool(("make",), "make", "make")
+RISCV_GCC = Tool(
+    ("riscv64-unknown-elf-gcc", "riscv64-elf-gcc", "riscv-none-elf-gcc"),
+    "gcc-riscv64-unknown-elf",
+    "riscv64-elf-gcc",
+)
+
+
+def require_litex() -> None:
+    if importlib.util.find_spec("litex") is None:
+        raise ToolError("building and simulating need LiteX; install hashsoc with its [soc] extra")
+
+
+def run(
+    command: Sequence[str | Path],
+    folder: Path | None = None,
+    log: Path | None = None,
+    seconds: float | None = None,
+) -> str:
+    """Runs a program and returns its output, which also goes to `log` as it comes.
+
+    Whatever the program started ends with it, also when the caller is interrupted.
+    """
+    name = Path(command[0]).name
+    with log.open("w") if log else nullcontext(subprocess.PIPE) as output:
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            start_new_session=True,
+        )
+        try:
+            text, _ = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            raise ToolError(f"{name} did not finish in {seconds:.0f} s") from None
+        finally:
+            if process.poll() is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+    text = log.read_text(errors="replace") if log else text
+    if process.returncode:
+        lines = text.strip().splitlines() or [f"status {process.returncode}"]
+        cause = next((line for line in lines if "error" in line.lower()), lines[-1])
+        raise ToolError(f"{name} failed: {cause.strip()}" + (f" (see {log})" if log else ""))
+    return text
