@@ -1,0 +1,22 @@
+"""The library that talks to a device. It needs no FPGA tools unless the device is simulated.
+
+with hashsoc.host.connect("sim") as device:
+    print(device.new("sha256", b"abc").hexdigest())
+"""
+
+from hashsoc.host.batch import Job
+from hashsoc.host.connection import connect
+from hashsoc.host.device import Device
+from hashsoc.host.errors import DeviceError, EngineDisabledError, HashsocError, UsageError
+from hashsoc.host.message import Message
+
+__all__ = [
+    "Device",
+    "DeviceError",
+    "EngineDisabledError",
+    "HashsocError",
+    "Job",
+    "Message",
+    "UsageError",
+    "connect",
+]

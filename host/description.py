@@ -12,7 +12,14 @@ class AlgorithmInfo:
     name: str
     digest_bits: int
     block_bytes: int
+    padding_bits: int
+    """The least that padding adds."""
     final_blocks: int
+    """What follows the last block, in block times."""
+
+    def compressions(self, message_bits: int) -> int:
+        blocks = -(-(message_bits + self.padding_bits) // (8 * self.block_bytes))
+        return max(1, blocks) + self.final_blocks
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,73 @@
+"""Timing an engine on messages from on-chip memory."""
+
+from dataclasses import dataclass
+
+from hashsoc.gateware.link.wire import Option, Request
+from hashsoc.host.description import AlgorithmInfo, DeviceInfo, EngineInfo
+from hashsoc.host.errors import UsageError
+from hashsoc.host.frames import pack_options
+from hashsoc.host.session import Session
+
+MAX_BYTES = 2**40
+MAX_MESSAGES = 2**20
+
+
+@dataclass(frozen=True)
+class BenchResult:
+    algorithm: str
+    engine: str
+    size: int
+    messages: int
+    lanes: int
+    cycles_per_block: int
+    engine_cycles: int
+    """From the firmware's first step to the last digest, summed over the requests it took."""
+    ideal_cycles: int
+    """All compressions × cycles per block ÷ the lanes that the messages can use."""
+    mbit_s: float
+    digests: list[str]
+
+
+def run_bench(
+    session: Session,
+    device: DeviceInfo,
+    engine: EngineInfo,
+    algorithm: AlgorithmInfo,
+    options: dict[Option, int],
+    size: int,
+    messages: int,
+) -> BenchResult:
+    if not (0 <= size <= MAX_BYTES and 1 <= messages <= MAX_MESSAGES):
+        raise UsageError(
+            f"a benchmark takes 1 to {MAX_MESSAGES} messages of up to {MAX_BYTES} bytes"
+        )
+
+    # The digests wait in the buffer until the clock has stopped, so a long run takes several turns.
+    most = device.max_bench_messages - device.max_bench_messages % engine.lanes
+    digest_bytes = algorithm.digest_bits // 8
+    cpu_cycles, digests = 0, []
+    for first in range(0, messages, most):
+        run = {
+            Option.BENCH_BYTES: size,
+            Option.BENCH_FIRST: first,
+            Option.BENCH_MESSAGES: min(most, messages - first),
+        }
+        answer = session.request(Request.BENCH, pack_options(options | run))
+        cpu_cycles += int.from_bytes(answer[:8], "little")
+        digests += [
+            answer[at : at + digest_bytes].hex() for at in range(8, len(answer), digest_bytes)
+        ]
+
+    compressions = messages * algorithm.compressions(8 * size)
+    return BenchResult(
+        algorithm=algorithm.name,
+        engine=engine.name,
+        size=size,
+        messages=messages,
+        lanes=engine.lanes,
+        cycles_per_block=engine.cycles_per_block,
+        engine_cycles=round(cpu_cycles * engine.clock_hz / device.cpu_hz),
+        ideal_cycles=-(-compressions * engine.cycles_per_block // min(engine.lanes, messages)),
+        mbit_s=8 * size * messages * device.cpu_hz / cpu_cycles / 1e6,
+        digests=digests,
+    )

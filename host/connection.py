@@ -1,0 +1,67 @@
+"""From a device's name to a `Device`."""
+
+import socket
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hashsoc.gateware import catalogue
+from hashsoc.host.device import Device
+from hashsoc.host.errors import UsageError
+from hashsoc.host.transport import DEFAULT_BAUD, SerialTransport, SocketTransport
+
+if TYPE_CHECKING:
+    from hashsoc.soc.simulator import Simulator
+
+
+def connect(
+    device: str = "sim",
+    *,
+    algorithms: Iterable[str] = (),
+    engine: str | None = None,
+    trace: Path | None = None,
+    clocks: Mapping[str, float] | None = None,
+    notify: Callable[[str], None] | None = None,
+) -> Device:
+    """Opens `PORT[@BAUD]`, `sim:ENGINE[,ENGINE...]` or `sim`.
+
+    Plain `sim` holds `engine`, or else what `algorithms` need, or else CubeHash and SHA-256.
+    `trace` (waveforms) and `clocks` (MHz by engine) are for simulators. `notify` hears of builds.
+    """
+    if device == "sim" or device.startswith("sim:"):
+        from hashsoc.soc.simulator import Simulator, simulated_plan
+
+        try:
+            plan = simulated_plan(_engine_names(device, algorithms, engine), clocks)
+        except catalogue.CatalogueError as error:
+            raise UsageError(str(error)) from error
+        return start(Simulator.build(plan, trace=trace is not None, notify=notify), trace)
+
+    if trace or clocks:
+        raise UsageError(
+            "waveforms and clocks can be set only on a simulator that this command starts"
+        )
+    port, _, baud = device.partition("@")
+    if not port or "://" in port or (baud and not (baud.isdecimal() and int(baud))):
+        raise UsageError(
+            f"{device!r} is no device; give PORT[@BAUD], sim or sim:ENGINE[,ENGINE...]"
+        )
+    return Device(SerialTransport(port, int(baud or DEFAULT_BAUD)))
+
+
+def start(simulator: "Simulator", trace: Path | None = None, reply_delay: float = 0.0) -> Device:
+    """Runs a simulator until the device is closed."""
+    near, far = socket.socketpair()
+    resources = ExitStack()
+    with far:
+        resources.enter_context(simulator.run(far.fileno(), trace, reply_delay))
+    return Device(SocketTransport(near), resources)
+
+
+def _engine_names(device: str, algorithms: Iterable[str], engine: str | None) -> list[str]:
+    if device != "sim":
+        return [name.strip() for name in device.removeprefix("sim:").split(",")]
+    if engine:
+        return [engine]
+    return sorted({catalogue.default_engine(algorithm).name for algorithm in algorithms})

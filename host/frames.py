@@ -1,0 +1,72 @@
+"""Frames as bytes: headers, CRCs and byte stuffing."""
+
+import struct
+import zlib
+from typing import NamedTuple
+
+from hashsoc.gateware.link import wire
+
+REQUEST_HEADER = struct.Struct("<IBBHHH")
+REPLY_HEADER = struct.Struct("<IBBHHHI")
+LONGEST_RUN = 254
+
+
+class ReplyFrame(NamedTuple):
+    connection: int
+    kind: int
+    tag: int
+    sequence: int
+    ack: int
+    credit: int
+    payload: bytes
+
+
+def pack_request(
+    connection: int, kind: int, tag: int, sequence: int, ack: int, payload: bytes, bits: int
+) -> bytes:
+    header = REQUEST_HEADER.pack(connection, kind, tag, bits, sequence, ack)
+    body = b"".join((header, payload, bytes(-len(payload) % 4)))
+    return body + zlib.crc32(body).to_bytes(wire.CRC_BYTES, "little")
+
+
+def unpack_reply(frame: bytes) -> ReplyFrame | None:
+    """None if the frame is damaged."""
+    body, crc = frame[: -wire.CRC_BYTES], frame[-wire.CRC_BYTES :]
+    if len(body) < REPLY_HEADER.size or zlib.crc32(body) != int.from_bytes(crc, "little"):
+        return None
+    connection, kind, tag, bits, sequence, ack, credit = REPLY_HEADER.unpack_from(body)
+    payload = body[REPLY_HEADER.size :][: bits // 8]
+    return ReplyFrame(connection, kind, tag, sequence, ack, credit, payload)
+
+
+def pack_options(options: dict[wire.Option, int]) -> bytes:
+    values = {
+        kind: value.to_bytes(-(-value.bit_length() // 8), "little")
+        for kind, value in options.items()
+    }
+    return b"".join(bytes([kind, len(value)]) + value for kind, value in values.items())
+
+
+def stuff(frame: bytes) -> bytes:
+    """The frame without zeros (COBS), between two zeros."""
+    stuffed = bytearray(1)
+    for run in frame.split(b"\0"):
+        while len(run) >= LONGEST_RUN:
+            stuffed += b"\xff" + run[:LONGEST_RUN]
+            run = run[LONGEST_RUN:]
+        stuffed.append(len(run) + 1)
+        stuffed += run
+    stuffed.append(0)
+    return bytes(stuffed)
+
+
+def unstuff(stuffed: bytes) -> bytes:
+    """The frame that stood between two zeros. Damage is left for the CRC to find."""
+    frame, at = bytearray(), 0
+    while at < len(stuffed):
+        code = stuffed[at]
+        frame += stuffed[at + 1 : at + code]
+        at += code
+        if code <= LONGEST_RUN and at < len(stuffed):
+            frame.append(0)
+    return bytes(frame)

@@ -1,0 +1,122 @@
+"""One message on its way to the device, and the check of what comes back."""
+
+import struct
+import zlib
+from collections.abc import Callable
+from typing import Self
+
+from hashsoc.gateware.link import wire
+from hashsoc.gateware.link.wire import Request
+from hashsoc.host.description import AlgorithmInfo, EngineInfo
+from hashsoc.host.errors import DeviceError, UsageError
+from hashsoc.host.session import Session
+
+ACCOUNT = struct.Struct("<QI")
+"""What follows a digest: the whole bytes that the DMA read, and their checksum."""
+
+Bytes = bytes | bytearray | memoryview
+
+
+class Upload:
+    """Cuts a message into frames of whole blocks, and keeps the account that the DMA must match."""
+
+    def __init__(
+        self,
+        session: Session,
+        tag: int,
+        engine: EngineInfo,
+        algorithm: AlgorithmInfo,
+        options: bytes,
+    ) -> None:
+        self.engine, self.algorithm = engine, algorithm
+        self.frame_bytes = wire.MAX_PAYLOAD - wire.MAX_PAYLOAD % algorithm.block_bytes
+        self.open = True
+        self.answer = session.expect(tag)
+        self._session, self._tag = session, tag
+        self._held = b""
+        self._length = self._checksum = 0
+        session.link.send(Request.OPEN, tag, options)
+
+    @property
+    def finished(self) -> bool:
+        """Its tag is free again."""
+        return not self.open and self.answer.complete
+
+    def write(self, data: Bytes) -> None:
+        """Always holds a byte back: the last frame has to be known for what it is."""
+        view, size = memoryview(data).cast("B"), self.frame_bytes
+        while len(self._held) + len(view) > size:
+            if self.answer.refusal:
+                self.cancel()
+                self.answer.result()
+            wanted = size - len(self._held)
+            self._send(Request.DATA, self._held + view[:wanted], 8 * size)
+            self._held, view = b"", view[wanted:]
+        self._held += view
+
+    def end(self, bits: int | None = None) -> None:
+        """`bits` is the length of the whole message, if its last byte is partial."""
+        size = self._length + len(self._held)
+        if bits is not None and -(-bits // 8) != size:
+            self.cancel()
+            raise UsageError(f"{bits} bits do not make {size} bytes")
+        self.open = False
+        self._send(Request.END, self._held, 8 * len(self._held) - -(bits or 0) % 8)
+
+    def cancel(self) -> None:
+        if self.open:
+            self.open = False
+            self._session.link.send(Request.CANCEL, self._tag)
+
+    def digest(self) -> bytes:
+        answer = self._session.wait_for(self.answer)
+        digest, account = answer[: -ACCOUNT.size], answer[-ACCOUNT.size :]
+        if account != ACCOUNT.pack(self._length, self._checksum):
+            raise DeviceError("the device hashed other bytes than were sent; its digest is void")
+        return digest
+
+    def _send(self, kind: Request, payload: bytes, bits: int) -> None:
+        whole = payload[: bits // 8]
+        crc = zlib.crc32(bytes(-len(whole) % self.engine.port_bytes), zlib.crc32(whole))
+        self._checksum = (self._checksum + crc * (2 * self._length + 1)) % 2**32
+        self._length += len(whole)
+        self._session.link.send(kind, self._tag, payload, bits)
+
+
+class Message:
+    """Like an object of `hashlib`, except that `digest` ends the message.
+
+    It holds a lane until then, or until it is closed or dropped.
+    """
+
+    def __init__(self, upload: Upload, on_drop: Callable[[Upload], None]) -> None:
+        self._upload, self._on_drop = upload, on_drop
+        self.name = upload.algorithm.name
+        self.digest_size = upload.algorithm.digest_bits // 8
+        self.block_size = upload.algorithm.block_bytes
+
+    def update(self, data: Bytes) -> None:
+        if not self._upload.open:
+            raise UsageError("this message has ended")
+        self._upload.write(data)
+
+    def digest(self) -> bytes:
+        if self._upload.open:
+            self._upload.end()
+        return self._upload.digest()
+
+    def hexdigest(self) -> str:
+        return self.digest().hex()
+
+    def close(self) -> None:
+        """Gives up the message, unless it has ended."""
+        self._upload.cancel()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        self._on_drop(self._upload)

@@ -1,0 +1,67 @@
+"""Several requests and messages at once on one link, told apart by their tags."""
+
+from dataclasses import dataclass, field
+
+from hashsoc.gateware.link.wire import Refusal, Reply, Request
+from hashsoc.host.errors import DeviceError, EngineDisabledError, HashsocError, UsageError
+from hashsoc.host.frames import ReplyFrame
+from hashsoc.host.link import Link
+from hashsoc.host.transport import Transport
+
+REQUEST_TAG = 0xFF
+
+REFUSALS: dict[int, tuple[type[HashsocError], str]] = {
+    Refusal.UNKNOWN_REQUEST: (UsageError, "the device's firmware is too old for this request"),
+    Refusal.UNKNOWN_OPTION: (UsageError, "the device's firmware is too old for this option"),
+    Refusal.BAD_OPTION: (UsageError, "the device refuses these options"),
+    Refusal.NO_LANE: (UsageError, "every lane of the engine has an open message"),
+    Refusal.DISABLED: (EngineDisabledError, "the engine failed its self-test and is disabled"),
+    Refusal.BUSY: (UsageError, "the device cannot do this while a message is open"),
+    Refusal.CANCELLED: (DeviceError, "the work was cancelled"),
+    Refusal.TIMED_OUT: (DeviceError, "an engine hung and is now disabled"),
+}
+
+
+@dataclass
+class Answer:
+    """The replies under one tag."""
+
+    data: bytearray = field(default_factory=bytearray)
+    complete: bool = False
+    refusal: int = Refusal.NONE
+
+    def result(self) -> bytes:
+        if self.refusal:
+            unknown = (DeviceError, f"the device refused with code {self.refusal}")
+            error, reason = REFUSALS.get(self.refusal, unknown)
+            raise error(reason)
+        return bytes(self.data)
+
+
+class Session:
+    def __init__(self, transport: Transport, connection: int | None = None) -> None:
+        self._answers: dict[int, Answer] = {}
+        self.link = Link(transport, self._take, connection)
+
+    def expect(self, tag: int) -> Answer:
+        self._answers[tag] = Answer()
+        return self._answers[tag]
+
+    def wait_for(self, answer: Answer) -> bytes:
+        self.link.wait_until(lambda: answer.complete)
+        return answer.result()
+
+    def request(self, kind: Request, payload: bytes = b"") -> bytes:
+        answer = self.expect(REQUEST_TAG)
+        self.link.send(kind, REQUEST_TAG, payload)
+        return self.wait_for(answer)
+
+    def _take(self, frame: ReplyFrame) -> None:
+        answer = self._answers.get(frame.tag)
+        if answer is None or answer.complete:
+            raise DeviceError("the device answered a question that was not asked")
+        if frame.kind == Reply.REFUSED:
+            answer.refusal = int.from_bytes(frame.payload, "little")
+        else:
+            answer.data += frame.payload
+        answer.complete = frame.kind != Reply.PART

@@ -1,0 +1,130 @@
+"""The things that carry frames, unreliably."""
+
+import errno
+import select
+import socket
+from abc import ABC, abstractmethod
+
+import serial
+
+from hashsoc.gateware.link import wire
+from hashsoc.host import frames
+from hashsoc.host.errors import DeviceError
+
+DEFAULT_BAUD = 3_000_000
+
+
+class Transport(ABC):
+    name: str
+    window: int
+    """Frames to have in flight: enough to cover the round trip, and few to repeat after a loss."""
+    poll_seconds: float
+    """Silence after which the device is asked what it has."""
+    patience_seconds: float
+    """Silence after which it is given up."""
+
+    @abstractmethod
+    def send(self, frame: bytes) -> None: ...
+
+    @abstractmethod
+    def receive(self, wait: bool) -> list[bytes]:
+        """The frames that have arrived. With `wait`, waits up to `poll_seconds` for some bytes."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class ByteTransport(Transport):
+    """Frames on a stream of bytes."""
+
+    _unfinished = b""
+
+    def send(self, frame: bytes) -> None:
+        try:
+            self.write(frames.stuff(frame))
+        except OSError as error:
+            raise self._lost() from error
+
+    def receive(self, wait: bool) -> list[bytes]:
+        try:
+            *stuffed, rest = (self._unfinished + self.read(wait)).split(b"\0")
+        except OSError as error:
+            raise self._lost() from error
+        self._unfinished = rest[-2 * wire.MAX_FRAME :]
+        return [frames.unstuff(frame) for frame in stuffed if frame]
+
+    def _lost(self) -> DeviceError:
+        return DeviceError(f"{self.name}: the device is gone, or takes no more data")
+
+    @abstractmethod
+    def write(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def read(self, wait: bool) -> bytes: ...
+
+
+class SerialTransport(ByteTransport):
+    """A serial port, locked while it is open."""
+
+    window = 16
+    poll_seconds = 0.1
+
+    def __init__(self, port: str, baud: int = DEFAULT_BAUD) -> None:
+        self.name = port
+        self.patience_seconds = 3 + 20 * wire.MAX_FRAME / baud
+        try:
+            self._port = serial.Serial(
+                port,
+                baud,
+                timeout=self.poll_seconds,
+                write_timeout=self.window * self.patience_seconds,
+                exclusive=True,
+            )
+        except (serial.SerialException, ValueError) as error:
+            raise DeviceError(f"{port}: {_explain(error)}") from error
+
+    def write(self, data: bytes) -> None:
+        self._port.write(data)
+
+    def read(self, wait: bool) -> bytes:
+        first = self._port.read(1) if wait else b""
+        return first + self._port.read(self._port.in_waiting)
+
+    def close(self) -> None:
+        self._port.close()
+
+
+class SocketTransport(ByteTransport):
+    """The serial line of a simulator of our own, whose time runs slowly and which loses nothing."""
+
+    name = "the simulator"
+    window = 64
+    poll_seconds = 2.0
+    patience_seconds = 120.0
+
+    def __init__(self, line: socket.socket) -> None:
+        self._line = line
+        line.settimeout(self.patience_seconds)
+
+    def write(self, data: bytes) -> None:
+        self._line.sendall(data)
+
+    def read(self, wait: bool) -> bytes:
+        if not select.select([self._line], [], [], self.poll_seconds if wait else 0)[0]:
+            return b""
+        if data := self._line.recv(1 << 16):
+            return data
+        raise ConnectionResetError
+
+    def close(self) -> None:
+        self._line.close()
+
+
+def _explain(error: Exception) -> str:
+    causes = {
+        errno.ENOENT: "no such port; is the board plugged in?",
+        errno.EACCES: "permission denied; join the group that owns the port (often dialout)",
+        errno.EAGAIN: "the port is busy; another program is using it",
+        errno.EBUSY: "the port is busy; another program is using it",
+    }
+    return causes.get(getattr(error, "errno", 0), "not a serial port that takes this baud rate")
