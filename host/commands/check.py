@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from io import BufferedReader
@@ -16,6 +16,8 @@ from hashsoc.host.commands.options import Target, servable
 from hashsoc.host.errors import UsageError
 from hashsoc.host.files import STDIN, FileHasher, Outcome, open_input, total_bytes
 from hashsoc.host.progress import Progress
+
+Finding = Malformed | tuple[Entry, Outcome]
 
 
 class Verdict(Enum):
@@ -103,13 +105,13 @@ class Checker:
 
     def _check(self, listing: Listing, hasher: FileHasher, served: set[str]) -> Status:
         outcomes = hasher.hash(entry for entry in listing.entries if entry.algorithm in served)
-        malformed = (line for line in listing.lines if isinstance(line, Malformed))
-        tally = Counter(
-            self._malformed(listing, item.line)
-            if isinstance(item, Malformed)
-            else self._judge(*item)
-            for item in heapq.merge(malformed, outcomes, key=_line_number)
-        )
+        malformed: Iterable[Finding] = (x for x in listing.lines if isinstance(x, Malformed))
+        tally: Counter[Verdict] = Counter()
+        for finding in heapq.merge(malformed, outcomes, key=_line_number):
+            if isinstance(finding, Malformed):
+                tally[self._malformed(listing, finding.line)] += 1
+            else:
+                tally[self._judge(*finding)] += 1
 
         if not self.silent:
             for verdict, one, many, what in _WARNINGS:
@@ -147,5 +149,5 @@ class Checker:
             terminal.write(checkfile.format_verdict(entry.name, verdict))
 
 
-def _line_number(item: Malformed | tuple[Entry, Outcome]) -> int:
-    return item.line if isinstance(item, Malformed) else item[0].line
+def _line_number(finding: Finding) -> int:
+    return finding.line if isinstance(finding, Malformed) else finding[0].line
