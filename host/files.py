@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from io import FileIO
-from itertools import groupby, tee
+from itertools import tee
 from typing import TypeVar
 
 from hashsoc.host import Device, Job
@@ -41,9 +41,8 @@ class FileHasher:
 
     def hash(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
         """Gives each request back with its outcome, in order."""
-        for batch in _batches(requests):
-            sent, answered = tee(batch)
-            yield from zip(answered, self.device.hash_all(map(self._job, sent)), strict=True)
+        sent, answered = tee(requests)
+        return zip(answered, self.device.hash_all(map(self._job, sent)), strict=True)
 
     def statistics(self) -> str:
         size, seconds = self.progress.bytes, self.progress.seconds
@@ -55,7 +54,9 @@ class FileHasher:
 
     def _job(self, request: Request) -> Job:
         chunks = self.progress.track(read_chunks(request.name, self.bits))
-        return Job(request.algorithm, chunks, self.bits, self.engine)
+        # Streams read side by side could be one stream under two names, or wait for one writer.
+        alone = _is_stream(request.name)
+        return Job(request.algorithm, chunks, self.bits, self.engine, alone)
 
 
 def open_input(name: str) -> FileIO:
@@ -109,19 +110,6 @@ def total_bytes(names: Iterable[str], bits: int | None = None) -> int | None:
         elif status := _stat(name):
             total += status.st_size
     return total
-
-
-def _batches(requests: Iterable[R]) -> Iterator[Iterable[R]]:
-    """Lets ordinary files share the lanes, and gives each stream a turn of its own.
-
-    Two names may stand for one stream, and one writer may fill several FIFOs in order. Reading
-    those side by side would mix them up or wait for ever.
-    """
-    for streams, run in groupby(requests, lambda request: _is_stream(request.name)):
-        if streams:
-            yield from ([request] for request in run)
-        else:
-            yield run
 
 
 def _children(folder: str) -> list[tuple[str, bool]] | None:

@@ -2,11 +2,10 @@
 
 import os
 import subprocess
-import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-COMMAND = Path(sys.executable).with_name("hashsoc")
+from tests.support import COMMAND
 
 
 @contextmanager

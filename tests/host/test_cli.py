@@ -11,9 +11,7 @@ import pytest
 
 from hashsoc.gateware import catalogue
 from tests.host.cli_helpers import complaints, refusal
-from tests.support import SIM, hashsoc
-
-ENGINES = SIM.removeprefix("sim:").split(",")
+from tests.support import ENGINES, SIM, hashsoc
 
 
 def output(*arguments, **options):
@@ -45,14 +43,14 @@ def test_cores():
 def test_selftest():
     report = json.loads(output("selftest", "--json", "-d", SIM))
     assert report["ok"]
-    assert [engine["engine"] for engine in report["engines"]] == ENGINES
+    assert [engine["engine"] for engine in report["engines"]] == list(ENGINES)
     assert all(engine["passed"] and not engine["failed"] for engine in report["engines"])
 
 
 def test_info_takes_the_device_from_the_environment_and_clocks_from_options():
     environment = os.environ | {"HASHSOC_DEVICE": SIM}
     report = json.loads(output("info", "--json", "--clock", "sha256:x1=12.5", env=environment))
-    assert [engine["name"] for engine in report["engines"]] == ENGINES
+    assert [engine["name"] for engine in report["engines"]] == list(ENGINES)
     assert report["engines"][ENGINES.index("sha256:x1")]["clock_hz"] == 12_500_000
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 from tests.host.cli_helpers import children, complaints, is_running, read_to_end, refusal, started
-from tests.support import SIM, hashsoc
+from tests.support import ENGINES, SIM, hashsoc
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc and /dev/full")
 
 SUM = ("sum", "-a", "sha256", "-d", SIM)
-SERVE = ("sim", *(f"--engine={engine}" for engine in SIM.removeprefix("sim:").split(",")))
+SERVE = ("sim", *(f"--engine={engine}" for engine in ENGINES))
 
 
 def finish(process):

@@ -3,10 +3,13 @@
 import hashlib
 import lzma
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import pytest
 
 from hashsoc.gateware import catalogue
+from hashsoc.host import kat
+from hashsoc.host.progress import Progress
 from tests.host.cli_helpers import complaints, refusal
 from tests.support import SIM, hashsoc, vectors
 
@@ -80,13 +83,22 @@ def test_a_spread_of_official_cases(family):
 def test_every_official_case(family, name):
     path = vectors(family.folder, name)
     count = lzma.decompress(path.read_bytes()).count(b"\nMD =")
-    assert_passes(hashsoc("kat", "-d", family.device, path, timeout=1800), count)
+    assert_passes(hashsoc("kat", "-d", family.device, path), count)
 
 
 @each_family
-def test_two_monte_carlo_checkpoints(family):
+@pytest.mark.parametrize("count", [1, pytest.param(3, marks=pytest.mark.full)])
+def test_monte_carlo_checkpoints(family, count):
     path = vectors(family.folder, family.monte_carlo)
-    assert_passes(hashsoc("kat", "-d", family.device, "--limit", "2", path), 2)
+    assert_passes(hashsoc("kat", "-d", family.device, "--limit", str(count), path), count)
+
+
+def test_the_cavp_chain_starts_afresh_at_each_checkpoint():
+    suite = kat.load(str(vectors("sha2", "SHA384Monte.rsp.xz")))
+    software = SimpleNamespace(new=lambda name, data, engine: hashlib.new(name, data))
+    with Progress(lambda: None) as progress:
+        results = list(suite.limited(3).run(software, None, progress))
+    assert [digest for _, digest in results] == [answer.digest for answer in suite.answers[:3]]
 
 
 def test_a_wrong_answer_fails_and_a_bad_file_does_not_stop_the_rest(tmp_path):
