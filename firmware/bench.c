@@ -1,14 +1,14 @@
 #include "bench.h"
 
 #include "drivers/buffer.h"
-#include "drivers/system.h"
+#include "hot.h"
 #include "pattern.h"
 
 static uint32_t digest_offset(const struct options *options, uint32_t index) {
     return sizeof(uint64_t) + index * options->recipe.algorithm->digest_bytes;
 }
 
-static void describe(uint32_t index, struct sample *sample, const void *context) {
+static HOT void describe(uint32_t index, struct sample *sample, const void *context) {
     const struct options *options = context;
     sample->recipe = options->recipe;
     sample->bits = 8 * options->bench_bytes;
@@ -20,9 +20,15 @@ enum refusal bench_run(const struct options *options, uint32_t *bytes) {
     const struct engine *engine = options->recipe.engine;
     pattern_lay(engine);
 
-    uint64_t start = system_cycles();
-    enum refusal refusal = pattern_hash(engine, options->bench_messages, describe, options, true);
-    uint64_t cycles = system_cycles() - start;
+    /* One short message first, so that the CPU's caches are as they are between real messages. */
+    struct options rehearsal = *options;
+    rehearsal.bench_bytes = options->recipe.algorithm->block_bytes;
+    enum refusal refusal = pattern_hash(engine, 1, describe, &rehearsal, true);
+    if (refusal)
+        return refusal;
+
+    refusal = pattern_hash(engine, options->bench_messages, describe, options, true);
+    uint64_t cycles = pattern_cycles();
 
     buffer_set_word(PATTERN_DIGESTS, (uint32_t)cycles);
     buffer_set_word(PATTERN_DIGESTS + 4, (uint32_t)(cycles >> 32));

@@ -8,10 +8,10 @@
 
 /* See gateware/padding.py. */
 struct padding {
-    uint8_t marker, marker_bits; /* Its first bit is the lowest. */
-    uint8_t order;               /* enum bit_order */
+    uint8_t marker; /* The first byte of padding after whole bytes. */
+    uint8_t order;  /* enum bit_order */
     uint8_t length_bytes, after_length, constant_bytes;
-    uint16_t trailer_bits;
+    uint16_t least_bits;
     uint32_t constant; /* Its first byte is the lowest. */
     bool big_endian, counts_blocks;
 };

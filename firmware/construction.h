@@ -1,5 +1,6 @@
 /* The ways in which a message becomes descriptors. Each is called when its message has a new
- * piece or its lane has finished a job, and does all that it can without waiting. */
+ * piece, when a job ends while pieces wait, and when a lane falls idle. It does all that it can
+ * without waiting. */
 #pragma once
 
 #include "message.h"

@@ -6,7 +6,11 @@ buffer_memory = ORIGIN(buffer);
 stack_top = ORIGIN(sram) + LENGTH(sram);
 
 SECTIONS {
-    .text : { KEEP(*(.text.start)) *(.text .text.* .rodata .rodata.* .srodata .srodata.*) } > rom
+    .text : {
+        KEEP(*(.text.start))
+        *(.text.hot .text.hot.*)
+        *(.text .text.* .rodata .rodata.* .srodata .srodata.*)
+    } > rom
     .data : { *(.data .data.* .sdata .sdata.*) } > sram
     .bss : {
         bss_start = .;

@@ -3,12 +3,13 @@
 #include <stddef.h>
 
 #include "drivers/system.h"
+#include "hot.h"
 
 /* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
 #define PATIENCE_CYCLES (1u << 20)
 
 static struct lane lanes[LANE_COUNT];
-static uint32_t jobs_in_flight;
+static uint32_t events_due;
 
 static struct {
     uint32_t time;
@@ -18,7 +19,7 @@ static struct {
 
 void lanes_reset(void) {
     dma_reset();
-    jobs_in_flight = 0;
+    events_due = 0;
     for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
         last_check.busy[engine->index] = false;
         for (uint8_t i = 0, number = engine->first_lane; i < engine->lanes; i++, number++)
@@ -37,71 +38,52 @@ struct lane *lane_acquire(const struct engine *engine, struct message *owner) {
     return NULL;
 }
 
-void lane_release(struct lane *lane) {
-    lane->owner = NULL;
-}
-
-static struct job *job_at(struct lane *lane, uint32_t age) {
-    return &lane->jobs[(lane->oldest + age) % DMA_QUEUE_DEPTH];
-}
-
 void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct piece *piece,
                  uint32_t weight) {
     dma_push(lane->number, descriptor);
-    *job_at(lane, lane->job_count++) = (struct job){piece, weight, true, descriptor->last};
-    jobs_in_flight++;
+    lane->jobs[lane->submitted++ % DMA_QUEUE_DEPTH] = (struct job){piece, weight};
+    lane->results_due += descriptor->last;
+    events_due += 1 + descriptor->last;
     if (piece)
         piece->users++;
 }
 
 bool lanes_next_receipt(struct receipt *receipt) {
     struct dma_event event;
-    /* A broken engine may give a result that nobody asked for; its self-test deals with that. */
-    if (!dma_next_event(&event) || event.lane >= LANE_COUNT || !lanes[event.lane].job_count)
+    if (!dma_next_event(&event))
         return false;
     struct lane *lane = &lanes[event.lane];
-    *receipt = (struct receipt){.message = lane->owner};
+    *receipt = (struct receipt){.lane = lane};
 
-    for (uint32_t age = 0; age < lane->job_count; age++) {
-        struct job *job = job_at(lane, age);
-        if (event.result && job->awaits_result) {
-            job->awaits_result = false;
-            break;
-        }
-        if (!event.result && job->unread) {
-            job->unread = false;
-            receipt->length = job->weight ? event.length : 0;
-            receipt->checksum = job->weight * event.checksum;
-            if (job->piece)
-                job->piece->users--;
-            break;
-        }
+    if (event.result) {
+        /* A broken engine may give a result that nobody asked for. */
+        if (event.lane >= LANE_COUNT || !lane->results_due)
+            return false;
+        lane->results_due--;
+    } else {
+        struct job *job = &lane->jobs[lane->read++ % DMA_QUEUE_DEPTH];
+        receipt->length = job->weight ? event.length : 0;
+        receipt->checksum = job->weight * event.checksum;
+        if (job->piece)
+            job->piece->users--;
     }
-    while (lane->job_count && !job_at(lane, 0)->unread && !job_at(lane, 0)->awaits_result) {
-        lane->oldest++;
-        lane->job_count--;
-        jobs_in_flight--;
-    }
+    events_due--;
     return true;
 }
 
 bool lanes_busy(void) {
-    return jobs_in_flight;
+    return events_due;
 }
 
 static bool has_jobs(const struct engine *engine) {
     for (uint32_t i = 0; i < engine->lanes; i++)
-        if (lanes[engine->first_lane + i].job_count)
+        if (!lane_is_idle(&lanes[engine->first_lane + i]))
             return true;
     return false;
 }
 
-const struct engine *lanes_find_hung(void) {
-    uint32_t now = system_ticks();
-    if (now - last_check.time < PATIENCE_CYCLES)
-        return NULL;
-    last_check.time = now;
-
+static COLD const struct engine *check_progress(void) {
+    last_check.time = system_ticks();
     for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
         uint32_t blocks = dma_counters(i).blocks;
         bool busy = has_jobs(&engines[i]);
@@ -111,4 +93,8 @@ const struct engine *lanes_find_hung(void) {
         last_check.blocks[i] = blocks;
     }
     return NULL;
+}
+
+const struct engine *lanes_find_hung(void) {
+    return system_ticks() - last_check.time < PATIENCE_CYCLES ? NULL : check_progress();
 }

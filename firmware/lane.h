@@ -10,31 +10,36 @@ struct message;
 struct job {
     struct piece *piece; /* In use until the DMA has read it; or none. */
     uint32_t weight;     /* Of its CRC in the message's checksum; 0 if it is no part of that. */
-    bool unread, awaits_result;
 };
 
 struct lane {
     struct message *owner;
     struct job jobs[DMA_QUEUE_DEPTH];
     uint32_t workspace; /* Its own bytes of the buffer. */
-    uint8_t number, oldest, job_count;
+    uint8_t number;
+    uint8_t submitted, read; /* Counts of jobs, which wrap. */
+    uint8_t results_due;
 };
 
-/* What an event adds to the account of a message. */
+/* What an event adds to the account of its lane's owner. */
 struct receipt {
-    struct message *message;
+    struct lane *lane;
     uint32_t length, checksum;
 };
 
 /* Drops every job, and frees every lane. */
 void lanes_reset(void);
 
-/* The lowest free lane of the engine, or none. */
+/* The lowest lane of the engine that has no owner, or none. */
 struct lane *lane_acquire(const struct engine *engine, struct message *owner);
-void lane_release(struct lane *lane);
 
 static inline bool lane_has_room(const struct lane *lane) {
-    return lane->job_count < DMA_QUEUE_DEPTH;
+    return (uint8_t)(lane->submitted - lane->read) < DMA_QUEUE_DEPTH &&
+           lane->results_due < DMA_QUEUE_DEPTH;
+}
+
+static inline bool lane_is_idle(const struct lane *lane) {
+    return lane->submitted == lane->read && !lane->results_due;
 }
 
 /* The lane must have room. */

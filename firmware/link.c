@@ -5,6 +5,7 @@
 #include "drivers/deframer.h"
 #include "drivers/framer.h"
 #include "drivers/terminal.h"
+#include "hot.h"
 #include "ring.h"
 
 struct stored_reply {
@@ -101,14 +102,18 @@ bool link_listen(void) {
     return false;
 }
 
+static COLD bool put_off(const struct deframer_notice *notice) {
+    if (notice->kind == REQUEST_DAMAGED)
+        return true;
+    if (notice->kind == REQUEST_GOODBYE && notice->sender == connection)
+        return false;
+    tell(notice->sender, REPLY_WAIT);
+    return notice->kind != REQUEST_HELLO || notice->sender == connection;
+}
+
 bool link_stall(void) {
     struct deframer_notice notice;
-    if (!deframer_next_notice(&notice) || notice.kind == REQUEST_DAMAGED)
-        return true;
-    if (notice.kind == REQUEST_GOODBYE && notice.sender == connection)
-        return false;
-    tell(notice.sender, REPLY_WAIT);
-    return notice.kind != REQUEST_HELLO || notice.sender == connection;
+    return !deframer_next_notice(&notice) || put_off(&notice);
 }
 
 uint32_t *link_reply_space(void) {

@@ -3,6 +3,7 @@
 #include <stddef.h>
 
 #include "construction.h"
+#include "hot.h"
 
 struct queue {
     struct message *oldest, *newest;
@@ -11,7 +12,7 @@ struct queue {
 struct message messages[MAX_MESSAGES];
 struct engine_health health[ENGINE_COUNT];
 
-static struct queue awake;
+static struct queue retries;
 /* Lanes go to messages in the order of opening. Otherwise the pieces of a message that was passed
  * over could hold the ring against the one that has its lane. */
 static struct queue waiting[ENGINE_COUNT];
@@ -30,19 +31,46 @@ static struct message *dequeue(struct queue *queue) {
     return message;
 }
 
-static void wake(struct message *message) {
-    if (message->awake)
-        return;
-    message->awake = true;
-    enqueue(&awake, message);
+/* For a message that cannot go on now, but can without any event. */
+static COLD void retry_later(struct message *message) {
+    message->retrying = true;
+    enqueue(&retries, message);
 }
 
-static bool is_waiting(const struct message *message) {
-    return !message->lane && !message->awake;
+static void retire(struct message *message) {
+    message->in_use = false;
+    if (!message->lane)
+        return;
+    struct message *heir = dequeue(&waiting[message->recipe.engine->index]);
+    message->lane->owner = heir;
+    if (heir) {
+        heir->lane = message->lane;
+        retry_later(heir);
+    }
+}
+
+static COLD enum progress wind_up(struct message *message) {
+    if (message->lane && !lane_is_idle(message->lane))
+        return PROGRESS_WAITING;
+    return message->deliver(message, 0, 0, true) ? PROGRESS_FINISHED : PROGRESS_AGAIN;
+}
+
+static HOT void advance(struct message *message) {
+    enum progress progress = message->refusal ? wind_up(message) : padded_advance(message);
+    if (progress == PROGRESS_FINISHED)
+        retire(message);
+    else if (progress == PROGRESS_AGAIN)
+        retry_later(message);
+}
+
+/* Something has changed for this message. If it stands in a queue, its turn will come. */
+static inline void wake(struct message *message) {
+    if (message->lane && !message->retrying)
+        advance(message);
 }
 
 static void clear_queues(void) {
-    awake.oldest = NULL;
+    retries.oldest = NULL;
     for (uint32_t i = 0; i < ENGINE_COUNT; i++)
         waiting[i].oldest = NULL;
 }
@@ -63,7 +91,8 @@ bool messages_in_use(void) {
     return false;
 }
 
-enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver) {
+HOT enum refusal message_open(struct message *message, const struct recipe *recipe,
+                              outlet *deliver) {
     const struct engine *engine = recipe->engine;
     if (health[engine->index].disabled)
         return REFUSAL_DISABLED;
@@ -79,7 +108,7 @@ enum refusal message_open(struct message *message, const struct recipe *recipe, 
     message->refusal = REFUSAL_NONE;
     message->stage = 0;
     message->in_use = message->open = true;
-    message->awake = false;
+    message->retrying = false;
     message->lane = lane_acquire(engine, message);
     if (!message->lane)
         enqueue(&waiting[engine->index], message);
@@ -91,15 +120,14 @@ static void close_input(struct message *message) {
     message->open = false;
 }
 
-void message_append(struct message *message, struct piece *piece) {
+HOT void message_append(struct message *message, struct piece *piece) {
     piece->next = NULL;
     piece->users++;
     *(message->oldest ? &message->newest->next : &message->oldest) = piece;
     message->newest = piece;
     if (piece->ends)
         close_input(message);
-    if (!is_waiting(message))
-        wake(message);
+    wake(message);
 }
 
 void message_drop_piece(struct message *message) {
@@ -112,34 +140,11 @@ void message_abandon(struct message *message, enum refusal refusal) {
     close_input(message);
     while (message->oldest)
         message_drop_piece(message);
-    if (!is_waiting(message))
-        wake(message);
-}
-
-static void retire(struct message *message) {
-    message->in_use = false;
-    if (!message->lane)
-        return;
-    struct message *heir = dequeue(&waiting[message->recipe.engine->index]);
-    if (!heir) {
-        lane_release(message->lane);
-        return;
-    }
-    heir->lane = message->lane;
-    heir->lane->owner = heir;
-    wake(heir);
-}
-
-static enum progress advance(struct message *message) {
-    if (!message->refusal)
-        return padded_advance(message);
-    if (message->lane && message->lane->job_count)
-        return PROGRESS_WAITING;
-    return message->deliver(message, 0, 0, true) ? PROGRESS_FINISHED : PROGRESS_AGAIN;
+    wake(message);
 }
 
 /* Only a reset frees the DMA from a hung engine, so every message in flight is lost with it. */
-static void disable(const struct engine *engine) {
+static COLD void disable(const struct engine *engine) {
     health[engine->index].disabled = true;
     lanes_reset();
     clear_queues();
@@ -147,33 +152,34 @@ static void disable(const struct engine *engine) {
         if (!message->in_use)
             continue;
         message->lane = NULL;
-        message->awake = false;
-        wake(message);
+        retry_later(message);
         message_abandon(message, REFUSAL_TIMED_OUT);
     }
 }
 
-bool messages_poll(void) {
+static COLD void retry(void) {
+    struct queue turn = retries;
+    retries.oldest = NULL;
+    for (struct message *message; (message = dequeue(&turn));) {
+        message->retrying = false;
+        advance(message);
+    }
+}
+
+HOT bool messages_poll(void) {
     struct receipt receipt;
     while (lanes_next_receipt(&receipt)) {
-        receipt.message->bytes_read += receipt.length;
-        receipt.message->checksum += receipt.checksum;
-        wake(receipt.message);
-    }
-
-    struct queue turn = awake;
-    awake.oldest = NULL;
-    for (struct message *message; (message = dequeue(&turn));) {
-        message->awake = false;
-        enum progress progress = advance(message);
-        if (progress == PROGRESS_FINISHED)
-            retire(message);
-        else if (progress == PROGRESS_AGAIN)
+        struct message *message = receipt.lane->owner;
+        message->bytes_read += receipt.length;
+        message->checksum += receipt.checksum;
+        if (message->oldest || lane_is_idle(receipt.lane))
             wake(message);
     }
 
+    if (retries.oldest)
+        retry();
     const struct engine *hung = lanes_find_hung();
     if (hung)
         disable(hung);
-    return awake.oldest || lanes_busy();
+    return retries.oldest || lanes_busy();
 }

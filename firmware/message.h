@@ -23,10 +23,10 @@ struct message {
     outlet *deliver;
     struct lane *lane; /* None while it waits for one. */
     struct piece *oldest, *newest;
-    struct message *next; /* Among those awake, or those that wait for a lane. */
+    struct message *next; /* Among those that wait for a lane, or for a retry. */
     uint8_t refusal;      /* enum refusal */
     uint8_t stage;        /* How far its construction has come; 0 at first. */
-    bool in_use, open, awake;
+    bool in_use, open, retrying;
 };
 
 struct engine_health {

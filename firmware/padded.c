@@ -1,9 +1,10 @@
 #include "construction.h"
+#include "hot.h"
 #include "padding.h"
 
 enum stage { STAGE_FRESH, STAGE_ABSORBING, STAGE_CLOSING };
 
-static void submit(struct message *message, struct piece *piece) {
+static HOT void submit(struct message *message, struct piece *piece) {
     const struct algorithm *algorithm = message->recipe.algorithm;
     uint64_t before = message->bits;
     message->bits += piece->bits;
@@ -28,7 +29,7 @@ enum progress padded_advance(struct message *message) {
         submit(message, message->oldest);
         message_drop_piece(message);
     }
-    if (message->stage != STAGE_CLOSING || lane->job_count)
+    if (message->stage != STAGE_CLOSING || !lane_is_idle(lane))
         return PROGRESS_WAITING;
     uint32_t bytes = message->recipe.algorithm->digest_bytes;
     return message->deliver(message, lane->workspace, bytes, true) ? PROGRESS_FINISHED

@@ -21,3 +21,6 @@ void pattern_lay(const struct engine *engine);
  * the host waiting. If `interruptible`, gives way to a new host. */
 enum refusal pattern_hash(const struct engine *engine, uint32_t count, sampler *describe,
                           const void *context, bool interruptible);
+
+/* Of the latest `pattern_hash`, from the opening of its first message to its last digest. */
+uint64_t pattern_cycles(void);

@@ -73,6 +73,8 @@ static enum refusal run_bench(const struct record *request) {
     struct options options;
     uint32_t bytes;
     enum refusal refusal = options_read(&request->payload, &options);
+    if (!refusal && !options.bench_messages)
+        refusal = REFUSAL_BAD_OPTION;
     if (!refusal)
         refusal = borrow_ring() ? bench_run(&options, &bytes) : REFUSAL_BUSY;
     if (!refusal)
@@ -94,8 +96,7 @@ static bool send_output(struct message *message, uint32_t address, uint32_t byte
         refuse(space, tag, message->refusal);
         return true;
     }
-    for (uint32_t i = 0; i < words; i++)
-        space[i] = buffer_word(address + 4 * i);
+    buffer_read(space, address, words);
     if (final) {
         space[words++] = (uint32_t)message->bytes_read;
         space[words++] = (uint32_t)(message->bytes_read >> 32);

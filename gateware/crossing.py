@@ -8,9 +8,11 @@ from hashsoc.gateware.core import Layout
 from hashsoc.gateware.logic import Value
 
 
-def crossing(layout: Layout, writer: str, reader: str, depth: int = 4) -> stream.AsyncFIFO:
+def crossing(
+    layout: Layout, writer: str, reader: str, depth: int = 4, buffered: bool = False
+) -> stream.AsyncFIFO:
     """A FIFO of at least `depth` entries between two domains, which may share a clock."""
-    fifo = stream.AsyncFIFO(layout, max(4, 1 << (depth - 1).bit_length()))
+    fifo = stream.AsyncFIFO(layout, max(4, 1 << (depth - 1).bit_length()), buffered)
     return ClockDomainsRenamer({"write": writer, "read": reader})(fifo)
 
 

@@ -20,7 +20,7 @@ class Padding:
     """message, marker, the fewest zeros that complete a block, trailer."""
 
     marker: str = "1"
-    """The bits that follow the message, in order; at most 8."""
+    """The bits that follow the message, in order: at most 8, and one in `HIGH` order."""
     trailer_bits: int = 0
     """The least number of bits between the marker and the end of the last block."""
     constant: bytes = b""
@@ -36,3 +36,9 @@ class Padding:
     @property
     def least_bits(self) -> int:
         return len(self.marker) + self.trailer_bits
+
+    @property
+    def marker_byte(self) -> int:
+        """The first byte of padding after a message of whole bytes."""
+        bits = self.marker.ljust(8, "0")
+        return int(bits if self.order == BitOrder.HIGH else bits[::-1], 2)

@@ -17,7 +17,9 @@ class System(Logic, AutoCSR):
             name="show",
             description="The firmware's state.",
             fields=[
-                CSRField("idle", description="Nothing will happen until a byte arrives."),
+                CSRField(
+                    "idle", pulse=True, description="Nothing will happen until a byte arrives."
+                ),
                 CSRField("passed", description="Every engine passed its self-test."),
                 CSRField("failed", description="An engine failed."),
             ],

@@ -173,5 +173,5 @@ def _lacking(algorithm: str, holder: str) -> UsageError:
     except catalogue.CatalogueError as error:
         return UsageError(str(error))
     return UsageError(
-        f"{holder} has no {algorithm}; a build with --engine {engine} has, and so has -d sim:{engine}"
+        f"{holder} has no {algorithm}; build with --engine {engine}, or use -d sim:{engine}"
     )

@@ -55,8 +55,8 @@ def describe(plan: Plan, build_id: str) -> str:
         }
         for engine, hz, port_bits in zip(plan.engines, plan.engine_hz, plan.port_bits, strict=True)
     ]
-    keys = ["name", "cpu_hz", "dma_hz", "buffer_bytes", "ring_bytes", "max_messages", "max_bench_messages"]
-    device = {key: getattr(plan, key) for key in keys}
+    sizes = ("buffer_bytes", "ring_bytes", "max_messages", "max_bench_messages")
+    device = {key: getattr(plan, key) for key in ("name", "cpu_hz", "dma_hz", *sizes)}
     device |= {"build_id": build_id, "protocol": wire.VERSION, "engines": engines}
     return json.dumps(device, separators=(",", ":"))
 
@@ -148,12 +148,11 @@ def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[Know
 
 def _algorithm(algorithm: Algorithm) -> dict[str, object]:
     rule = algorithm.padding
-    same = ("order", "length_bytes", "after_length", "trailer_bits", "big_endian", "counts_blocks")
+    same = ("order", "length_bytes", "after_length", "least_bits", "big_endian", "counts_blocks")
     return {
         "name": algorithm.name,
         "padding": {
-            "marker": sum(int(bit) << i for i, bit in enumerate(rule.marker)),
-            "marker_bits": len(rule.marker),
+            "marker": rule.marker_byte,
             "constant": int.from_bytes(rule.constant, "little"),
             "constant_bytes": len(rule.constant),
             **{name: getattr(rule, name) for name in same},

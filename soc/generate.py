@@ -19,7 +19,11 @@ from hashsoc.soc.soc import HashSoC
 
 TOP = "hashsoc"
 FIRMWARE = Path(firmware.__file__).parent
-C_FLAGS = ["-std=c11", "-march=rv32im", "-mabi=ilp32", "-O2", "-flto", "-ffreestanding", "-nostdlib", "-Wall", "-Wextra", "-Werror", "-fno-tree-loop-distribute-patterns", "-ffunction-sections", "-Wl,--gc-sections"]
+C_FLAGS = [
+    *("-std=c11", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-nostdlib"),
+    *("-march=rv32im", "-mabi=ilp32", "-O2", "-flto", "-ffunction-sections", "-Wl,--gc-sections"),
+    "-fno-tree-loop-distribute-patterns",  # Or memset would be made of a call to itself.
+]
 
 
 def generate(soc: HashSoC, plan: Plan, folder: Path, write_verilog: Callable[[], object]) -> None:
@@ -64,8 +68,8 @@ def _compile_firmware(soc: HashSoC, plan: Plan, build_id: str, folder: Path) -> 
         (folder / name).write_text(text)
 
     gcc = tools.RISCV_GCC.path()
-    sources = [FIRMWARE / "start.S", *sorted(FIRMWARE.rglob("*.c")), "config.c"]
-    link = ["-T", FIRMWARE / "firmware.ld", "-lgcc", "-o", "firmware.elf"]
+    sources = [FIRMWARE / "start.S", *sorted(FIRMWARE.rglob("*.c")), folder / "config.c"]
+    link = [f"-T{FIRMWARE / 'firmware.ld'}", "-lgcc", "-o", "firmware.elf"]
     tools.run([gcc, *C_FLAGS, "-I.", f"-I{FIRMWARE}", *sources, *link], folder, folder / "gcc.log")
     objcopy = gcc.removesuffix("gcc") + "objcopy"
     tools.run([objcopy, "-O", "binary", "firmware.elf", "firmware.bin"], folder)

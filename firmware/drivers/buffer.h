@@ -15,6 +15,27 @@ static inline void buffer_set_word(uint32_t address, uint32_t word) {
     buffer_memory[address / 4] = word;
 }
 
+static inline void buffer_clear(uint32_t address, uint32_t bytes) {
+    volatile uint32_t *word = &buffer_memory[address / 4];
+    volatile uint32_t *end = word + bytes / 4;
+    for (; end - word >= 4; word += 4)
+        word[0] = 0, word[1] = 0, word[2] = 0, word[3] = 0;
+    while (word != end)
+        *word++ = 0;
+}
+
+static inline void buffer_read(uint32_t *to, uint32_t address, uint32_t words) {
+    volatile uint32_t *from = &buffer_memory[address / 4];
+    for (uint32_t *end = to + words; to != end;)
+        *to++ = *from++;
+}
+
+static inline void buffer_copy(uint32_t to, uint32_t from, uint32_t bytes) {
+    volatile uint32_t *target = &buffer_memory[to / 4], *source = &buffer_memory[from / 4];
+    for (volatile uint32_t *end = target + (bytes + 3) / 4; target != end;)
+        *target++ = *source++;
+}
+
 static inline uint8_t buffer_byte(uint32_t address) {
     return ((volatile uint8_t *)buffer_memory)[address];
 }

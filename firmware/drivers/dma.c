@@ -31,9 +31,8 @@ bool dma_next_event(struct dma_event *event) {
         return false;
     event->lane = FIELD_OF(DMA_EVENT_LANE, word);
     event->result = FIELD_OF(DMA_EVENT_RESULT, word);
-    event->length = REGISTER(DMA_LENGTH);
+    event->length = FIELD_OF(DMA_EVENT_LENGTH, word);
     event->checksum = REGISTER(DMA_CHECKSUM);
-    REGISTER(DMA_NEXT_EVENT) = 1;
     return true;
 }
 

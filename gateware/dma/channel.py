@@ -38,7 +38,9 @@ class Channel(Logic):
         read = walker.source
 
         descriptors = crossing(walker.sink.description.payload_layout, "sys", "dma")
-        words = crossing(block_layout(engine, port_bits), "dma", slot.domain, FIFO_DEPTH)
+        words = crossing(
+            block_layout(engine, port_bits), "dma", slot.domain, FIFO_DEPTH, buffered=True
+        )
         results = crossing(result_layout(engine.lanes), slot.domain, "sys", 16)
         receipts = crossing(receipt_layout(engine.lanes), "dma", "sys", QUEUE_DEPTH * engine.lanes)
         self.submodules += descriptors, words, results, receipts

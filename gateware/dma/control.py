@@ -68,18 +68,18 @@ class Dma(Logic, AutoCSR):
                 CSRField("lane", 8, description="Whose descriptor."),
                 CSRField("result", description="Its result is stored; else, it has been read."),
                 CSRField("valid", description="There is an event."),
+                CSRField("length", SIZE_BITS, description="Whole message bytes read."),
             ],
         )
-        self.length = CSRStatus(SIZE_BITS, name="length", description="Whole message bytes read.")
-        self.checksum = CSRStatus(32, name="checksum", description="Their CRC-32.")
-        self.next_event = CSRStorage(name="next_event", description="Writing drops the event.")
+        self.checksum = CSRStatus(
+            32, name="checksum", description="Their CRC-32. Reading drops the event."
+        )
 
         events = self.datapath.events
         self.comb += [
             [field.eq(getattr(events, field.name)) for field in self.event.fields.fields],
-            self.length.status.eq(events.length),
             self.checksum.status.eq(events.checksum),
-            events.ready.eq(self.next_event.re),
+            events.ready.eq(self.checksum.we),
         ]
 
     def _add_reset(self, domains: Sequence[str]) -> None:

@@ -122,7 +122,7 @@ class Deframer(Logic, AutoCSR):
         self.connection = CSRStorage(
             32,
             name="connection",
-            description="The host's ID, or 0. Writing starts `head`, `expected` and `acked` from it.",
+            description="The host's ID, or 0. `head`, `expected` and `acked` start from it.",
         )
         self.head = CSRStatus(32, name="head", description="Where the next record will start.")
         self.tail = CSRStorage(

@@ -38,8 +38,10 @@ struct Waveform {
 };
 #endif
 
-// The line is served once in so many cycles. An idle SoC that was quiet for four of those sleeps.
-constexpr unsigned EXCHANGE_CYCLES = 256, QUIET_CYCLES = 4 * EXCHANGE_CYCLES;
+// The line is served once in so many cycles.
+constexpr unsigned EXCHANGE_CYCLES = 256;
+// Idle firmware says so in every turn of its loop. After some turns with a quiet line, we sleep.
+constexpr unsigned IDLE_LOOP_CYCLES = 1024, QUIET_CYCLES = 4 * IDLE_LOOP_CYCLES;
 constexpr int SLEEP_MILLISECONDS = 100;
 
 int main(int, char **argv) {
@@ -56,13 +58,14 @@ int main(int, char **argv) {
         clocks.add(pin, atof(*hertz++));
 
     const uint64_t reset_time = 8 * clocks.longest_period(), high_time = 400;
-    unsigned cycles = 0, quiet = 0;
+    unsigned cycles = 0, quiet = 0, since_idle = 0;
     Wall::duration slept{};
     for (;;) {
         uint64_t now = clocks.rise();
         top.reset = now <= reset_time;
         if (top.clock_sys && !top.reset) {
-            quiet = phy.cycle(top, line, now) || !top.idle ? 0 : quiet + 1;
+            since_idle = top.idle ? 0 : since_idle + 1;
+            quiet = phy.cycle(top, line, now) || since_idle > IDLE_LOOP_CYCLES ? 0 : quiet + 1;
             top.skip_millisecond = slept >= std::chrono::milliseconds(1);
             slept -= std::chrono::milliseconds(top.skip_millisecond);
             if (++cycles % EXCHANGE_CYCLES == 0) {
