@@ -53,12 +53,13 @@ def run(
     folder: Path | None = None,
     log: Path | None = None,
     seconds: float | None = None,
+    name: str | None = None,
 ) -> str:
     """Runs a program and returns its output, which also goes to `log` as it comes.
 
     Whatever the program started ends with it, also when the caller is interrupted.
     """
-    name = Path(command[0]).name
+    name = name or Path(command[0]).name
     with log.open("w") if log else nullcontext(subprocess.PIPE) as output:
         process = subprocess.Popen(
             command,
