@@ -1,5 +1,19 @@
 """What the models share."""
 
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Block:
+    """A block with its side band, as a core takes it."""
+
+    data: bytes
+    first: bool = False
+    last: bool = False
+    count: int = 0
+    tweak: int = 0
+    load: bool = False
+
 
 class Model:
     """An iterated hash. A subclass gives `block_bytes`, `pad`, `initial`, `compress`, `output`.
@@ -21,6 +35,15 @@ class Model:
         for i, (block, count) in enumerate(blocks):
             state = self.compress(state, block, count, i == len(blocks) - 1)
         return self.output(state)
+
+    def transcript(self, data, bits, before=0):
+        """The blocks that a core is given for a message, and the results that it must give."""
+        blocks = self.blocks(data, bits, before)
+        given = [
+            Block(block, first=i == 0, last=i == len(blocks) - 1, count=count)
+            for i, (block, count) in enumerate(blocks)
+        ]
+        return given, [self.run(blocks)]
 
     def digest(self, data, bits=None):
         return self.run(self.blocks(data, 8 * len(data) if bits is None else bits))

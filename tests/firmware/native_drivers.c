@@ -1,0 +1,203 @@
+/* The drivers, for running the firmware on the host under sanitizers; see native.py.
+ *
+ * Standard input is a datagram socket that carries whole frames. Every engine is the same
+ * stand-in: its result is the CRC-32 of all the padded blocks, plus the index of the word. */
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <zlib.h>
+
+#include "catalogue.h"
+#include "drivers/buffer.h"
+#include "drivers/deframer.h"
+#include "drivers/dma.h"
+#include "drivers/framer.h"
+#include "drivers/system.h"
+#include "drivers/terminal.h"
+
+#define EVENTS (2 * DMA_QUEUE_DEPTH * LANE_COUNT)
+
+volatile uint32_t buffer_memory[BUFFER_BYTES / 4];
+static uint8_t *const memory = (uint8_t *)buffer_memory;
+
+/* Time starts just short of where the low word wraps. */
+static uint64_t cycles = UINT32_MAX - 100000;
+
+uint64_t system_cycles(void) {
+    return cycles += 10;
+}
+
+uint32_t system_ticks(void) {
+    return (uint32_t)system_cycles();
+}
+
+bool terminal_next_key(char *key) {
+    (void)key;
+    return false;
+}
+
+void terminal_print(char character) {
+    (void)character;
+}
+
+void terminal_wake(void) {
+}
+
+static struct {
+    uint32_t connection, head, tail;
+    uint16_t expected, acked;
+    bool hold;
+    struct deframer_counters counters;
+} deframer;
+
+void system_show(bool idle, bool passed) {
+    char byte;
+    (void)passed;
+    if (idle)
+        recv(0, &byte, 1, MSG_PEEK);
+}
+
+void deframer_connect(uint32_t connection) {
+    deframer.connection = connection;
+    deframer.head = connection / GRANULE * GRANULE;
+    deframer.expected = deframer.acked = (uint16_t)connection;
+}
+
+uint32_t deframer_head(void) {
+    return deframer.head;
+}
+
+void deframer_release(uint32_t tail) {
+    deframer.tail = tail;
+}
+
+void deframer_hold(bool hold) {
+    deframer.hold = hold;
+}
+
+uint16_t deframer_expected(void) {
+    return deframer.expected;
+}
+
+uint16_t deframer_acked(void) {
+    return deframer.acked;
+}
+
+struct deframer_counters deframer_counters(void) {
+    return deframer.counters;
+}
+
+bool deframer_next_notice(struct deframer_notice *notice) {
+    uint32_t frame[1472 / 4];
+    for (ssize_t received; (received = recv(0, frame, sizeof frame, MSG_DONTWAIT)) >= 0;) {
+        if (!received)
+            exit(0);
+        uint32_t kind = frame[1] & 0xff, bytes = ((frame[1] >> 16) + 7) / 8;
+        uint32_t size = GRANULE + (bytes + GRANULE - 1) / GRANULE * GRANULE;
+        size += kind & KIND_PADDED ? SLACK : 0;
+        *notice = (struct deframer_notice){frame[0], frame[2], kind, frame[1] >> 8};
+        if (frame[0] != deframer.connection)
+            return true;
+        deframer.acked = frame[2] >> 16;
+        if (!(kind & KIND_SEQUENCED) || notice->sequence != deframer.expected || deframer.hold ||
+            deframer.head - deframer.tail + size > RING_BYTES)
+            return true;
+
+        buffer_memory[deframer.head % RING_BYTES / 4] = frame[1];
+        for (uint32_t at = 0; at < bytes; at += 4)
+            buffer_memory[(deframer.head + GRANULE + at) % RING_BYTES / 4] = frame[3 + at / 4];
+        deframer.head += size;
+        deframer.expected++;
+    }
+    return false;
+}
+
+bool framer_send(const uint32_t header[FRAMER_HEADER_WORDS], const uint32_t *payload,
+                 uint32_t words) {
+    uint32_t frame[FRAMER_HEADER_WORDS + REPLY_BYTES / 4 + 1];
+    memcpy(frame, header, 4 * FRAMER_HEADER_WORDS);
+    for (uint32_t i = 0; i < words; i++)
+        frame[FRAMER_HEADER_WORDS + i] = payload[i];
+    words += FRAMER_HEADER_WORDS;
+    frame[words] = crc32(0, (const Bytef *)frame, 4 * words);
+    return send(0, frame, 4 * words + 4, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
+}
+
+static struct dma_event events[EVENTS];
+static uint32_t events_given, events_taken;
+static struct {
+    uint32_t crc;
+    uint64_t bits;
+} lanes[LANE_COUNT];
+
+/* Goes on with `crc` over the first `bytes` of a descriptor. */
+static uint32_t read_ring(uint32_t crc, const struct dma_descriptor *descriptor, uint32_t bytes) {
+    uint32_t ring = 1u << descriptor->ring, at = descriptor->address % ring;
+    const uint8_t *start = memory + descriptor->address - at;
+    if (bytes >= 2 * ring) {
+        uint32_t turn = read_ring(0, descriptor, ring), turns = bytes / ring;
+        for (uint32_t size = ring; turns; turns /= 2, size *= 2) {
+            crc = turns % 2 ? crc32_combine(crc, turn, size) : crc;
+            turn = crc32_combine(turn, turn, size);
+        }
+        bytes %= ring;
+    }
+    for (uint32_t stretch; bytes; bytes -= stretch, at = 0) {
+        stretch = bytes < ring - at ? bytes : ring - at;
+        assert(start + at + stretch <= memory + BUFFER_BYTES);
+        crc = crc32(crc, start + at, stretch);
+    }
+    return crc;
+}
+
+static void give(struct dma_event event) {
+    assert(events_given - events_taken < EVENTS);
+    events[events_given++ % EVENTS] = event;
+}
+
+void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
+    const struct engine *engine = engines;
+    while (lane >= (uint32_t)engine->first_lane + engine->lanes)
+        engine++;
+    const struct algorithm *algorithm = engine->algorithms;
+    while (algorithm->mode != descriptor->mode)
+        algorithm++;
+
+    if (descriptor->first)
+        lanes[lane].crc = lanes[lane].bits = 0;
+    assert(descriptor->count == lanes[lane].bits);
+    assert(descriptor->address % engine->port_bytes == 0);
+    assert(descriptor->size && descriptor->size % algorithm->block_bytes == 0);
+    assert(descriptor->size < DMA_MAX_BYTES && descriptor->bits <= 8 * descriptor->size);
+    lanes[lane].bits += descriptor->bits;
+    lanes[lane].crc = read_ring(lanes[lane].crc, descriptor, descriptor->size);
+
+    static const uint8_t zeros[GRANULE];
+    uint32_t length = descriptor->bits / 8, checksum = read_ring(0, descriptor, length);
+    give((struct dma_event){lane, false, length,
+                            crc32(checksum, zeros, -length % engine->port_bytes)});
+    if (descriptor->last) {
+        for (uint32_t i = 0; i < algorithm->digest_bytes / 4u; i++)
+            buffer_memory[descriptor->result / 4 + i] = lanes[lane].crc + i;
+        give((struct dma_event){.lane = lane, .result = true});
+    }
+}
+
+/* Events come late, so that pieces and messages pile up behind them. */
+bool dma_next_event(struct dma_event *event) {
+    if (events_taken == events_given || rand() % 4)
+        return false;
+    *event = events[events_taken++ % EVENTS];
+    return true;
+}
+
+void dma_reset(void) {
+    events_taken = events_given;
+}
+
+struct dma_counters dma_counters(uint32_t engine) {
+    (void)engine;
+    return (struct dma_counters){.blocks = events_given};
+}

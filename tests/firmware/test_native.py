@@ -1,0 +1,132 @@
+"""Padding, scheduling and the protocol, in the firmware compiled for the host."""
+
+import random
+import zlib
+
+import pytest
+
+from hashsoc.gateware import catalogue
+from hashsoc.gateware.link.wire import Option, Refusal, Request
+from hashsoc.host import Device, Job, UsageError
+from hashsoc.host.frames import pack_options
+from hashsoc.host.session import Session
+from hashsoc.soc.simulator import simulated_plan
+from tests.firmware import native
+from tests.firmware.native import stand_in_digest
+from tests.support import ENGINES, pattern
+from tests.wrapping import hash_across_ring_end
+
+PLAN = simulated_plan(ENGINES)
+ALGORITHMS = [algorithm.name for engine in PLAN.engines for algorithm in engine.algorithms]
+ONE_OF_EACH_CORE = [engine.algorithms[-1].name for engine in PLAN.engines]
+CUBEHASH = pack_options({Option.ENGINE: 0, Option.ALGORITHM: 0})
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    return native.build(PLAN, tmp_path_factory.mktemp("native"))
+
+
+@pytest.fixture
+def transport(program):
+    with native.run(program) as transport:
+        yield transport
+
+
+@pytest.fixture
+def device(transport):
+    with Device(transport) as device:
+        yield device
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_padding_at_every_bit_length(device, name):
+    data = random.Random(1).randbytes(400)
+    lengths = range(16 * catalogue.find_algorithm(name).block_bytes + 9)
+    digests = device.hash_all(Job(name, [data[: -(-bits // 8)]], bits) for bits in lengths)
+    assert list(digests) == [stand_in_digest(name, data, bits) for bits in lengths]
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_CORE)
+def test_a_tail_across_the_end_of_the_ring_at_every_alignment(device, transport, name):
+    block = catalogue.find_algorithm(name).block_bytes
+    data = random.Random(2).randbytes(block + 1)
+    for room in range(PLAN.granule, block + PLAN.slack + 1, PLAN.granule):
+        for size in range(block + 1):
+            digest = hash_across_ring_end(transport, device, name, data[:size], room)
+            assert digest == stand_in_digest(name, data[:size]), (room, size)
+
+
+@pytest.fixture(scope="module")
+def crc_of_pattern():
+    """By the number of 2^29 bytes, which is 2^32 bits."""
+    crcs, piece = [0], pattern(0, 2**24)
+    for _ in range(8):
+        crcs.append(crcs[-1])
+        for _ in range(32):
+            crcs[-1] = zlib.crc32(piece, crcs[-1])
+    return crcs
+
+
+@pytest.mark.parametrize("name", ONE_OF_EACH_CORE)
+@pytest.mark.parametrize("units", [1, 8], ids=["2^32 bits", "2^32 bytes"])
+def test_lengths_past_32_bits(device, crc_of_pattern, name, units):
+    size, tail = units * 2**29, pattern(0, 1001)
+    expected = stand_in_digest(name, tail, before=8 * size, crc=crc_of_pattern[units])
+    assert device.bench(name, size + len(tail), 1).digests == [expected.hex()]
+
+
+def test_many_messages_of_mixed_algorithms_and_sizes(device):
+    chance = random.Random(3)
+    sizes = [chance.choice([0, 100, 5000, 150_000]) + chance.randrange(200) for _ in range(300)]
+    jobs = [Job(chance.choice(ALGORITHMS), [chance.randbytes(size)]) for size in sizes]
+    assert list(device.hash_all(jobs)) == [stand_in_digest(j.algorithm, *j.chunks) for j in jobs]
+
+
+def test_sequence_numbers_go_all_the_way_round(device):
+    count = 2**16 + 100
+    digests = device.hash_all(Job("cubehash224", [b"x"]) for _ in range(count))
+    assert list(digests) == [stand_in_digest("cubehash224", b"x")] * count
+
+
+def test_a_long_benchmark_takes_several_turns(device):
+    count = PLAN.max_bench_messages + 10
+    expected = [stand_in_digest("cubehash512", pattern(i, 77)).hex() for i in range(count)]
+    assert device.bench("cubehash512", 77, count).digests == expected
+
+
+def test_the_self_test_leaves_an_open_message_alone(device):
+    message = device.new("sha256", bytes(3000))
+    with pytest.raises(UsageError, match="while a message is open"):
+        device.selftest()
+    assert message.digest() == stand_in_digest("sha256", bytes(3000))
+
+
+@pytest.mark.parametrize(
+    ("frames", "refusal"),
+    [
+        ([(0x1F, 0, b"")], Refusal.UNKNOWN_REQUEST),
+        ([(Request.OPEN, 0, b"")], Refusal.BAD_OPTION),
+        ([(Request.OPEN, 0, b"\1\1\3\2\0")], Refusal.BAD_OPTION),
+        ([(Request.OPEN, 0, b"\1\0\2\1\4")], Refusal.BAD_OPTION),
+        ([(Request.OPEN, 0, CUBEHASH + b"\1")], Refusal.BAD_OPTION),
+        ([(Request.OPEN, 0, CUBEHASH + b"\1\5a")], Refusal.BAD_OPTION),
+        ([(Request.OPEN, 0, CUBEHASH + b"\x7f\0")], Refusal.UNKNOWN_OPTION),
+        ([(Request.OPEN, 0, CUBEHASH + b"\xff\1a"), (Request.END, 0, b"")], Refusal.NONE),
+        ([(Request.OPEN, 254, CUBEHASH)], Refusal.BAD_TAG),
+        ([(Request.OPEN, tag, CUBEHASH) for tag in range(5)], Refusal.NO_LANE),
+        ([(Request.OPEN, 0, CUBEHASH), (Request.DATA, 0, bytes(33))], Refusal.BAD_LENGTH),
+        ([(Request.OPEN, 0, CUBEHASH), (Request.CANCEL, 0, b"")], Refusal.CANCELLED),
+        ([(Request.BENCH, 0, CUBEHASH)], Refusal.BAD_OPTION),
+        ([(Request.BENCH, 0, CUBEHASH + b"\x12\2\xff\xff")], Refusal.BAD_OPTION),
+    ],
+)
+def test_refusals(transport, frames, refusal):
+    session = Session(transport)
+    answer = session.expect(frames[-1][1])
+    for frame in frames:
+        session.link.send(*frame)
+    session.link.wait_until(lambda: answer.complete)
+    assert answer.refusal == refusal
+    with Device(transport) as device:
+        assert device.new("cubehash256", b"abc").digest() == stand_in_digest("cubehash256", b"abc")

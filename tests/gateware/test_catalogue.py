@@ -1,0 +1,56 @@
+import csv
+
+import pytest
+
+from hashsoc.gateware import catalogue
+from tests.support import VECTORS
+
+
+def test_names_ignore_case_and_replicate():
+    engine = catalogue.find_engine("CubeHash:F2H-par17")
+    assert (engine.name, engine.lanes) == ("cubehash:f2h-par17", 17)
+    assert catalogue.find_engine("sha256:x1-par1").name == "sha256:x1"
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"),
+    [
+        ("cubehash:x9", "did you mean cubehash:x1"),
+        ("sha256", "sha256:x1"),
+        ("sha256:x1-par0", "0 lanes"),
+        ("sha256:x1-par129", "129 lanes"),
+        ("", "hashsoc cores"),
+    ],
+)
+def test_bad_engine_names(name, complaint):
+    with pytest.raises(catalogue.CatalogueError, match=complaint):
+        catalogue.find_engine(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "ratio", "bits"),
+    [
+        ("sha256:x1", 1, 64),
+        ("cubehash:x1-par4", 1, 64),
+        ("cubehash:x1-par4", 1.5, 128),
+        ("cubehash:x1-par8", 1, 128),
+        ("cubehash:x1-par33", 1, 256),
+    ],
+)
+def test_port_is_the_narrowest_that_keeps_up(name, ratio, bits):
+    assert catalogue.find_engine(name).port_bits(ratio) == bits
+
+
+def test_no_architecture_is_slower_than_in_its_paper():
+    table = VECTORS.parent / "catalogue.csv"
+    if not table.exists():
+        pytest.skip("the papers' table, catalogue.csv, is not beside the official vectors")
+    cores = {core.name for core in catalogue.cores()}
+    rows = csv.DictReader(table.read_text().splitlines())
+    rows = [row for row in rows if row["engine"].split(":")[0] in cores]
+    assert rows
+    for row in rows:
+        engine = catalogue.find_engine(row["engine"])
+        assert engine.lanes == int(row["lanes"]), engine.name
+        if cycles := int(row["cycles_per_block"] or 0):
+            assert engine.cycles_per_block <= cycles + (cycles >= 10), engine.name
