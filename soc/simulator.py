@@ -63,7 +63,7 @@ class Simulator:
                 notify(f"building the simulator for {names}; this is done once")
             generate_simulated(plan, baud, folder)
 
-        key = fingerprint([repr((plan, baud)), *_inputs()])
+        key = fingerprint([repr((plan, baud)), *design_inputs()])
         return cls.compile(plan, baud, cached("designs", key, generate), trace)
 
     @classmethod
@@ -134,7 +134,7 @@ def serve(
         os.close(far)
 
 
-def _inputs() -> Iterator[str | Path]:
+def design_inputs() -> Iterator[str | Path]:
     """All that the Verilog and the ROM's image are made from."""
     yield tools.RISCV_GCC.version()
     yield from map(version, ("litex", "migen", "pythondata-cpu-vexriscv"))

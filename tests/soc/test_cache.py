@@ -1,0 +1,60 @@
+import threading
+import time
+
+import pytest
+
+from hashsoc.soc import simulator, tools
+from hashsoc.soc.cache import cached, fingerprint
+
+
+@pytest.fixture(autouse=True)
+def cache_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+
+def test_an_interrupted_build_does_not_count():
+    def interrupted(folder):
+        (folder / "half").touch()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cached("things", "key", interrupted)
+    folder = cached("things", "key", lambda folder: (folder / "whole").touch())
+    assert [path.name for path in folder.glob("[a-z]*")] == ["whole"]
+
+
+def test_two_who_want_one_thing_build_it_once():
+    builds = []
+
+    def build(folder):
+        builds.append(folder)
+        time.sleep(0.1)
+
+    threads = [threading.Thread(target=cached, args=("things", "key", build)) for _ in range(2)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert len(builds) == 1
+
+
+def test_fingerprints_tell_contents_and_boundaries_apart(tmp_path):
+    file = tmp_path / "a.v"
+    file.write_text("one")
+    before = fingerprint([file])
+    file.write_text("two")
+    assert len({before, fingerprint([file]), fingerprint(["a", "b"]), fingerprint(["ab"])}) == 4
+
+
+def test_a_simulator_depends_on_all_its_sources_and_tools():
+    inputs = {getattr(part, "name", part) for part in simulator.design_inputs()}
+    assert {"walker.py", "soc.py", "padding.c", "firmware.ld", "sha256.txt", "main.cpp"} <= inputs
+    assert {tools.RISCV_GCC.version(), "2024.12"} <= inputs
+
+
+def test_a_missing_tool_is_named_with_its_fix(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(
+        tools.ToolError, match=r"verilator is missing; install it with .* verilator"
+    ):
+        tools.VERILATOR.version()
