@@ -4,6 +4,7 @@ import difflib
 import pkgutil
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 
@@ -42,11 +43,16 @@ def find_algorithm(name: str) -> Algorithm:
 
 def find_engine(name: str) -> Engine:
     known = {engine.name: engine for engine in engines()}
-    replicated = re.fullmatch(r"(.*)-par([0-9]{1,9})", name.lower())
-    unit_name, units = (replicated[1], int(replicated[2])) if replicated else (name.lower(), 1)
-    if unit_name not in known:
+    parts = re.fullmatch(r"(.*?)(-salt)?(?:-par([0-9]{1,9}))?(-tree)?", name.lower())
+    if not parts or parts[1] not in known:
         raise _unknown("engine", name, known)
-    engine = Engine(known[unit_name].core, known[unit_name].architecture, units)
+    engine = replace(
+        known[parts[1]], salt=bool(parts[2]), units=int(parts[3] or 1), tree=bool(parts[4])
+    )
+    if engine.salt and not engine.core.salt_bytes:
+        raise CatalogueError(f"{engine.core.name} takes no salt, so no -salt")
+    if engine.tree and not engine.core.tree:
+        raise CatalogueError(f"{engine.core.name} has no tree mode, so no -tree")
     if not 1 <= engine.lanes <= MAX_LANES:
         raise CatalogueError(
             f"{name} would have {engine.lanes} lanes; 1 to {MAX_LANES} can be built"

@@ -92,7 +92,10 @@ class Core(Logic):
 
 
 class BlockBuffer(Logic):
-    """Gathers words into a block. Past the end of a short block, `data` is zero."""
+    """Gathers words into a block. Past the end of a short block, `data` is zero.
+
+    `cycles` is the least time from one of the longest blocks to the next.
+    """
 
     def __init__(self, engine: Engine, sink: Endpoint) -> None:
         self.source = source = Endpoint(block_layout(engine, 8 * engine.block_bytes), name="block")
@@ -107,6 +110,7 @@ class BlockBuffer(Logic):
         # Refilling in the cycle of emptying lengthens the path of `ready`, so only a core that
         # needs every cycle of its port does it.
         busy_port = (len(words) + 1) * engine.lanes > engine.cycles_per_block
+        self.cycles = len(words) + (not busy_port)
         self.comb += [
             sink.ready.eq(~source.valid | source.ready if busy_port else ~source.valid),
             source.data.eq(Cat(*words)),

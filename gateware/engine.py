@@ -1,5 +1,7 @@
 """From an engine's description to its hardware, replicated if the name says so."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 
 from litex.soc.interconnect.stream import Endpoint
@@ -13,11 +15,17 @@ from hashsoc.gateware.logic import lookup
 
 
 def build_engine(engine: Engine, port_bits: int) -> Core:
+    if engine.tree and engine.core.tree:
+        inner = build_engine(replace(engine, tree=False), port_bits)
+        return _hardware(engine.core.tree)(engine, port_bits, inner)
     if engine.units > 1:
         return Parallel(engine, port_bits)
-    module, name = engine.core.hardware.split(":")
-    hardware = getattr(import_module(f"{cores.__name__}.{module}"), name)
-    return hardware(engine, port_bits, **engine.architecture.parameters)
+    return _hardware(engine.core.hardware)(engine, port_bits, **engine.architecture.parameters)
+
+
+def _hardware(path: str) -> Callable[..., Core]:
+    module, name = path.split(":")
+    return getattr(import_module(f"{cores.__name__}.{module}"), name)
 
 
 class Parallel(Core):

@@ -2,10 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from math import gcd
 from typing import Any
 
 from hashsoc.gateware.padding import Padding
+
+
+class Construction(IntEnum):
+    """How the firmware turns a message into blocks."""
+
+    PADDED = 0
+    """Pad it, and compress the blocks in order."""
+    UBI = 1
+    """Skein's chain of tweaked calls, with any length of output."""
 
 
 @dataclass(frozen=True)
@@ -14,10 +24,12 @@ class Algorithm:
     mode: int
     """The value of the core's `mode` side band that selects this algorithm."""
     digest_bits: int
+    """Of one result of the core."""
     block_bytes: int
     padding: Padding
     final_blocks: int = 0
     """What the core does by itself after the last block, in block times."""
+    construction: Construction = Construction.PADDED
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,10 @@ class CoreType:
     default: str
     """The architecture, with any suffix, for a command that names only an algorithm."""
     side_band: SideBand = SideBand()
+    salt_bytes: int = 0
+    """The size of the salt that the suffix `-salt` lets it take, as the start of a `load` block."""
+    tree: str | None = None
+    """The `hardware` of the controller that the suffix `-tree` puts round an engine."""
 
 
 @dataclass(frozen=True)
@@ -62,15 +78,19 @@ class Engine:
     core: CoreType
     architecture: Architecture
     units: int = 1
+    salt: bool = False
+    tree: bool = False
 
     @property
     def name(self) -> str:
-        suffix = f"-par{self.units}" if self.units > 1 else ""
-        return f"{self.core.name}:{self.architecture.name}{suffix}"
+        suffixes = {"-salt": self.salt, f"-par{self.units}": self.units > 1, "-tree": self.tree}
+        return f"{self.core.name}:{self.architecture.name}" + "".join(
+            filter(suffixes.get, suffixes)
+        )
 
     @property
     def unit(self) -> "Engine":
-        return Engine(self.core, self.architecture)
+        return Engine(self.core, self.architecture, salt=self.salt)
 
     @property
     def algorithms(self) -> tuple[Algorithm, ...]:
@@ -86,7 +106,8 @@ class Engine:
 
     @property
     def side_band(self) -> SideBand:
-        return self.core.side_band
+        own = self.core.side_band
+        return SideBand(own.count, own.load or self.salt, 32 if self.tree else own.tweak_bits)
 
     @property
     def block_bytes(self) -> int:
