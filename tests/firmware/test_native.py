@@ -13,10 +13,15 @@ from hashsoc.host.session import Session
 from hashsoc.soc.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.native import stand_in_digest
-from tests.support import ENGINES, pattern
+from tests.support import pattern
 from tests.wrapping import hash_across_ring_end
 
-PLAN = simulated_plan(ENGINES)
+NATIVE_ENGINES = [
+    "cubehash:x1-par4",
+    "sha256:x1",
+    "sha512:x1",
+]
+PLAN = simulated_plan(NATIVE_ENGINES)
 ALGORITHMS = [algorithm.name for engine in PLAN.engines for algorithm in engine.algorithms]
 ONE_OF_EACH_CORE = [engine.algorithms[-1].name for engine in PLAN.engines]
 CUBEHASH = pack_options({Option.ENGINE: 0, Option.ALGORITHM: 0})
