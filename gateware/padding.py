@@ -21,6 +21,8 @@ class Padding:
 
     marker: str = "1"
     """The bits that follow the message, in order: at most 8, and one in `HIGH` order."""
+    marks_whole_bytes: bool = True
+    """If not, only a partial byte gets the marker."""
     trailer_bits: int = 0
     """The least number of bits between the marker and the end of the last block."""
     constant: bytes = b""
@@ -35,7 +37,7 @@ class Padding:
 
     @property
     def least_bits(self) -> int:
-        return len(self.marker) + self.trailer_bits
+        return len(self.marker) * self.marks_whole_bytes + self.trailer_bits
 
     @property
     def marker_byte(self) -> int:

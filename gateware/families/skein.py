@@ -1,0 +1,68 @@
+"""Skein 1.3 and 1.2: Ferguson and others, "The Skein Hash Function Family".
+
+A core does one tweaked Threefish call and the feed-forward for each block. Keys, configuration,
+output and trees are chains of such calls, which the firmware puts together.
+"""
+
+from enum import IntEnum
+
+from hashsoc.gateware.family import Algorithm, Architecture, Construction, CoreType, SideBand
+from hashsoc.gateware.padding import Padding
+
+VERSIONS = ("", "-v1.2")
+"""The suffix of each mode's name."""
+
+TREE_LEVELS = 40
+"""The greatest height of a tree: enough for 16 TiB with the smallest nodes."""
+TREE_MAX_LEAF = 4
+TREE_MAX_FANOUT = 4
+"""The largest Yl and Yf that a `-tree` controller takes. Beyond them, firmware assigns the nodes."""
+
+
+class Tweak(IntEnum):
+    """Where the fields of the `tweak` side band start."""
+
+    LEVEL = 0
+    PAUSE = 7
+    """A `last` block gives the chaining value, but is not Final: the call will be taken up again."""
+    TYPE = 8
+    TREE = 31
+    """For a `-tree` controller: the three low bytes are Yl, Yf and Ym instead."""
+
+
+def _core(state_bits: int) -> CoreType:
+    rounds = 80 if state_bits == 1024 else 72
+
+    def architecture(name: str, unrolled: int, stages: int, mhz: float) -> Architecture:
+        parameters = {"unrolled": unrolled, "stages": stages}
+        return Architecture(name, rounds // unrolled * stages + 1, mhz, stages, parameters)
+
+    return CoreType(
+        name=f"skein{state_bits}",
+        hardware="skein:Skein",
+        algorithms=tuple(
+            Algorithm(
+                f"skein{state_bits}-{state_bits}{suffix}",
+                mode,
+                digest_bits=state_bits,
+                block_bytes=state_bits // 8,
+                padding=Padding(marks_whole_bytes=False),
+                construction=Construction.UBI,
+            )
+            for mode, suffix in enumerate(VERSIONS)
+        ),
+        architectures=(
+            architecture("x1", 1, 1, mhz=55),
+            architecture("x4", 4, 1, mhz=30),
+            architecture("x8", 8, 1, mhz=18),
+            architecture("x4-ppl2", 4, 2, mhz=43),
+            architecture("x4-ppl5", 4, 5, mhz=62),
+            architecture("x8-ppl10", 8, 10, mhz=62),
+        ),
+        default="x8",
+        side_band=SideBand(count=True, load=True, tweak_bits=Tweak.TYPE + 6),
+        tree="skein_tree:TreeController",
+    )
+
+
+CORES = tuple(map(_core, (256, 512, 1024)))
