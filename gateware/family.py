@@ -16,6 +16,8 @@ class Construction(IntEnum):
     """Pad it, and compress the blocks in order."""
     UBI = 1
     """Skein's chain of tweaked calls, with any length of output."""
+    SPONGE = 2
+    """As `PADDED`; then each further `last` block of zeros squeezes out another result."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Algorithm:
     final_blocks: int = 0
     """What the core does by itself after the last block, in block times."""
     construction: Construction = Construction.PADDED
+    default_bits: int | None = None
+    """The length of output if none is asked for, where that is not `digest_bits`."""
 
 
 @dataclass(frozen=True)

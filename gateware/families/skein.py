@@ -16,7 +16,7 @@ TREE_LEVELS = 40
 """The greatest height of a tree: enough for 16 TiB with the smallest nodes."""
 TREE_MAX_LEAF = 4
 TREE_MAX_FANOUT = 4
-"""The largest Yl and Yf that a `-tree` controller takes. Beyond them, firmware assigns the nodes."""
+"""The largest Yl and Yf that a `-tree` controller takes. Beyond them, firmware assigns nodes."""
 
 
 class Tweak(IntEnum):
@@ -24,7 +24,7 @@ class Tweak(IntEnum):
 
     LEVEL = 0
     PAUSE = 7
-    """A `last` block gives the chaining value, but is not Final: the call will be taken up again."""
+    """A `last` block gives the chaining value, but is not Final: the call will go on later."""
     TYPE = 8
     TREE = 31
     """For a `-tree` controller: the three low bytes are Yl, Yf and Ym instead."""
