@@ -35,7 +35,9 @@ def _core(state_bits: int) -> CoreType:
 
     def architecture(name: str, unrolled: int, stages: int, mhz: float) -> Architecture:
         parameters = {"unrolled": unrolled, "stages": stages}
-        return Architecture(name, rounds // unrolled * stages + 1, mhz, stages, parameters)
+        # A block enters in a cycle of its own, and leaves a pipeline in another.
+        cycles = rounds // unrolled * stages + (1 if stages == 1 else 2)
+        return Architecture(name, cycles, mhz, stages, parameters)
 
     return CoreType(
         name=f"skein{state_bits}",

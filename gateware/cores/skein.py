@@ -1,0 +1,154 @@
+"""Skein's compression, H = E(H, T, M) ^ M, as a loop of `unrolled` rounds in `stages` stages.
+
+The loop starts at a register that stands just before a subkey addition. A block takes one cycle to
+enter it, and then goes round. What is left is the last subkey and the feed-forward:
+
+- A lone lane does these on the loop's own adders, in the cycle in which its next block enters.
+- In a pipeline other lanes keep those adders busy, so there is a second row, and a second cycle.
+
+Position is the count in bytes, rounded up. The `tweak` side band gives TreeLevel and Type. A block
+starts from its lane's chaining value even if it is `first`; only a `load` block replaces that.
+"""
+
+from dataclasses import replace
+
+from litex.soc.interconnect.stream import Endpoint
+from migen import C, Cat, If, Mux, Signal
+
+from hashsoc.gateware.core import Core
+from hashsoc.gateware.cores.threefish import ROUNDS_PER_SUBKEY, SUBKEY_BITS, WORD, State, Threefish
+from hashsoc.gateware.families.skein import Tweak
+from hashsoc.gateware.family import Engine
+from hashsoc.gateware.logic import Value, assign, gate, index_bits, split
+from hashsoc.gateware.timetable import LaneMemory, Timetable
+
+
+class Skein(Core):
+    def __init__(self, engine: Engine, port_bits: int, unrolled: int, stages: int) -> None:
+        super().__init__(engine, port_bits)
+        self.unrolled, self.stages = unrolled, stages
+        self.bits = 8 * engine.block_bytes
+        self.submodules.cipher = Threefish()
+        self.head = State.registers("head", self.bits // WORD)
+        self.keyed = self.cipher.add_subkey(self.cipher.close_rings(self.head))
+        if stages == 1:
+            self._one_lane()
+        else:
+            self._pipeline()
+
+    def _one_lane(self) -> None:
+        """Between blocks everything rests, and the chaining value stands at the adders' outputs.
+
+        A `load` takes a single cycle: it clears what is added, so the feed-forward alone is left.
+        """
+        head, block = self.head, self.gather_blocks()
+        passes = self.engine.cycles_per_block - 1
+        count = Signal(index_bits(passes), name="passes_done")
+        resting, closing = Signal(name="resting", reset=1), Signal(name="closing")
+        taken = self.wire("taken", block.valid & block.ready)
+        message = self.delay("message", block.data, enable=taken)
+
+        chain = [v ^ m for v, m in zip(self.keyed.v, split(message, WORD), strict=True)]
+        looped = self._one_round(count) if self.unrolled == 1 else self._rounds()
+        following = self._enter(resting, block, chain, looped)
+        # At rest this is `chain`, whose XOR shares a LUT with the multiplexer.
+        result = self._hold_results(Cat(*following.k))
+
+        self.comb += [
+            result.valid.eq(resting & closing),
+            block.ready.eq(resting & (~closing | result.ready)),
+        ]
+        self.sync += [
+            If(~resting | taken, head.eq(following)),
+            If(taken & block.load, [value.eq(0) for value in head.values]),
+            If(result.valid & result.ready, closing.eq(0)),
+            If(taken, resting.eq(block.load), closing.eq(block.last)),
+            count.eq(Mux(resting, 0, count + 1)),
+            If(count == passes - 1, resting.eq(1)),
+        ]
+        if self.unrolled == 1:
+            no_subkey_next = ~resting & (count[:2] != ROUNDS_PER_SUBKEY - 1)
+            self.sync += If(no_subkey_next, [value.eq(0) for value in head.schedule])
+
+    def _pipeline(self) -> None:
+        lanes, period = self.stages, self.engine.cycles_per_block
+        # Unless the period is whole trips round the loop, a lane comes back into another's place.
+        # That is free only if they all follow each other closely.
+        spacing = 1 if period % lanes else period // lanes
+        starts = [lane * spacing for lane in range(lanes)]
+        self.submodules.times = times = Timetable(self.engine, self.sink, starts, period - 1)
+        self.submodules.messages = messages = LaneMemory("messages", self.bits, lanes)
+        self.submodules.chains = chains = LaneMemory("chains", self.bits, lanes)
+        start, end, finished = times.start, times.end, times.result
+
+        # Results borrow the read port between turns.
+        turn, _ = times.occupant(0)
+        chain = chains.read(Mux(turn, start.lane, finished.lane))
+        result = self._hold_results(chain)
+        self.comb += If(~turn, finished.connect(result))
+
+        looped = self._rounds()
+        self.sync += self.head.eq(self._enter(turn, start, split(chain, WORD), looped))
+        encrypted = Cat(*self.cipher.add_subkey(self.cipher.stage(looped.open_rings())).v)
+        messages.write(start.valid, start.lane, start.data)
+        chains.write(end.valid, end.lane, gate(~end.load, encrypted) ^ messages.read(end.lane))
+
+    def _rounds(self) -> State:
+        """The loop after its first subkey. The stages share out its adders evenly."""
+        cipher, state = self.cipher, self.keyed
+        adders = self.unrolled + self.unrolled // ROUNDS_PER_SUBKEY
+        cuts = {-(-adders * stage // self.stages) for stage in range(1, self.stages)}
+        d = 0
+        for adder in range(1, adders):
+            if adder in cuts:
+                state = cipher.stage(state)
+            if adder % (ROUNDS_PER_SUBKEY + 1) == 0:
+                state = cipher.add_subkey(state)
+            else:
+                state = cipher.round(state, range(d, 8, self.unrolled), select=~state.s[0])
+                d += 1
+        return state
+
+    def _one_round(self, d: Value) -> State:
+        """Round `d`. Three rounds in four add zero, while the schedule waits in other registers.
+
+        Clearing a register costs no logic, where gating the subkey would cost a LUT a bit.
+        """
+        state = self.cipher.round(self.keyed, range(8), select=d[:3]).open_rings()
+        waiting = replace(State.registers("waiting", len(state.v)), v=state.v)
+        self.sync += If(d[:2] == 0, assign(waiting.schedule, state.schedule))
+        return waiting
+
+    def _enter(self, entering: Value, block: Value, chain: list[Value], looped: State) -> State:
+        """What the loop starts with next: a new block, or what has just come round."""
+        fresh = State(
+            split(block.data, WORD), chain, self._tweak(block), C(0, SUBKEY_BITS), block.mode
+        )
+        chosen = State.registers("next", len(chain))
+        pairs = zip(fresh.values, looped.open_rings().values, strict=True)
+        self.comb += assign(chosen.values, [Mux(entering, new, old) for new, old in pairs])
+        return chosen
+
+    def _tweak(self, block: Value) -> list[Value]:
+        bit_pad = self.wire("bit_pad", block.count[:3] != 0)
+        position = self.wire("position", block.count[3:] + bit_pad, WORD)
+        level, kind = block.tweak[Tweak.LEVEL : Tweak.PAUSE], block.tweak[Tweak.TYPE :]
+        final = block.last & ~block.tweak[Tweak.PAUSE]
+        return [position, Cat(C(0, 48), level, bit_pad, kind, block.first, final)]
+
+    def _hold_results(self, chain: Value) -> Endpoint:
+        """Takes a copy of `chain` in one cycle, so its lane can go on while the copy is sent."""
+        copy = Signal(self.bits, name="result", reset_less=True)
+        sending = self.send_results(copy)
+        offered = Endpoint(sending.description, name="offered")
+        self.comb += offered.ready.eq(~sending.valid)
+        self.sync += [
+            If(sending.ready, sending.valid.eq(0)),
+            If(
+                offered.valid & offered.ready,
+                sending.valid.eq(1),
+                sending.lane.eq(offered.lane),
+                copy.eq(chain),
+            ),
+        ]
+        return offered
