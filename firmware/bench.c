@@ -5,29 +5,34 @@
 #include "pattern.h"
 
 static uint32_t digest_offset(const struct options *options, uint32_t index) {
-    return sizeof(uint64_t) + index * options->recipe.algorithm->digest_bytes;
+    return sizeof(uint64_t) + index * ((options->recipe.output_bits + 31) / 32 * 4);
 }
 
 static HOT void describe(uint32_t index, struct sample *sample, const void *context) {
     const struct options *options = context;
-    sample->recipe = options->recipe;
+    sample->recipe = &options->recipe;
     sample->bits = 8 * options->bench_bytes;
     sample->digest = PATTERN_DIGESTS + digest_offset(options, index);
+    sample->key_bytes = 0;
     sample->seed = (uint8_t)(options->bench_first + index);
 }
 
 enum refusal bench_run(const struct options *options, uint32_t *bytes) {
     const struct engine *engine = options->recipe.engine;
+    if (!options->bench_messages || options->recipe.arguments || options->recipe.tree.to ||
+        options->recipe.output_bits > 8 * PATTERN_DIGEST_BYTES)
+        return REFUSAL_BAD_OPTION;
     pattern_lay(engine);
 
     /* One short message first, so that the CPU's caches are as they are between real messages. */
     struct options rehearsal = *options;
     rehearsal.bench_bytes = options->recipe.algorithm->block_bytes;
-    enum refusal refusal = pattern_hash(engine, 1, describe, &rehearsal, true);
+    enum refusal refusal = pattern_hash(1, 1, describe, &rehearsal, true);
     if (refusal)
         return refusal;
 
-    refusal = pattern_hash(engine, options->bench_messages, describe, options, true);
+    refusal = pattern_hash(options->bench_messages, options->recipe.tree.leaf ? 1 : engine->lanes,
+                           describe, options, true);
     uint64_t cycles = pattern_cycles();
 
     buffer_set_word(PATTERN_DIGESTS, (uint32_t)cycles);

@@ -4,12 +4,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "config.h"
+#include "recipe.h"
 
 /* See gateware/padding.py. */
 struct padding {
     uint8_t marker; /* The first byte of padding after whole bytes. */
-    uint8_t order;  /* enum bit_order */
+    bool marks_whole_bytes;
+    uint8_t order; /* enum bit_order */
     uint8_t length_bytes, after_length, constant_bytes;
     uint16_t least_bits;
     uint32_t constant; /* Its first byte is the lowest. */
@@ -18,17 +19,20 @@ struct padding {
 
 struct algorithm {
     const char *name;
+    construction *construction;
     struct padding padding;
     uint16_t block_bytes, digest_bytes;
     uint8_t mode;
 };
 
-/* The first `bits` bits of the pattern that starts with `seed` have this digest. */
+/* The first `bits` bits of the pattern that starts with `seed` have this digest. The key, if it has
+ * bytes, is the start of the same pattern. */
 struct known_answer {
     const struct algorithm *algorithm;
     const uint8_t *digest;
     uint32_t bits;
-    uint8_t seed;
+    uint16_t output_bits;
+    uint8_t seed, key_bytes, tree[3];
 };
 
 struct engine {
@@ -36,8 +40,12 @@ struct engine {
     const struct algorithm *algorithms;
     const struct known_answer *answers;
     uint32_t workspace, workspace_bytes; /* In the buffer: the first lane's, and each one's size. */
+    uint32_t tree_space, tree_space_bytes;
     uint32_t clock_hz;
-    uint8_t index, first_lane, lanes, algorithm_count, answer_count, port_bytes;
+    uint16_t leaf_slots, salt_space;
+    uint8_t index, first_lane, lanes, algorithm_count, port_bytes, salt_bytes, tree_index;
+    uint8_t answer_count, tree_answer_count; /* Those with a tree come after the others. */
+    bool loads, has_tree;
 };
 
 extern const struct engine engines[ENGINE_COUNT];

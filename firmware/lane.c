@@ -17,19 +17,47 @@ static struct {
     bool busy[ENGINE_COUNT];
 } last_check;
 
-void lanes_reset(void) {
+/* Returns its weight. */
+static inline uint32_t end_job(struct lane *lane) {
+    struct job *job = &lane->jobs[lane->read++ % DMA_QUEUE_DEPTH];
+    if (job->piece)
+        job->piece->users--;
+    return job->weight;
+}
+
+void lanes_abort(void) {
     dma_reset();
     events_due = 0;
-    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
-        last_check.busy[engine->index] = false;
-        for (uint8_t i = 0, number = engine->first_lane; i < engine->lanes; i++, number++)
-            lanes[number] = (struct lane){
-                .number = number, .workspace = engine->workspace + i * engine->workspace_bytes};
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++)
+        last_check.busy[i] = false;
+    for (struct lane *lane = lanes; lane < lanes + LANE_COUNT; lane++) {
+        lane->results_come = lane->results_asked;
+        while (lane->read != lane->submitted)
+            end_job(lane);
     }
 }
 
-struct lane *lane_acquire(const struct engine *engine, struct message *owner) {
+void lanes_reset(void) {
+    lanes_abort();
+    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++)
+        for (uint8_t i = 0, number = engine->first_lane; i < engine->lanes; i++, number++)
+            lanes[number] = (struct lane){
+                .number = number, .workspace = engine->workspace + i * engine->workspace_bytes};
+}
+
+static COLD struct lane *acquire_all(struct lane *first, uint32_t count, struct message *owner) {
+    for (uint32_t i = 0; i < count; i++)
+        if (first[i].owner)
+            return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        first[i].owner = owner;
+    return first;
+}
+
+struct lane *lanes_acquire(const struct engine *engine, uint32_t count, struct message *owner) {
     struct lane *lane = &lanes[engine->first_lane], *end = lane + engine->lanes;
+    if (count > 1)
+        return acquire_all(lane, count, owner);
     for (; lane < end; lane++)
         if (!lane->owner) {
             lane->owner = owner;
@@ -38,14 +66,17 @@ struct lane *lane_acquire(const struct engine *engine, struct message *owner) {
     return NULL;
 }
 
-void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct piece *piece,
-                 uint32_t weight) {
+/* Inlined, so that the descriptor goes to the registers without passing through memory. */
+inline __attribute__((always_inline)) void lane_submit(struct lane *lane,
+                                                       const struct dma_descriptor *descriptor,
+                                                       struct job job, bool *flag) {
     dma_push(lane->number, descriptor);
-    lane->jobs[lane->submitted++ % DMA_QUEUE_DEPTH] = (struct job){piece, weight};
-    lane->results_due += descriptor->last;
+    lane->jobs[lane->submitted++ % DMA_QUEUE_DEPTH] = job;
+    if (descriptor->last)
+        lane->flags[lane->results_asked++ % DMA_QUEUE_DEPTH] = flag;
     events_due += 1 + descriptor->last;
-    if (piece)
-        piece->users++;
+    if (job.piece)
+        job.piece->users++;
 }
 
 bool lanes_next_receipt(struct receipt *receipt) {
@@ -53,19 +84,19 @@ bool lanes_next_receipt(struct receipt *receipt) {
     if (!dma_next_event(&event))
         return false;
     struct lane *lane = &lanes[event.lane];
-    *receipt = (struct receipt){.lane = lane};
+    *receipt = (struct receipt){.lane = lane, .result = event.result};
 
     if (event.result) {
         /* A broken engine may give a result that nobody asked for. */
-        if (event.lane >= LANE_COUNT || !lane->results_due)
+        if (event.lane >= LANE_COUNT || lane->results_come == lane->results_asked)
             return false;
-        lane->results_due--;
+        bool *flag = lane->flags[lane->results_come++ % DMA_QUEUE_DEPTH];
+        if (flag)
+            *flag = true;
     } else {
-        struct job *job = &lane->jobs[lane->read++ % DMA_QUEUE_DEPTH];
-        receipt->length = job->weight ? event.length : 0;
-        receipt->checksum = job->weight * event.checksum;
-        if (job->piece)
-            job->piece->users--;
+        uint32_t weight = end_job(lane);
+        receipt->length = weight ? event.length : 0;
+        receipt->checksum = weight * event.checksum;
     }
     events_due--;
     return true;

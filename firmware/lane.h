@@ -15,36 +15,42 @@ struct job {
 struct lane {
     struct message *owner;
     struct job jobs[DMA_QUEUE_DEPTH];
+    bool *flags[DMA_QUEUE_DEPTH];
     uint32_t workspace; /* Its own bytes of the buffer. */
     uint8_t number;
     uint8_t submitted, read; /* Counts of jobs, which wrap. */
-    uint8_t results_due;
+    uint8_t results_asked, results_come;
 };
 
 /* What an event adds to the account of its lane's owner. */
 struct receipt {
     struct lane *lane;
+    bool result;
     uint32_t length, checksum;
 };
 
 /* Drops every job, and frees every lane. */
 void lanes_reset(void);
 
-/* The lowest lane of the engine that has no owner, or none. */
-struct lane *lane_acquire(const struct engine *engine, struct message *owner);
+/* Drops every job, but leaves the lanes to their owners. */
+void lanes_abort(void);
+
+/* The lowest lane of the engine that has no owner or, if `count` says so, all its lanes; or none.
+ */
+struct lane *lanes_acquire(const struct engine *engine, uint32_t count, struct message *owner);
 
 static inline bool lane_has_room(const struct lane *lane) {
     return (uint8_t)(lane->submitted - lane->read) < DMA_QUEUE_DEPTH &&
-           lane->results_due < DMA_QUEUE_DEPTH;
+           (uint8_t)(lane->results_asked - lane->results_come) < DMA_QUEUE_DEPTH;
 }
 
 static inline bool lane_is_idle(const struct lane *lane) {
-    return lane->submitted == lane->read && !lane->results_due;
+    return lane->submitted == lane->read && lane->results_asked == lane->results_come;
 }
 
-/* The lane must have room. */
-void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct piece *piece,
-                 uint32_t weight);
+/* The lane must have room. `flag`, if there is one, is set when the result has been stored. */
+void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct job job,
+                 bool *flag);
 
 /* Books the DMA's next event, if there is one. */
 bool lanes_next_receipt(struct receipt *receipt);

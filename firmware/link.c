@@ -20,6 +20,7 @@ static uint16_t acknowledged, sent, queued;
 /* What the host last heard. */
 static uint16_t told_expected;
 static uint32_t told_credit;
+static bool welcome_due;
 
 static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t bytes) {
     uint16_t expected = deframer_expected();
@@ -40,6 +41,8 @@ static void tell(uint32_t listener, enum reply kind) {
 }
 
 static void accept_host(uint32_t host) {
+    if (connection && ring_has_news())
+        ring_expect_key(); /* No one will ever know what those records held. */
     deframer_connect(0);
     ring_reset(host & -(uint32_t)GRANULE);
     deframer_connect(host);
@@ -62,11 +65,10 @@ static void take_acknowledgement(void) {
 }
 
 static void answer(const struct deframer_notice *notice) {
-    static const uint32_t welcome[] = {PROTOCOL_VERSION, GRANULE, SLACK};
     int16_t ahead = (int16_t)(notice->sequence - deframer_expected());
 
     if (notice->kind == REQUEST_HELLO) {
-        send(REPLY_WELCOME, 0, welcome, sizeof welcome);
+        welcome_due = true;
     } else if (notice->kind == REQUEST_POLL) {
         send(ahead > 0 ? REPLY_GAP : REPLY_ACK, notice->tag, NULL, 0);
     } else if (notice->kind == REQUEST_RESEND) {
@@ -87,7 +89,7 @@ bool link_listen(void) {
             send(REPLY_GAP, 0, NULL, 0);
     } else if (notice.sender != connection && notice.kind == REQUEST_HELLO) {
         accept_host(notice.sender);
-        answer(&notice);
+        welcome_due = true;
         return true;
     } else if (notice.sender != connection) {
         if (notice.kind != REQUEST_GOODBYE)
@@ -131,7 +133,15 @@ void link_reply(enum reply kind, uint8_t tag, uint32_t bytes) {
     reply->bytes = (uint8_t)bytes;
 }
 
+bool link_is_silent(void) {
+    return connection && deframer_silence() >= SILENCE_MILLISECONDS;
+}
+
 bool link_flush(void) {
+    static const uint32_t welcome[] = {PROTOCOL_VERSION, GRANULE, SLACK};
+    if (welcome_due && !send(REPLY_WELCOME, 0, welcome, sizeof welcome))
+        return true;
+    welcome_due = false;
     for (; sent != queued; sent++) {
         const struct stored_reply *reply = &replies[sent % REPLY_WINDOW];
         if (!send(reply->kind, reply->tag, reply->payload, reply->bytes))

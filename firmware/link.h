@@ -13,6 +13,9 @@ bool link_listen(void);
 /* Ends the connection, and empties the ring. */
 void link_hang_up(void);
 
+/* Whether the host has sent nothing for so long that it must have died. */
+bool link_is_silent(void);
+
 /* For long work: tells whoever asks to wait. Returns false if the host has left, or a new one
  * wants the device. */
 bool link_stall(void);

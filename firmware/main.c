@@ -1,6 +1,7 @@
 /* The firmware is one loop, with no interrupts. */
 
 #include "console.h"
+#include "drivers/buffer.h"
 #include "drivers/system.h"
 #include "link.h"
 #include "message.h"
@@ -9,10 +10,16 @@
 #include "selftest.h"
 
 int main(void) {
+    buffer_clear(0, BUFFER_BYTES); /* A reset leaves block RAM as it was, keys and all. */
+    messages_reset();
     console_start();
     for (;;) {
         if (link_listen())
             protocol_reset();
+        if (link_is_silent() && messages_hold_a_key()) {
+            link_hang_up();
+            protocol_reset();
+        }
         bool busy = protocol_poll();
         busy |= messages_poll();
         ring_collect();

@@ -2,8 +2,8 @@
 
 #include <stddef.h>
 
-#include "construction.h"
 #include "hot.h"
+#include "stages.h"
 
 struct queue {
     struct message *oldest, *newest;
@@ -16,19 +16,12 @@ static struct queue retries;
 /* Lanes go to messages in the order of opening. Otherwise the pieces of a message that was passed
  * over could hold the ring against the one that has its lane. */
 static struct queue waiting[ENGINE_COUNT];
-static uint8_t open_count[ENGINE_COUNT];
+static uint8_t lanes_promised[ENGINE_COUNT];
 
-static void enqueue(struct queue *queue, struct message *message) {
+static COLD void enqueue(struct queue *queue, struct message *message) {
     message->next = NULL;
     *(queue->oldest ? &queue->newest->next : &queue->oldest) = message;
     queue->newest = message;
-}
-
-static struct message *dequeue(struct queue *queue) {
-    struct message *message = queue->oldest;
-    if (message)
-        queue->oldest = message->next;
-    return message;
 }
 
 /* For a message that cannot go on now, but can without any event. */
@@ -37,51 +30,60 @@ static COLD void retry_later(struct message *message) {
     enqueue(&retries, message);
 }
 
-static void retire(struct message *message) {
-    message->in_use = false;
-    if (!message->lane)
-        return;
-    struct message *heir = dequeue(&waiting[message->recipe.engine->index]);
-    message->lane->owner = heir;
-    if (heir) {
-        heir->lane = message->lane;
+static COLD void grant_lanes(struct queue *queue) {
+    for (struct message *heir; (heir = queue->oldest);) {
+        heir->lane = lanes_acquire(heir->recipe.engine, heir->lane_count, heir);
+        if (!heir->lane)
+            return;
+        queue->oldest = heir->next;
         retry_later(heir);
     }
 }
 
-static COLD enum progress wind_up(struct message *message) {
-    if (message->lane && !lane_is_idle(message->lane))
-        return PROGRESS_WAITING;
-    return message->deliver(message, 0, 0, true) ? PROGRESS_FINISHED : PROGRESS_AGAIN;
+static HOT void retire(struct message *message) {
+    message->in_use = false;
+    for (uint32_t i = 0; i < message->lane_count; i++)
+        message->lane[i].owner = NULL;
+    struct queue *queue = &waiting[message->recipe.engine->index];
+    if (queue->oldest)
+        grant_lanes(queue);
 }
 
-static HOT void advance(struct message *message) {
-    enum progress progress = message->refusal ? wind_up(message) : padded_advance(message);
+/* Something has changed for this message. If it stands in a queue, its turn will come. */
+static HOT void wake(struct message *message) {
+    if (!message->lane || message->retrying)
+        return;
+    enum progress progress = message->stage(message);
     if (progress == PROGRESS_FINISHED)
         retire(message);
     else if (progress == PROGRESS_AGAIN)
         retry_later(message);
 }
 
-/* Something has changed for this message. If it stands in a queue, its turn will come. */
-static inline void wake(struct message *message) {
-    if (message->lane && !message->retrying)
-        advance(message);
-}
-
-static void clear_queues(void) {
-    retries.oldest = NULL;
-    for (uint32_t i = 0; i < ENGINE_COUNT; i++)
-        waiting[i].oldest = NULL;
-}
-
 void messages_reset(void) {
     lanes_reset();
-    clear_queues();
-    for (uint32_t i = 0; i < ENGINE_COUNT; i++)
-        open_count[i] = 0;
+    retries.oldest = NULL;
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
+        waiting[i].oldest = NULL;
+        lanes_promised[i] = 0;
+    }
     for (struct message *message = messages; message < messages + MAX_MESSAGES; message++)
         message->in_use = message->open = false;
+}
+
+static bool discard(struct message *message, uint32_t address, uint32_t bytes, bool final) {
+    (void)message, (void)address, (void)bytes, (void) final;
+    return true;
+}
+
+void messages_drop(void) {
+    for (struct message *message = messages; message < messages + MAX_MESSAGES; message++) {
+        message->deliver = discard;
+        if (message->in_use)
+            message_abandon(message, REFUSAL_CANCELLED);
+    }
+    while (messages_poll()) {
+    }
 }
 
 bool messages_in_use(void) {
@@ -91,32 +93,41 @@ bool messages_in_use(void) {
     return false;
 }
 
+bool messages_hold_a_key(void) {
+    for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
+        if (message->in_use && recipe_has(&message->recipe, ARGUMENT_KEY))
+            return true;
+    return false;
+}
+
 HOT enum refusal message_open(struct message *message, const struct recipe *recipe,
                               outlet *deliver) {
     const struct engine *engine = recipe->engine;
-    if (health[engine->index].disabled)
+    uint32_t index = engine->index, lane_count = recipe->tree.leaf ? engine->lanes : 1;
+    if (health[index].disabled)
         return REFUSAL_DISABLED;
-    if (open_count[engine->index] == engine->lanes)
+    if (lanes_promised[index] + lane_count > engine->lanes)
         return REFUSAL_NO_LANE;
 
-    open_count[engine->index]++;
-    message->bits = message->bytes_read = 0;
-    message->checksum = 0;
+    lanes_promised[index] += lane_count;
     message->recipe = *recipe;
     message->deliver = deliver;
-    message->oldest = NULL;
+    message->stage = recipe->start;
+    message->lane_count = (uint8_t)lane_count;
     message->refusal = REFUSAL_NONE;
-    message->stage = 0;
     message->in_use = message->open = true;
-    message->retrying = false;
-    message->lane = lane_acquire(engine, message);
+    message->retrying = message->within_string = false;
+    message->oldest = NULL;
+    message->arguments_due = recipe->arguments;
+    message->bytes_read = message->position = message->checksum = message->count = 0;
+    message->lane = waiting[index].oldest ? NULL : lanes_acquire(engine, lane_count, message);
     if (!message->lane)
-        enqueue(&waiting[engine->index], message);
+        enqueue(&waiting[index], message);
     return REFUSAL_NONE;
 }
 
 static void close_input(struct message *message) {
-    open_count[message->recipe.engine->index] -= message->open;
+    lanes_promised[message->recipe.engine->index] -= message->lane_count;
     message->open = false;
 }
 
@@ -125,44 +136,45 @@ HOT void message_append(struct message *message, struct piece *piece) {
     piece->users++;
     *(message->oldest ? &message->newest->next : &message->oldest) = piece;
     message->newest = piece;
-    if (piece->ends)
+    if (piece->ends && message->arguments_due)
+        message->arguments_due &= message->arguments_due - 1;
+    else if (piece->ends)
         close_input(message);
     wake(message);
 }
 
-void message_drop_piece(struct message *message) {
-    message->oldest->users--;
-    message->oldest = message->oldest->next;
+enum progress message_fail(struct message *message, enum refusal refusal) {
+    if (message->open)
+        close_input(message);
+    while (message->oldest)
+        drop_piece(message);
+    message->refusal = refusal;
+    message->final_bytes = message->count = 0;
+    message->stage = wind_up;
+    return PROGRESS_AGAIN;
 }
 
 void message_abandon(struct message *message, enum refusal refusal) {
-    message->refusal = refusal;
-    close_input(message);
-    while (message->oldest)
-        message_drop_piece(message);
+    message_fail(message, refusal);
     wake(message);
 }
 
 /* Only a reset frees the DMA from a hung engine, so every message in flight is lost with it. */
 static COLD void disable(const struct engine *engine) {
     health[engine->index].disabled = true;
-    lanes_reset();
-    clear_queues();
-    for (struct message *message = messages; message < messages + MAX_MESSAGES; message++) {
-        if (!message->in_use)
-            continue;
-        message->lane = NULL;
-        retry_later(message);
-        message_abandon(message, REFUSAL_TIMED_OUT);
-    }
+    lanes_abort();
+    for (struct message *message = messages; message < messages + MAX_MESSAGES; message++)
+        if (message->in_use)
+            message_abandon(message, REFUSAL_TIMED_OUT);
 }
 
 static COLD void retry(void) {
-    struct queue turn = retries;
+    struct message *next = retries.oldest;
     retries.oldest = NULL;
-    for (struct message *message; (message = dequeue(&turn));) {
+    for (struct message *message; (message = next);) {
+        next = message->next;
         message->retrying = false;
-        advance(message);
+        wake(message);
     }
 }
 
@@ -170,12 +182,13 @@ HOT bool messages_poll(void) {
     struct receipt receipt;
     while (lanes_next_receipt(&receipt)) {
         struct message *message = receipt.lane->owner;
-        message->bytes_read += receipt.length;
-        message->checksum += receipt.checksum;
-        if (message->oldest || lane_is_idle(receipt.lane))
+        if (!receipt.result) {
+            message->bytes_read += receipt.length;
+            message->checksum += receipt.checksum;
+        }
+        if (receipt.result || message->oldest || lane_is_idle(receipt.lane))
             wake(message);
     }
-
     if (retries.oldest)
         retry();
     const struct engine *hung = lanes_find_hung();

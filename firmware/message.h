@@ -1,32 +1,45 @@
-/* A message in flight, and the scheduler that gives messages their lanes and their turns. */
+/* A message in flight, and the scheduler that gives messages their lanes and their turns.
+ *
+ * Its input is a series of strings: its recipe's arguments, and then the message proper. */
 #pragma once
 
 #include "catalogue.h"
 #include "lane.h"
 #include "piece.h"
-
-/* What is to be computed. */
-struct recipe {
-    const struct engine *engine;
-    const struct algorithm *algorithm;
-};
+#include "recipe.h"
 
 /* Takes `bytes` of output from the buffer. The `final` call ends the message, with no output if it
  * has a refusal. Returns false to be asked again later. */
 typedef bool outlet(struct message *message, uint32_t address, uint32_t bytes, bool final);
 
 struct message {
-    uint64_t bits;       /* Handed to the DMA so far. */
-    uint64_t bytes_read; /* With `checksum`, the DMA's own account of them. */
-    uint32_t checksum;
     struct recipe recipe;
     outlet *deliver;
-    struct lane *lane; /* None while it waits for one. */
-    struct piece *oldest, *newest;
+    stage *stage;
+    struct lane *lane;  /* The first of its lanes; none while it waits for them. */
+    uint8_t lane_count; /* One, or for a tree all of the engine's. */
+    uint8_t refusal;    /* enum refusal */
+    bool in_use, retrying;
     struct message *next; /* Among those that wait for a lane, or for a retry. */
-    uint8_t refusal;      /* enum refusal */
-    uint8_t stage;        /* How far its construction has come; 0 at first. */
-    bool in_use, open, retrying;
+
+    /* Input. */
+    struct piece *oldest, *newest;
+    uint8_t arguments_due; /* Those whose last piece has not come. */
+    bool open;             /* Nor has the last piece of the message proper. */
+    bool within_string;
+
+    /* The DMA's own account of the input. */
+    uint32_t position, checksum;
+    uint64_t bytes_read;
+
+    /* For its construction. */
+    struct string {
+        uint64_t bits;  /* Handed to the DMA so far. */
+        uint32_t chain; /* The block to load before it, or NO_CHAIN. */
+        uint32_t tweak, result;
+    } string;
+    uint32_t count; /* Of arguments, of output bytes or of wipes, as the stage has it. */
+    uint32_t final_address, final_bytes;
 };
 
 struct engine_health {
@@ -37,15 +50,20 @@ struct engine_health {
 extern struct message messages[MAX_MESSAGES];
 extern struct engine_health health[ENGINE_COUNT];
 
-/* Forgets every message, without a word to its outlet. */
+/* Resets the hardware and forgets every message at once, wiping nothing. */
 void messages_reset(void);
 
-bool messages_in_use(void);
+/* Abandons every message, without a word to its outlet. Blocks until they are wiped and gone. */
+void messages_drop(void);
 
-/* An engine can have as many open messages as lanes, and any number of ended ones behind them. */
+bool messages_in_use(void);
+bool messages_hold_a_key(void);
+
+/* An engine's open messages can have all its lanes, with any number of ended ones behind them.
+ * The recipe must be complete. */
 enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver);
 
-/* The message must be open; a piece that `ends` closes it. */
+/* The message must be open. */
 void message_append(struct message *message, struct piece *piece);
 
 /* Ends the message without a digest. */
@@ -53,6 +71,3 @@ void message_abandon(struct message *message, enum refusal refusal);
 
 /* Does whatever can be done now. Returns whether anything is still under way. */
 bool messages_poll(void);
-
-/* For constructions: is done with the oldest piece. */
-void message_drop_piece(struct message *message);

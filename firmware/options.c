@@ -9,9 +9,58 @@ static uint8_t byte_at(const struct piece *payload, uint32_t offset) {
     return buffer_byte(piece_address(payload, offset));
 }
 
+static enum refusal within(uint64_t value, uint64_t most) {
+    return value <= most ? REFUSAL_NONE : REFUSAL_BAD_OPTION;
+}
+
+static enum refusal take(struct options *options, uint32_t type, uint64_t value) {
+    struct recipe *recipe = &options->recipe;
+    switch (type) {
+    case OPTION_ENGINE:
+        options->engine = (uint32_t)value;
+        return within(value, ENGINE_COUNT - 1);
+    case OPTION_ALGORITHM:
+        options->algorithm = (uint32_t)value;
+        return within(value, UINT8_MAX);
+    case OPTION_OUTPUT_BITS:
+        recipe->output_bits = (uint32_t)value;
+        return within(value - 1, UINT32_MAX - 1);
+    case OPTION_ARGUMENTS:
+        recipe->arguments = (uint8_t)value;
+        return within(value, (2u << ARGUMENT_NONCE) - 1);
+    case OPTION_TREE:
+        recipe->tree.leaf = (uint8_t)value;
+        recipe->tree.fanout = (uint8_t)(value >> 8);
+        recipe->tree.height = (uint8_t)(value >> 16);
+        return within(value - 1, 0xffffff - 1);
+    case OPTION_TREE_FROM:
+        recipe->tree.from = (uint8_t)value;
+        return within(value, UINT8_MAX);
+    case OPTION_TREE_TO:
+        recipe->tree.to = (uint8_t)value;
+        return within(value, UINT8_MAX);
+    case OPTION_TREE_OFFSET:
+        recipe->tree.offset = value;
+        return REFUSAL_NONE;
+    case OPTION_TREE_IN_HARDWARE:
+        recipe->tree.in_hardware = value;
+        return within(value, 1);
+    case OPTION_BENCH_BYTES:
+        options->bench_bytes = value;
+        return within(value, UINT64_MAX / 8);
+    case OPTION_BENCH_FIRST:
+        options->bench_first = (uint32_t)value;
+        return REFUSAL_NONE;
+    case OPTION_BENCH_MESSAGES:
+        options->bench_messages = (uint32_t)value;
+        return within(value, MAX_BENCH_MESSAGES);
+    default:
+        return REFUSAL_UNKNOWN_OPTION;
+    }
+}
+
 enum refusal options_read(const struct piece *payload, struct options *options) {
-    uint64_t engine = ENGINE_COUNT, algorithm = UINT64_MAX, messages = 0;
-    *options = (struct options){0};
+    *options = (struct options){.engine = ENGINE_COUNT, .algorithm = UINT32_MAX};
 
     for (uint32_t at = 0, end = payload->bits / 8; at < end;) {
         if (end - at < 2 || end - at - 2 < byte_at(payload, at + 1))
@@ -20,38 +69,19 @@ enum refusal options_read(const struct piece *payload, struct options *options) 
         at += 2 + length;
         if (type & OPTIONAL)
             continue;
-        if (length > sizeof(uint64_t))
-            return REFUSAL_BAD_OPTION;
         uint64_t value = 0;
         for (uint32_t i = 1; i <= length; i++)
             value = value << 8 | byte_at(payload, at - i);
-
-        switch (type) {
-        case OPTION_ENGINE:
-            engine = value;
-            break;
-        case OPTION_ALGORITHM:
-            algorithm = value;
-            break;
-        case OPTION_BENCH_BYTES:
-            options->bench_bytes = value;
-            break;
-        case OPTION_BENCH_FIRST:
-            options->bench_first = (uint32_t)value;
-            break;
-        case OPTION_BENCH_MESSAGES:
-            messages = value;
-            break;
-        default:
-            return REFUSAL_UNKNOWN_OPTION;
-        }
+        enum refusal refusal =
+            length > sizeof value ? REFUSAL_BAD_OPTION : take(options, type, value);
+        if (refusal)
+            return refusal;
     }
 
-    if (engine >= ENGINE_COUNT || algorithm >= engines[engine].algorithm_count ||
-        messages > MAX_BENCH_MESSAGES || options->bench_bytes > UINT64_MAX / 8)
+    if (options->engine == ENGINE_COUNT ||
+        options->algorithm >= engines[options->engine].algorithm_count)
         return REFUSAL_BAD_OPTION;
-    options->recipe.engine = &engines[engine];
-    options->recipe.algorithm = &engines[engine].algorithms[algorithm];
-    options->bench_messages = (uint32_t)messages;
-    return REFUSAL_NONE;
+    options->recipe.engine = &engines[options->engine];
+    options->recipe.algorithm = &options->recipe.engine->algorithms[options->algorithm];
+    return recipe_complete(&options->recipe);
 }

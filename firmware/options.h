@@ -6,7 +6,7 @@
 struct options {
     struct recipe recipe;
     uint64_t bench_bytes;
-    uint32_t bench_first, bench_messages;
+    uint32_t engine, algorithm, bench_first, bench_messages;
 };
 
 /* Reads and checks the options in a payload. */

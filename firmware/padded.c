@@ -1,37 +1,87 @@
-#include "construction.h"
+/* Pad the message and compress its blocks in order; from a sponge, squeeze further results. */
+
+#include "padded.h"
+
+#include <stddef.h>
+
+#include "drivers/buffer.h"
 #include "hot.h"
-#include "padding.h"
 
-enum stage { STAGE_FRESH, STAGE_ABSORBING, STAGE_CLOSING };
-
-static HOT void submit(struct message *message, struct piece *piece) {
-    const struct algorithm *algorithm = message->recipe.algorithm;
-    uint64_t before = message->bits;
-    message->bits += piece->bits;
-    struct dma_descriptor descriptor = {
-        .address = piece->address,
-        .ring = piece->ring,
-        .size = piece->ends ? padding_append(algorithm, piece, message->bits) : piece->bits / 8,
-        .bits = piece->bits,
-        .count = before,
-        .mode = algorithm->mode,
-        .first = message->stage == STAGE_FRESH,
-        .last = piece->ends,
-        .result = message->lane->workspace,
-    };
-    lane_submit(message->lane, &descriptor, piece, checksum_weight(before));
-    message->stage = piece->ends ? STAGE_CLOSING : STAGE_ABSORBING;
+/* At the end of the workspace. */
+static uint32_t salt_address(const struct message *message) {
+    const struct engine *engine = message->recipe.engine;
+    return message->lane->workspace + engine->workspace_bytes - engine->salt_space;
 }
 
-enum progress padded_advance(struct message *message) {
-    struct lane *lane = message->lane;
-    while (message->oldest && lane_has_room(lane)) {
-        submit(message, message->oldest);
-        message_drop_piece(message);
+bool padded_take_salt(struct message *message) {
+    const struct piece *salt = message->oldest;
+    uint32_t bytes = message->recipe.engine->salt_bytes;
+    if (!recipe_has(&message->recipe, ARGUMENT_SALT))
+        return true;
+    if (!salt)
+        return false;
+    if (!salt->ends || salt->bits != 8 * bytes) {
+        message_fail(message, REFUSAL_BAD_LENGTH);
+        return false;
     }
-    if (message->stage != STAGE_CLOSING || !lane_is_idle(lane))
-        return PROGRESS_WAITING;
-    uint32_t bytes = message->recipe.algorithm->digest_bytes;
-    return message->deliver(message, lane->workspace, bytes, true) ? PROGRESS_FINISHED
-                                                                   : PROGRESS_AGAIN;
+    for (uint32_t at = 0; at < bytes; at += 4)
+        buffer_set_word(salt_address(message) + at, buffer_word(piece_address(salt, at)));
+    drop_piece(message);
+    return true;
+}
+
+void padded_begin(struct message *message, uint32_t result) {
+    uint32_t salt = NO_CHAIN;
+    if (DMA_HAS_LOAD && message->recipe.engine->salt_bytes)
+        salt = recipe_has(&message->recipe, ARGUMENT_SALT) ? salt_address(message) : ZEROS;
+    begin_string(message, salt, 0, result);
+}
+
+static void squeeze(struct message *message) {
+    struct dma_descriptor zeros = {
+        .address = ZEROS,
+        .ring = ZEROS_LOG2,
+        .size = message->recipe.algorithm->block_bytes,
+        .mode = message->recipe.algorithm->mode,
+        .last = true,
+        .result = message->lane->workspace,
+    };
+    lane_submit(message->lane, &zeros, (struct job){0}, NULL);
+}
+
+static HOT enum progress output(struct message *message) {
+    return give_output(message, message->lane->workspace, squeeze);
+}
+
+static HOT enum progress absorbing(struct message *message) {
+    if (absorb(message))
+        message->stage = output;
+    return PROGRESS_WAITING;
+}
+
+static HOT enum progress start(struct message *message) {
+    padded_begin(message, message->lane->workspace);
+    return go_on(message, absorbing);
+}
+
+static enum progress start_salted(struct message *message) {
+    if (padded_take_salt(message))
+        return start(message);
+    return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
+}
+
+enum refusal construction_sponge(struct recipe *recipe) {
+    recipe->start = start;
+    return recipe->arguments || recipe->tree.leaf ? REFUSAL_BAD_OPTION : REFUSAL_NONE;
+}
+
+enum refusal construction_padded(struct recipe *recipe) {
+    const struct algorithm *algorithm = recipe->algorithm;
+    bool keyed = recipe_has(recipe, ARGUMENT_KEY);
+    if (recipe->arguments & ~(1 << ARGUMENT_SALT | 1 << ARGUMENT_KEY) || recipe->tree.leaf ||
+        recipe->output_bits != 8u * algorithm->digest_bytes ||
+        (keyed && algorithm->block_bytes < algorithm->digest_bytes))
+        return REFUSAL_BAD_OPTION;
+    recipe->start = keyed ? hmac_start : recipe->arguments ? start_salted : start;
+    return REFUSAL_NONE;
 }

@@ -42,7 +42,8 @@ HOT uint32_t padding_append(const struct algorithm *algorithm, const struct piec
     if (whole < size) {
         uint32_t address = piece_address(&tail, whole & ~3u), shift = 8 * (whole % 4);
         uint32_t word = buffer_word(address);
-        uint32_t marker = bits % 8 ? marked(rule, word >> shift & 0xff, bits % 8) : rule->marker;
+        uint32_t marker = bits % 8 ? marked(rule, word >> shift & 0xff, bits % 8)
+                                   : rule->marker * rule->marks_whole_bytes;
         buffer_set_word(address, (word & ((1u << shift) - 1)) | (marker & 0xff) << shift);
         clear(&tail, (whole & ~3u) + 4, size);
         if (marker >> 8)

@@ -13,7 +13,7 @@ struct feeder {
     uint64_t bits_left;
     struct piece pieces[2];
     uint32_t tail, digest;
-    uint8_t seed, turn;
+    uint8_t seed, key_bytes, turn;
 };
 
 static struct feeder feeders[MAX_ENGINE_LANES];
@@ -49,20 +49,31 @@ static HOT bool store(struct message *message, uint32_t address, uint32_t bytes,
     return true;
 }
 
+/* It has the tail's place, and keeps the turn so that nothing follows until it is read. */
+static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct message *message) {
+    *piece = (struct piece){
+        .address = feeder->tail, .bits = 8u * feeder->key_bytes, .ring = RING_LOG2, .ends = true};
+    write_pattern(piece->address, feeder->seed, feeder->key_bytes);
+    message_append(message, piece);
+}
+
 /* Whole blocks are read from the pattern. The rest is written apart, to be padded. */
 static HOT void feed(struct feeder *feeder, struct piece *piece, struct message *message) {
     uint32_t block_bits = 8u * message->recipe.algorithm->block_bytes, most = 8 * DMA_MAX_BYTES - 1;
     uint64_t left = feeder->bits_left;
     uint32_t bits = left < most ? (uint32_t)left : most, seed = feeder->seed;
+    /* Where padding may add nothing, the last block has to come with the last piece. */
+    uint32_t kept = !message->recipe.algorithm->padding.least_bits;
     feeder->turn ^= 1;
-    piece->ends = bits < block_bits;
-    if (bits < block_bits) {
+    piece->ends = bits < block_bits + kept;
+    if (bits < block_bits + kept) {
         piece->address = feeder->tail;
         piece->ring = RING_LOG2;
         if (bits)
             write_pattern(piece->address, seed, (bits + 7) / 8);
     } else {
         uint32_t residue = seed & (message->recipe.engine->port_bytes - 1);
+        bits -= kept;
         bits -= block_bits & (block_bits - 1) ? bits % block_bits : bits & (block_bits - 1);
         piece->address = residue * PERIOD + seed - residue;
         piece->ring = PERIOD_LOG2;
@@ -79,27 +90,29 @@ static void prepare(uint32_t index, const struct sample *sample) {
     feeder->tail = PATTERN_TAILS + index * PATTERN_TAIL_BYTES;
     feeder->digest = sample->digest;
     feeder->seed = sample->seed;
+    feeder->key_bytes = sample->key_bytes;
     feeder->pieces[0].users = feeder->pieces[1].users = 0;
 }
 
-HOT enum refusal pattern_hash(const struct engine *engine, uint32_t count, sampler *describe,
+HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
                               const void *context, bool interruptible) {
     outcome = REFUSAL_NONE;
     unfinished = count;
-    for (uint32_t started = 0, lanes = engine->lanes; unfinished && !outcome;) {
+    for (uint32_t started = 0; unfinished && !outcome;) {
         bool fed = false;
         struct message *message = messages;
-        for (struct feeder *feeder = feeders; feeder < feeders + lanes; feeder++, message++) {
+        for (struct feeder *feeder = feeders; feeder < feeders + at_once; feeder++, message++) {
             if (started < count && !message->in_use && !outcome) {
                 struct sample sample;
                 describe(started, &sample, context);
                 prepare(feeder - feeders, &sample);
                 if (!started++)
                     began = system_cycles();
-                outcome = message_open(message, &sample.recipe, store);
+                outcome = message_open(message, sample.recipe, store);
             }
             if (message->open && !feeder->pieces[feeder->turn].users) {
-                feed(feeder, &feeder->pieces[feeder->turn], message);
+                (message->arguments_due ? feed_key : feed)(feeder, &feeder->pieces[feeder->turn],
+                                                           message);
                 fed = true;
             }
         }

@@ -6,10 +6,10 @@
 #include "message.h"
 
 struct sample {
-    struct recipe recipe;
+    const struct recipe *recipe; /* Complete; a key is its only argument. */
     uint64_t bits;
     uint32_t digest; /* Where in the buffer it is to go: from PATTERN_DIGESTS on. */
-    uint8_t seed;
+    uint8_t seed, key_bytes;
 };
 
 typedef void sampler(uint32_t index, struct sample *sample, const void *context);
@@ -17,10 +17,10 @@ typedef void sampler(uint32_t index, struct sample *sample, const void *context)
 /* Writes the pattern for this engine's port. */
 void pattern_lay(const struct engine *engine);
 
-/* Hashes `count` samples; the first go to the lanes in order. Blocks until they are done, keeping
- * the host waiting. If `interruptible`, gives way to a new host. */
-enum refusal pattern_hash(const struct engine *engine, uint32_t count, sampler *describe,
-                          const void *context, bool interruptible);
+/* Hashes `count` samples, `at_once` at a time; the first go to the lanes in order. Blocks until
+ * they are done, keeping the host waiting. If `interruptible`, gives way to a new host. */
+enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe, const void *context,
+                          bool interruptible);
 
 /* Of the latest `pattern_hash`, from the opening of its first message to its last digest. */
 uint64_t pattern_cycles(void);

@@ -10,7 +10,7 @@ struct piece {
     uint32_t bits; /* Whole blocks, unless it `ends`. */
     uint8_t ring;  /* It wraps within the aligned 2^ring bytes that hold `address`. */
     uint8_t users; /* Its space is free once nothing uses it. */
-    bool ends;     /* The message's last piece, with SLACK bytes of room behind it. */
+    bool ends;     /* The last piece of its string, with SLACK bytes of room behind it. */
 };
 
 static inline uint32_t piece_address(const struct piece *piece, uint32_t offset) {

@@ -73,8 +73,6 @@ static enum refusal run_bench(const struct record *request) {
     struct options options;
     uint32_t bytes;
     enum refusal refusal = options_read(&request->payload, &options);
-    if (!refusal && !options.bench_messages)
-        refusal = REFUSAL_BAD_OPTION;
     if (!refusal)
         refusal = borrow_ring() ? bench_run(&options, &bytes) : REFUSAL_BUSY;
     if (!refusal)
@@ -89,7 +87,7 @@ static void refuse(uint32_t *space, uint8_t tag, enum refusal refusal) {
 
 static bool send_output(struct message *message, uint32_t address, uint32_t bytes, bool final) {
     uint8_t tag = (uint8_t)(message - messages);
-    uint32_t *space = link_reply_space(), words = bytes / 4;
+    uint32_t *space = link_reply_space(), words = (bytes + 3) / 4;
     if (!space)
         return false;
     if (message->refusal) {
@@ -111,7 +109,20 @@ static enum refusal open_message(const struct record *request) {
         return REFUSAL_BAD_TAG;
     struct options options;
     enum refusal refusal = options_read(&request->payload, &options);
+    if (recipe_has(&options.recipe, ARGUMENT_KEY))
+        ring_expect_key();
     return refusal ? refusal : message_open(&messages[request->tag], &options.recipe, send_output);
+}
+
+/* A string is pieces of whole blocks and then a last one, which is empty only if the string is. */
+static bool is_next_piece(const struct message *message, const struct record *request) {
+    const struct piece *piece = &request->payload;
+    bool argument = record_is_argument(request);
+    if (argument != !!message->arguments_due || (argument && piece->bits % 8))
+        return false;
+    if (piece->ends)
+        return piece->bits || !message->within_string;
+    return piece->bits && piece->bits % (8u * message->recipe.algorithm->block_bytes) == 0;
 }
 
 /* A message has exactly one final reply, so what follows its refusal is dropped in silence. */
@@ -119,15 +130,14 @@ static void continue_message(struct record *request) {
     if (request->tag >= MAX_MESSAGES || !messages[request->tag].open)
         return;
     struct message *message = &messages[request->tag];
-    struct piece *piece = &request->payload;
-    uint32_t block_bits = 8u * message->recipe.algorithm->block_bytes;
-
-    if (request->kind == REQUEST_CANCEL)
+    if (request->kind == REQUEST_CANCEL) {
         message_abandon(message, REFUSAL_CANCELLED);
-    else if (!piece->ends && (!piece->bits || piece->bits % block_bits))
+    } else if (!is_next_piece(message, request)) {
         message_abandon(message, REFUSAL_BAD_LENGTH);
-    else
-        message_append(message, piece);
+    } else {
+        message->within_string = !request->payload.ends;
+        message_append(message, &request->payload);
+    }
 }
 
 static enum refusal serve(struct record *request) {
@@ -146,6 +156,8 @@ static enum refusal serve(struct record *request) {
         return open_message(request);
     case REQUEST_DATA:
     case REQUEST_END:
+    case REQUEST_ARGUMENT:
+    case REQUEST_ARGUMENT_END:
     case REQUEST_CANCEL:
         continue_message(request);
         return REFUSAL_NONE;
@@ -155,7 +167,8 @@ static enum refusal serve(struct record *request) {
 }
 
 void protocol_reset(void) {
-    messages_reset();
+    messages_drop();
+    ring_wipe();
     answer.bytes_left = 0;
     deframer_hold(false);
 }

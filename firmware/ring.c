@@ -11,6 +11,7 @@
 static struct record records[RECORDS];
 static uint32_t oldest, newest;
 static uint32_t tail, cursor;
+static bool tainted;
 
 void ring_reset(uint32_t position) {
     oldest = newest;
@@ -43,10 +44,24 @@ struct record *ring_next(void) {
 
 void ring_collect(void) {
     uint32_t before = oldest;
-    while (oldest != newest && !records[oldest % RECORDS].payload.users)
-        tail = records[oldest++ % RECORDS].end;
+    for (; oldest != newest && !records[oldest % RECORDS].payload.users; oldest++) {
+        const struct record *record = &records[oldest % RECORDS];
+        for (; record_is_argument(record) && tail != record->end; tail += GRANULE)
+            buffer_clear(tail % RING_BYTES, GRANULE);
+        tail = record->end;
+    }
     if (oldest != before)
         deframer_release(tail);
+}
+
+void ring_expect_key(void) {
+    tainted = true;
+}
+
+void ring_wipe(void) {
+    if (tainted)
+        buffer_clear(0, RING_BYTES);
+    tainted = false;
 }
 
 uint32_t ring_credit(void) {

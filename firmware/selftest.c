@@ -3,14 +3,16 @@
 #include "drivers/buffer.h"
 #include "pattern.h"
 
+/* Some of an engine's cases, one on each of `lanes` lanes. */
 struct round {
     const struct engine *engine;
-    uint32_t number;
+    const struct known_answer *answers;
+    uint32_t answer_count, lanes, number;
 };
 
 /* In one round each lane has a different case, so that lanes which get mixed up show. */
 static const struct known_answer *answer_for(const struct round *round, uint32_t lane) {
-    return &round->engine->answers[(round->number + lane) % round->engine->answer_count];
+    return &round->answers[(round->number + lane) % round->answer_count];
 }
 
 static uint32_t digest_address(uint32_t lane) {
@@ -18,22 +20,37 @@ static uint32_t digest_address(uint32_t lane) {
 }
 
 static void describe(uint32_t lane, struct sample *sample, const void *context) {
+    static struct recipe recipe;
     const struct round *round = context;
     const struct known_answer *answer = answer_for(round, lane);
-    *sample = (struct sample){
-        .recipe = {.engine = round->engine, .algorithm = answer->algorithm},
-        .bits = answer->bits,
-        .digest = digest_address(lane),
-        .seed = answer->seed,
+    recipe = (struct recipe){
+        .engine = round->engine,
+        .algorithm = answer->algorithm,
+        .output_bits = answer->output_bits,
+        .arguments = !!answer->key_bytes << ARGUMENT_KEY,
+        .tree = {.leaf = answer->tree[0], .fanout = answer->tree[1], .height = answer->tree[2]},
     };
+    /* An engine with a controller has every other tree in hardware. */
+    recipe.tree.in_hardware = recipe.tree.leaf && round->engine->has_tree && round->number % 2;
+    recipe_complete(&recipe);
+    *sample = (struct sample){&recipe, answer->bits, digest_address(lane), answer->seed,
+                              answer->key_bytes};
 }
 
 static bool is_right(const struct round *round, uint32_t lane) {
     const struct known_answer *answer = answer_for(round, lane);
-    for (uint32_t i = 0; i < answer->algorithm->digest_bytes; i++)
+    for (uint32_t i = 0; i < answer->output_bits / 8u; i++)
         if (buffer_byte(digest_address(lane) + i) != answer->digest[i])
             return false;
     return true;
+}
+
+static void run_rounds(struct round round, struct engine_health *verdict) {
+    for (; round.number < round.answer_count; round.number++) {
+        enum refusal refusal = pattern_hash(round.lanes, round.lanes, describe, &round, false);
+        for (uint32_t lane = 0; lane < round.lanes; lane++)
+            *(!refusal && is_right(&round, lane) ? &verdict->passed : &verdict->failed) += 1;
+    }
 }
 
 static void test(const struct engine *engine) {
@@ -41,13 +58,12 @@ static void test(const struct engine *engine) {
     bool was_disabled = verdict->disabled;
     *verdict = (struct engine_health){0};
     pattern_lay(engine);
-    for (struct round round = {engine, 0}; round.number < engine->answer_count; round.number++) {
-        enum refusal refusal = pattern_hash(engine, engine->lanes, describe, &round, false);
-        for (uint32_t lane = 0; lane < engine->lanes; lane++)
-            *(!refusal && is_right(&round, lane) ? &verdict->passed : &verdict->failed) += 1;
-    }
+    const struct known_answer *trees = engine->answers + engine->answer_count;
+    run_rounds((struct round){engine, engine->answers, engine->answer_count, engine->lanes, 0},
+               verdict);
+    run_rounds((struct round){engine, trees, engine->tree_answer_count, 1, 0}, verdict);
     /* An engine that has been wrong once is not trusted again until the next reset. */
-    verdict->disabled = was_disabled || verdict->failed;
+    verdict->disabled |= was_disabled || verdict->failed;
 }
 
 void selftest_run(void) {

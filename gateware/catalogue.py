@@ -34,11 +34,24 @@ def engines() -> list[Engine]:
     return [Engine(core, architecture) for core in cores() for architecture in core.architectures]
 
 
+def split_length(name: str) -> tuple[str, int | None]:
+    """The name under which a core serves this algorithm, and any length of output in the name."""
+    if skein := re.fullmatch(r"skein(\d+)-([0-9]{1,12})(-v1\.2)?", name.lower()):
+        return f"skein{skein[1]}-{skein[1]}{skein[3] or ''}", int(skein[2])
+    return name.lower(), None
+
+
 def find_algorithm(name: str) -> Algorithm:
-    known = {algorithm.name: algorithm for algorithm in algorithms()}
-    if name.lower() not in known:
-        raise _unknown("algorithm", name, known)
-    return known[name.lower()]
+    """For Skein, whatever the length in the name, the one whose output is the whole state."""
+    served, _ = split_length(name)
+    if served not in _algorithms_by_name():
+        raise _unknown("algorithm", name, _algorithms_by_name())
+    return _algorithms_by_name()[served]
+
+
+def output_bits(name: str) -> int:
+    algorithm, (_, bits) = find_algorithm(name), split_length(name)
+    return algorithm.default_bits or algorithm.digest_bits if bits is None else bits
 
 
 def find_engine(name: str) -> Engine:
@@ -60,11 +73,17 @@ def find_engine(name: str) -> Engine:
     return engine
 
 
-def default_engine(algorithm_name: str) -> Engine:
+@cache
+def default_engine(algorithm_name: str, salt: bool = False) -> Engine:
     """The engine for a command that names only an algorithm."""
     algorithm = find_algorithm(algorithm_name)
     core = next(core for core in cores() if algorithm in core.algorithms)
-    return find_engine(f"{core.name}:{core.default}")
+    return replace(find_engine(f"{core.name}:{core.default}"), salt=salt)
+
+
+@cache
+def _algorithms_by_name() -> dict[str, Algorithm]:
+    return {algorithm.name: algorithm for algorithm in algorithms()}
 
 
 def _unknown(kind: str, name: str, known: Iterable[str]) -> CatalogueError:

@@ -35,6 +35,10 @@ class Algorithm:
     default_bits: int | None = None
     """The length of output if none is asked for, where that is not `digest_bits`."""
 
+    @property
+    def has_hmac(self) -> bool:
+        return self.construction == Construction.PADDED and self.digest_bits <= 8 * self.block_bytes
+
 
 @dataclass(frozen=True)
 class Architecture:

@@ -9,6 +9,7 @@ from hashsoc.host.connection import connect
 from hashsoc.host.device import Device
 from hashsoc.host.errors import DeviceError, EngineDisabledError, HashsocError, UsageError
 from hashsoc.host.message import Message
+from hashsoc.host.options import Options
 
 __all__ = [
     "Device",
@@ -17,6 +18,7 @@ __all__ = [
     "HashsocError",
     "Job",
     "Message",
+    "Options",
     "UsageError",
     "connect",
 ]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hashsoc.host.errors import DeviceError
 from hashsoc.host.link import Link
 from hashsoc.host.message import Upload
+from hashsoc.host.options import NO_OPTIONS, Options
 
 MAX_AHEAD = 4096
 """Results that may wait for an earlier, longer message."""
@@ -24,6 +25,7 @@ class Job:
     engine: str | None = None
     alone: bool = False
     """Read nothing else meanwhile. For pipes, whose writer may be waiting on another of them."""
+    options: Options = NO_OPTIONS
 
 
 class _Reader:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from hashsoc.gateware.link.wire import Option, Request
-from hashsoc.host.description import AlgorithmInfo, DeviceInfo, EngineInfo
+from hashsoc.host.description import DeviceInfo
 from hashsoc.host.errors import UsageError
 from hashsoc.host.frames import pack_options
+from hashsoc.host.recipe import Recipe
 from hashsoc.host.session import Session
 
 MAX_BYTES = 2**40
+MAX_OUTPUT_BYTES = 192
 MAX_MESSAGES = 2**20
 
 
@@ -29,14 +31,11 @@ class BenchResult:
 
 
 def run_bench(
-    session: Session,
-    device: DeviceInfo,
-    engine: EngineInfo,
-    algorithm: AlgorithmInfo,
-    options: dict[Option, int],
-    size: int,
-    messages: int,
+    session: Session, device: DeviceInfo, recipe: Recipe, size: int, messages: int
 ) -> BenchResult:
+    engine, options = recipe.engine, recipe.wire_options()
+    if recipe.output_bytes > MAX_OUTPUT_BYTES:
+        raise UsageError(f"a benchmark gives digests of up to {MAX_OUTPUT_BYTES} bytes")
     if not (0 <= size <= MAX_BYTES and 1 <= messages <= MAX_MESSAGES):
         raise UsageError(
             f"a benchmark takes 1 to {MAX_MESSAGES} messages of up to {MAX_BYTES} bytes"
@@ -44,7 +43,7 @@ def run_bench(
 
     # The digests wait in the buffer until the clock has stopped, so a long run takes several turns.
     most = device.max_bench_messages - device.max_bench_messages % engine.lanes
-    digest_bytes = algorithm.digest_bits // 8
+    stride = -(-recipe.output_bytes // 4) * 4
     cpu_cycles, digests = 0, []
     for first in range(0, messages, most):
         run = {
@@ -55,19 +54,21 @@ def run_bench(
         answer = session.request(Request.BENCH, pack_options(options | run))
         cpu_cycles += int.from_bytes(answer[:8], "little")
         digests += [
-            answer[at : at + digest_bytes].hex() for at in range(8, len(answer), digest_bytes)
+            recipe.trim(answer[at : at + stride]).hex() for at in range(8, len(answer), stride)
         ]
 
-    compressions = messages * algorithm.compressions(8 * size)
+    compressions = messages * recipe.compressions(size)
     return BenchResult(
-        algorithm=algorithm.name,
+        algorithm=recipe.name,
         engine=engine.name,
         size=size,
         messages=messages,
         lanes=engine.lanes,
         cycles_per_block=engine.cycles_per_block,
         engine_cycles=round(cpu_cycles * engine.clock_hz / device.cpu_hz),
-        ideal_cycles=-(-compressions * engine.cycles_per_block // min(engine.lanes, messages)),
+        ideal_cycles=-(
+            -compressions * engine.cycles_per_block // recipe.usable_lanes(size, messages)
+        ),
         mbit_s=8 * size * messages * device.cpu_hz / cpu_cycles / 1e6,
         digests=digests,
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from hashsoc.gateware import catalogue
 from hashsoc.host.device import Device
 from hashsoc.host.errors import UsageError
+from hashsoc.host.options import NO_OPTIONS, Options, check
 from hashsoc.host.transport import DEFAULT_BAUD, SerialTransport, SocketTransport
 
 if TYPE_CHECKING:
@@ -20,20 +21,22 @@ def connect(
     *,
     algorithms: Iterable[str] = (),
     engine: str | None = None,
+    options: Options = NO_OPTIONS,
     trace: Path | None = None,
     clocks: Mapping[str, float] | None = None,
     notify: Callable[[str], None] | None = None,
 ) -> Device:
     """Opens `PORT[@BAUD]`, `sim:ENGINE[,ENGINE...]` or `sim`.
 
-    Plain `sim` holds `engine`, or else what `algorithms` need, or else CubeHash and SHA-256.
+    Plain `sim` holds `engine`, or else what `algorithms` and `options` need,
+    or else CubeHash and SHA-256.
     `trace` (waveforms) and `clocks` (MHz by engine) are for simulators. `notify` hears of builds.
     """
     if device == "sim" or device.startswith("sim:"):
         from hashsoc.soc.simulator import Simulator, simulated_plan
 
         try:
-            plan = simulated_plan(_engine_names(device, algorithms, engine), clocks)
+            plan = simulated_plan(_engine_names(device, algorithms, engine, options), clocks)
         except catalogue.CatalogueError as error:
             raise UsageError(str(error)) from error
         return start(Simulator.build(plan, trace=trace is not None, notify=notify), trace)
@@ -59,9 +62,15 @@ def start(simulator: "Simulator", trace: Path | None = None, reply_delay: float 
     return Device(SocketTransport(near), resources)
 
 
-def _engine_names(device: str, algorithms: Iterable[str], engine: str | None) -> list[str]:
+def _engine_names(
+    device: str, algorithms: Iterable[str], engine: str | None, options: Options
+) -> list[str]:
     if device != "sim":
         return [name.strip() for name in device.removeprefix("sim:").split(",")]
     if engine:
         return [engine]
-    return sorted({catalogue.default_engine(algorithm).name for algorithm in algorithms})
+    names = set()
+    for algorithm in algorithms:
+        check(algorithm, options)
+        names.add(catalogue.default_engine(algorithm, options.salt is not None).name)
+    return sorted(names)

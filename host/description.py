@@ -11,15 +11,14 @@ T = TypeVar("T")
 class AlgorithmInfo:
     name: str
     digest_bits: int
+    """Of one result of the core."""
     block_bytes: int
     padding_bits: int
     """The least that padding adds."""
     final_blocks: int
     """What follows the last block, in block times."""
-
-    def compressions(self, message_bits: int) -> int:
-        blocks = -(-(message_bits + self.padding_bits) // (8 * self.block_bytes))
-        return max(1, blocks) + self.final_blocks
+    construction: int
+    """A `hashsoc.gateware.family.Construction`."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,14 @@ class EngineInfo:
     cycles_per_block: int
     clock_hz: int
     port_bytes: int
+    salt_bytes: int
+    tree_limits: tuple[int, int]
+    """The largest Yl and Yf that its tree controller takes; 0 if it has none."""
     algorithms: tuple[AlgorithmInfo, ...]
+
+    @property
+    def blocks_per_second(self) -> float:
+        return self.lanes * self.clock_hz / self.cycles_per_block
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,7 @@ class DeviceInfo:
         device = json.loads(text)
         for engine in device["engines"]:
             engine["algorithms"] = tuple(_known(AlgorithmInfo, a) for a in engine["algorithms"])
+            engine["tree_limits"] = tuple(engine["tree_limits"])
         device["engines"] = tuple(_known(EngineInfo, engine) for engine in device["engines"])
         return _known(cls, device)
 

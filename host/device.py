@@ -3,10 +3,11 @@
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import Self
+from functools import lru_cache
+from typing import Any, Self
 
 from hashsoc.gateware import catalogue
-from hashsoc.gateware.link.wire import Option, Request
+from hashsoc.gateware.link.wire import Request
 from hashsoc.host import batch
 from hashsoc.host.bench import BenchResult, run_bench
 from hashsoc.host.description import (
@@ -17,8 +18,9 @@ from hashsoc.host.description import (
     EngineStatus,
 )
 from hashsoc.host.errors import EngineDisabledError, UsageError
-from hashsoc.host.frames import pack_options
 from hashsoc.host.message import Bytes, Message, Upload
+from hashsoc.host.options import NO_OPTIONS, Options, check
+from hashsoc.host.recipe import Recipe
 from hashsoc.host.session import Session
 from hashsoc.host.transport import Transport
 
@@ -52,9 +54,14 @@ class Device:
     def simulated(self) -> bool:
         return self.info.name == "sim"
 
-    def new(self, algorithm: str, data: Bytes = b"", *, engine: str | None = None) -> Message:
-        """Opens a message. If all the lanes for it have one, raises `UsageError` at once."""
-        upload = self._try_open(algorithm, engine, wait=True)
+    def new(
+        self, algorithm: str, data: Bytes = b"", *, engine: str | None = None, **options: Any
+    ) -> Message:
+        """Opens a message, with the keywords of `Options`.
+
+        If all the lanes for it have one, raises `UsageError` at once. A tree takes a whole engine.
+        """
+        upload = self._try_open(self.recipes(algorithm, engine, Options(**options)), wait=True)
         assert upload is not None
         message = Message(upload, self._dropped.append)
         message.update(data)
@@ -67,10 +74,13 @@ class Device:
         """
         ours: set[Upload] = set()
 
+        recipes_for = lru_cache(maxsize=64)(self.recipes)
+
         def try_open(job: batch.Job) -> Upload | None:
             ours.difference_update([upload for upload in ours if upload.finished])
+            recipes = recipes_for(job.algorithm, job.engine, job.options)
             # With nothing of the batch's own under way, no room will come by going on with it.
-            if upload := self._try_open(job.algorithm, job.engine, wait=not ours):
+            if upload := self._try_open(recipes, wait=not ours):
                 ours.add(upload)
             return upload
 
@@ -86,16 +96,56 @@ class Device:
         return self._take_status(self._session.request(Request.SELFTEST))
 
     def bench(
-        self, algorithm: str, size: int, messages: int, *, engine: str | None = None
+        self,
+        algorithm: str,
+        size: int,
+        messages: int,
+        *,
+        engine: str | None = None,
+        tree: tuple[int, int, int] | None = None,
     ) -> BenchResult:
         """Times `messages` messages of `size` bytes; byte j of message i is (i + j) mod 256."""
-        chosen = self.select(algorithm, engine)
+        recipe = self.recipes(algorithm, engine, Options(tree=tree))[0]
         self._settle()
-        return run_bench(self._session, self.info, *chosen, self._options(*chosen), size, messages)
+        return run_bench(self._session, self.info, recipe, size, messages)
 
-    def select(self, algorithm: str, engine: str | None = None) -> tuple[EngineInfo, AlgorithmInfo]:
+    def select(
+        self, algorithm: str, engine: str | None = None, options: Options = NO_OPTIONS
+    ) -> tuple[EngineInfo, AlgorithmInfo]:
         """The engine to use for an algorithm: the one named, or else the fastest that works."""
-        return self._candidates(algorithm, engine)[0]
+        recipe = self.recipes(algorithm, engine, options)[0]
+        return recipe.engine, recipe.algorithm
+
+    def recipes(
+        self, name: str, engine: str | None = None, options: Options = NO_OPTIONS
+    ) -> list[Recipe]:
+        """The ways in which this device can do it, the fastest first. There is at least one."""
+        check(name, options)
+        engines = [e for e in self.info.engines if engine is None or e.name == engine.lower()]
+        if not engines:
+            held = ", ".join(e.name for e in self.info.engines)
+            raise UsageError(f"this device has no engine {engine}; it has {held}")
+
+        served, salted = catalogue.split_length(name)[0], options.salt is not None
+        bits = options.length or catalogue.output_bits(name)
+        serving = [
+            Recipe(name.lower(), self.info.engines.index(e), e, a, bits, options)
+            for e in engines
+            for a in e.algorithms
+            if a.name == served and (e.salt_bytes or not salted)
+        ]
+        if not serving:
+            other = catalogue.default_engine(name, salted).name
+            raise UsageError(
+                f"{engine or 'this device'} has no {'salted ' * salted}{name}; "
+                f"build with --engine {other}, or use -d sim:{other}"
+            )
+        working = [recipe for recipe in serving if recipe.engine.name not in self._disabled]
+        if not working:
+            raise EngineDisabledError(
+                f"{serving[0].engine.name} failed its self-test and is disabled"
+            )
+        return sorted(working, key=lambda recipe: -recipe.engine.blocks_per_second)
 
     def close(self) -> None:
         self._closing.close()
@@ -106,41 +156,25 @@ class Device:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _candidates(self, name: str, engine: str | None) -> list[tuple[EngineInfo, AlgorithmInfo]]:
-        engines = [e for e in self.info.engines if engine is None or e.name == engine.lower()]
-        if not engines:
-            held = ", ".join(e.name for e in self.info.engines)
-            raise UsageError(f"this device has no engine {engine}; it has {held}")
-        serving = [(e, a) for e in engines for a in e.algorithms if a.name == name.lower()]
-        if not serving:
-            raise _lacking(name, engine or "this device")
-        working = [(e, a) for e, a in serving if e.name not in self._disabled]
-        if not working:
-            raise EngineDisabledError(f"{serving[0][0].name} failed its self-test and is disabled")
-        return sorted(working, key=lambda c: -c[0].lanes * c[0].clock_hz / c[0].cycles_per_block)
-
-    def _options(self, engine: EngineInfo, algorithm: AlgorithmInfo) -> dict[Option, int]:
-        return {
-            Option.ENGINE: self.info.engines.index(engine),
-            Option.ALGORITHM: engine.algorithms.index(algorithm),
-        }
-
-    def _try_open(self, algorithm: str, engine: str | None, wait: bool) -> Upload | None:
+    def _try_open(self, recipes: list[Recipe], wait: bool) -> Upload | None:
         """With `wait`, never None: it waits for a tag, and raises if no lane is free."""
         self._cancel_dropped()
-        candidates = self._candidates(algorithm, engine)
-        taken = [upload.engine.name for upload in self._uploads.values() if upload.open]
-        chosen = next((c for c in candidates if taken.count(c[0].name) < c[0].lanes), None)
+        taken = [0] * len(self.info.engines)
+        for upload in self._uploads.values():
+            taken[upload.recipe.engine_index] += upload.open and upload.recipe.lanes
+        recipe = next(
+            (r for r in recipes if taken[r.engine_index] + r.lanes <= r.engine.lanes), None
+        )
         if wait:
-            if chosen is None:
-                raise UsageError(f"every lane for {algorithm} has an open message; end one first")
+            if recipe is None:
+                raise UsageError(
+                    f"every lane for {recipes[0].name} has an open message; end one first"
+                )
             self._session.link.wait_until(lambda: self._free_tag() is not None)
         tag = self._free_tag()
-        if chosen is None or tag is None:
+        if recipe is None or tag is None:
             return None
-        self._uploads[tag] = Upload(
-            self._session, tag, *chosen, pack_options(self._options(*chosen))
-        )
+        self._uploads[tag] = Upload(self._session, tag, recipe)
         return self._uploads[tag]
 
     def _free_tag(self) -> int | None:
@@ -165,13 +199,3 @@ class Device:
         ]
         self._disabled = {engine.name for engine in engines if not engine.enabled}
         return DeviceStatus(cycles, damaged, refused, tuple(engines))
-
-
-def _lacking(algorithm: str, holder: str) -> UsageError:
-    try:
-        engine = catalogue.default_engine(algorithm).name
-    except catalogue.CatalogueError as error:
-        return UsageError(str(error))
-    return UsageError(
-        f"{holder} has no {algorithm}; build with --engine {engine}, or use -d sim:{engine}"
-    )

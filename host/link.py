@@ -2,6 +2,7 @@
 
 import secrets
 import struct
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from hashsoc.host.transport import Transport
 
 MAX_REPEATS = 100
 """Of one frame, before the link counts as unusable."""
+PULSE_SECONDS = 1.5
 
 
 def distance(later: int, earlier: int, bits: int) -> int:
@@ -44,10 +46,13 @@ class Link:
         self._round, self._repeats = 1, 0
         self._resend_asked = False
         self._failure: DeviceError | None = None
-        self._heard = self._polled = time.monotonic()
+        self._heard = self._polled = self._spoke = time.monotonic()
+        self._speaking, self._closed = threading.Lock(), threading.Event()
 
         self._signal(Request.HELLO)
         self.wait_until(lambda: self._granule != 0)
+        self._pulse = threading.Thread(target=self._keep_alive, daemon=True)
+        self._pulse.start()
 
     def send(self, kind: Request, tag: int, payload: bytes = b"", bits: int | None = None) -> None:
         """Blocks until the device has room."""
@@ -63,7 +68,7 @@ class Link:
         frame = self._pack(kind, tag, self._next_sequence, payload, bits)
         self._unacknowledged.append(frame)
         self._position = (self._position + size) % 2**32
-        self._transport.send(frame)
+        self._transmit(frame)
 
     def wait_until(self, condition: Callable[[], bool]) -> None:
         """Takes what has arrived, and goes on until `condition` holds."""
@@ -80,6 +85,8 @@ class Link:
             raise
 
     def close(self) -> None:
+        self._closed.set()
+        self._pulse.join()
         with suppress(DeviceError):
             self._signal(Request.GOODBYE)
 
@@ -87,14 +94,24 @@ class Link:
     def _next_sequence(self) -> int:
         return (self._oldest + len(self._unacknowledged)) % 2**16
 
+    def _transmit(self, frame: bytes) -> None:
+        with self._speaking:
+            self._spoke = time.monotonic()
+            self._transport.send(frame)
+
+    def _keep_alive(self) -> None:
+        """A device drops the keys of a silent host, and ours may only be waiting for input."""
+        with suppress(DeviceError):
+            while not self._closed.wait(PULSE_SECONDS / 2):
+                if time.monotonic() - self._spoke >= PULSE_SECONDS:
+                    self._signal(Request.RECEIPT)
+
     def _pack(self, kind: Request, tag: int, sequence: int, payload: bytes, bits: int) -> bytes:
-        self._receipted = self._expected
-        return frames.pack_request(
-            self._connection, kind, tag, sequence, self._expected, payload, bits
-        )
+        ack = self._receipted = self._expected
+        return frames.pack_request(self._connection, kind, tag, sequence, ack, payload, bits)
 
     def _signal(self, kind: Request, sequence: int = 0) -> None:
-        self._transport.send(self._pack(kind, self._round, sequence, b"", 0))
+        self._transmit(self._pack(kind, self._round, sequence, b"", 0))
 
     def _mind_silence(self) -> None:
         """Silence never causes a repeat: the device may be slow. It is asked, and says."""
@@ -161,7 +178,7 @@ class Link:
         if self._repeats > MAX_REPEATS:
             raise DeviceError(f"{self._transport.name}: the link damages every frame")
         first, *rest = self._unacknowledged
-        self._transport.send(first)
+        self._transmit(first)
         self._signal(Request.POLL, (self._oldest + 1) % 2**16)
         for frame in rest:
-            self._transport.send(frame)
+            self._transmit(frame)

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from typing import Self
 
 from hashsoc.gateware.link import wire
-from hashsoc.gateware.link.wire import Request
-from hashsoc.host.description import AlgorithmInfo, EngineInfo
+from hashsoc.gateware.link.wire import Argument, Request
 from hashsoc.host.errors import DeviceError, UsageError
+from hashsoc.host.frames import pack_options
+from hashsoc.host.recipe import Recipe
 from hashsoc.host.session import Session
 
 ACCOUNT = struct.Struct("<QI")
@@ -20,22 +21,28 @@ Bytes = bytes | bytearray | memoryview
 class Upload:
     """Cuts a message into frames of whole blocks, and keeps the account that the DMA must match."""
 
-    def __init__(
-        self,
-        session: Session,
-        tag: int,
-        engine: EngineInfo,
-        algorithm: AlgorithmInfo,
-        options: bytes,
-    ) -> None:
-        self.engine, self.algorithm = engine, algorithm
-        self.frame_bytes = wire.MAX_PAYLOAD - wire.MAX_PAYLOAD % algorithm.block_bytes
+    def __init__(self, session: Session, tag: int, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.frame_bytes = wire.MAX_PAYLOAD - wire.MAX_PAYLOAD % recipe.algorithm.block_bytes
         self.open = True
         self.answer = session.expect(tag)
         self._session, self._tag = session, tag
         self._held = b""
-        self._length = self._checksum = 0
-        session.link.send(Request.OPEN, tag, options)
+        self._length = self._checksum = self._sent = 0
+
+        session.link.send(Request.OPEN, tag, pack_options(recipe.wire_options()))
+        for argument, string in recipe.arguments.items():
+            *whole, last = [
+                string[at : at + self.frame_bytes]
+                for at in range(0, len(string) or 1, self.frame_bytes)
+            ]
+            for kind, payload in [
+                *((Request.ARGUMENT, part) for part in whole),
+                (Request.ARGUMENT_END, last),
+            ]:
+                if argument != Argument.SALT:
+                    self._account_for(payload)
+                session.link.send(kind, tag, payload)
 
     @property
     def finished(self) -> bool:
@@ -56,7 +63,7 @@ class Upload:
 
     def end(self, bits: int | None = None) -> None:
         """`bits` is the length of the whole message, if its last byte is partial."""
-        size = self._length + len(self._held)
+        size = self._sent + len(self._held)
         if bits is not None and -(-bits // 8) != size:
             self.cancel()
             raise UsageError(f"{bits} bits do not make {size} bytes")
@@ -73,27 +80,35 @@ class Upload:
         digest, account = answer[: -ACCOUNT.size], answer[-ACCOUNT.size :]
         if account != ACCOUNT.pack(self._length, self._checksum):
             raise DeviceError("the device hashed other bytes than were sent; its digest is void")
-        return digest
+        return self.recipe.trim(digest)
 
     def _send(self, kind: Request, payload: bytes, bits: int) -> None:
-        whole = payload[: bits // 8]
-        crc = zlib.crc32(bytes(-len(whole) % self.engine.port_bytes), zlib.crc32(whole))
-        self._checksum = (self._checksum + crc * (2 * self._length + 1)) % 2**32
-        self._length += len(whole)
+        whole, leaf = payload[: bits // 8], self.recipe.leaf_bytes
+        while whole:
+            size = leaf - self._sent % leaf if leaf else len(whole)
+            self._account_for(whole[:size])
+            self._sent += len(whole[:size])
+            whole = whole[size:]
         self._session.link.send(kind, self._tag, payload, bits)
+
+    def _account_for(self, part: bytes) -> None:
+        """For the bytes that one descriptor will cover."""
+        crc = zlib.crc32(bytes(-len(part) % self.recipe.engine.port_bytes), zlib.crc32(part))
+        self._checksum = (self._checksum + crc * (2 * self._length + 1)) % 2**32
+        self._length += len(part)
 
 
 class Message:
     """Like an object of `hashlib`, except that `digest` ends the message.
 
-    It holds a lane until then, or until it is closed or dropped.
+    It holds its lanes until then, or until it is closed or dropped.
     """
 
     def __init__(self, upload: Upload, on_drop: Callable[[Upload], None]) -> None:
         self._upload, self._on_drop = upload, on_drop
-        self.name = upload.algorithm.name
-        self.digest_size = upload.algorithm.digest_bits // 8
-        self.block_size = upload.algorithm.block_bytes
+        self.name = upload.recipe.name
+        self.digest_size = upload.recipe.output_bytes
+        self.block_size = upload.recipe.algorithm.block_bytes
 
     def update(self, data: Bytes) -> None:
         if not self._upload.open:

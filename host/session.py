@@ -14,6 +14,7 @@ REFUSALS: dict[int, tuple[type[HashsocError], str]] = {
     Refusal.UNKNOWN_REQUEST: (UsageError, "the device's firmware is too old for this request"),
     Refusal.UNKNOWN_OPTION: (UsageError, "the device's firmware is too old for this option"),
     Refusal.BAD_OPTION: (UsageError, "the device refuses these options"),
+    Refusal.BAD_LENGTH: (UsageError, "the input does not have a length that these options allow"),
     Refusal.NO_LANE: (UsageError, "every lane of the engine has an open message"),
     Refusal.DISABLED: (EngineDisabledError, "the engine failed its self-test and is disabled"),
     Refusal.BUSY: (UsageError, "the device cannot do this while a message is open"),

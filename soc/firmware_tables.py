@@ -4,35 +4,50 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import accumulate
 from pathlib import Path
 
 from hashsoc import firmware
 from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH, SIZE_BITS
+from hashsoc.gateware.families import skein
 from hashsoc.gateware.family import Algorithm, CoreType
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.padding import BitOrder
-from hashsoc.soc.plan import PATTERN_DIGEST_BYTES, Plan
+from hashsoc.soc.plan import PATTERN_DIGEST_BYTES, SHARED_BYTES, TREE_UPPER_SLOTS, Plan, leaf_slots
 
 VECTORS = Path(firmware.__file__).with_name("vectors")
 
 
 @dataclass(frozen=True)
 class KnownAnswer:
-    """The digest of the first `bits` bits of the bytes `seed`, `seed` + 1, ... modulo 256."""
+    """The digest of the first `bits` bits of the bytes `seed`, `seed` + 1, ... modulo 256.
+
+    The key, if it has bytes, is the start of the same pattern.
+    """
 
     algorithm: str
     bits: int
     seed: int
+    key_bytes: int
+    tree: tuple[int, ...]
     digest: bytes
 
 
 def known_answers(core: CoreType) -> list[KnownAnswer]:
+    """Those with a tree come last."""
     lines = (VECTORS / f"{core.name}.txt").read_text().splitlines()
     rows = [line.split() for line in lines if not line.startswith("#")]
-    return [
-        KnownAnswer(name, int(bits), int(seed), bytes.fromhex(x)) for name, bits, seed, x in rows
+    answers = [
+        KnownAnswer(
+            name,
+            int(bits),
+            int(seed),
+            int(key),
+            tuple(map(int, tree.split(","))),
+            bytes.fromhex(digest),
+        )
+        for name, bits, seed, key, tree, digest in rows
     ]
+    return sorted(answers, key=lambda answer: any(answer.tree))
 
 
 def describe(plan: Plan, build_id: str) -> str:
@@ -44,10 +59,18 @@ def describe(plan: Plan, build_id: str) -> str:
             "cycles_per_block": engine.cycles_per_block,
             "clock_hz": hz,
             "port_bytes": port_bits // 8,
+            "salt_bytes": engine.core.salt_bytes * engine.salt,
+            "tree_limits": [skein.TREE_MAX_LEAF * engine.tree, skein.TREE_MAX_FANOUT * engine.tree],
             "algorithms": [
                 {
                     key: getattr(a, key)
-                    for key in ("name", "digest_bits", "block_bytes", "final_blocks")
+                    for key in (
+                        "name",
+                        "digest_bits",
+                        "block_bytes",
+                        "final_blocks",
+                        "construction",
+                    )
                 }
                 | {"padding_bits": a.padding.least_bits}
                 for a in engine.algorithms
@@ -85,6 +108,19 @@ def config_header(plan: Plan, build_id: str) -> str:
         "DMA_MAX_BYTES": 2**SIZE_BITS,
         "DMA_HAS_COUNT": any(engine.side_band.count for engine in plan.engines),
         "DMA_HAS_TWEAK": any(engine.side_band.tweak_bits for engine in plan.engines),
+        "DMA_HAS_LOAD": any(engine.side_band.load for engine in plan.engines),
+        "ZEROS": plan.zeros,
+        "ZEROS_LOG2": SHARED_BYTES.bit_length() - 1,
+        "JUNK": plan.junk,
+        "TREE_COUNT": len(plan.tree_engines),
+        "TREE_LEVELS": skein.TREE_LEVELS,
+        "TREE_UPPER_SLOTS": TREE_UPPER_SLOTS,
+        "TREE_MAX_LEAF_SLOTS": max(map(leaf_slots, plan.tree_engines), default=1),
+        "TREE_MAX_LEAF": skein.TREE_MAX_LEAF,
+        "TREE_MAX_FANOUT": skein.TREE_MAX_FANOUT,
+        "TREE_WIPING_BYTES": 0,
+        "MAX_OUTPUT_BITS": wire.MAX_OUTPUT_BITS,
+        "SILENCE_MILLISECONDS": wire.SILENCE_MILLISECONDS,
         "PROTOCOL_VERSION": wire.VERSION,
         "REPLY_BYTES": wire.REPLY_BYTES,
         "REPLY_WINDOW": wire.REPLY_WINDOW,
@@ -96,7 +132,9 @@ def config_header(plan: Plan, build_id: str) -> str:
         "reply": wire.Reply,
         "option": wire.Option,
         "refusal": wire.Refusal,
+        "argument": wire.Argument,
         "bit_order": BitOrder,
+        "tweak": skein.Tweak,
     }
     lines = ["#pragma once", *(f"#define {name} {_c(value)}" for name, value in constants.items())]
     for name, members in enums.items():
@@ -116,34 +154,47 @@ def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[Know
                 "algorithm": Code(f"&{core.name}_algorithms[{names.index(answer.algorithm)}]"),
                 "digest": answer.digest,
                 "bits": answer.bits,
+                "output_bits": 8 * len(answer.digest),
                 "seed": answer.seed,
+                "key_bytes": answer.key_bytes,
+                "tree": list(answer.tree),
             }
             for answer in answers[core.name]
         ]
         lines.append(f"static const struct algorithm {core.name}_algorithms[] = {_c(algorithms)};")
         lines.append(f"static const struct known_answer {core.name}_answers[] = {_c(cases)};")
 
-    first_lanes = list(accumulate((engine.lanes for engine in plan.engines), initial=0))
-    engines = [
-        {
-            "name": engine.name,
-            "algorithms": Code(f"{engine.core.name}_algorithms"),
-            "answers": Code(f"{engine.core.name}_answers"),
-            "workspace": plan.workspaces[i],
-            "workspace_bytes": plan.workspace_bytes(engine),
-            "clock_hz": plan.engine_hz[i],
-            "index": i,
-            "first_lane": first_lanes[i],
-            "lanes": engine.lanes,
-            "algorithm_count": len(engine.algorithms),
-            "answer_count": len(answers[engine.core.name]),
-            "port_bytes": plan.port_bits[i] // 8,
-        }
-        for i, engine in enumerate(plan.engines)
-    ]
+    engines = [_engine(plan, i, answers[engine.core.name]) for i, engine in enumerate(plan.engines)]
     lines.append(f"const struct engine engines[] = {_c(engines)};")
     lines.append(f"const char description[] = {_c(describe(plan, build_id))};")
     return "\n".join(lines) + "\n"
+
+
+def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str, object]:
+    engine, trees = plan.engines[index], sum(any(answer.tree) for answer in answers)
+    fields: dict[str, object] = {
+        "name": engine.name,
+        "algorithms": Code(f"{engine.core.name}_algorithms"),
+        "algorithm_count": len(engine.algorithms),
+        "answers": Code(f"{engine.core.name}_answers"),
+        "answer_count": len(answers) - trees,
+        "tree_answer_count": trees,
+        "index": index,
+        "first_lane": sum(earlier.lanes for earlier in plan.engines[:index]),
+        "lanes": engine.lanes,
+        "clock_hz": plan.engine_hz[index],
+        "port_bytes": plan.port_bits[index] // 8,
+        "workspace": plan.workspaces[index],
+        "workspace_bytes": plan.workspace_bytes(engine),
+        "salt_bytes": engine.core.salt_bytes * engine.salt,
+        "salt_space": plan.salt_space(engine),
+        "loads": engine.side_band.load,
+        "has_tree": engine.tree,
+    }
+    if space := plan.tree_spaces.get(engine):
+        fields |= {"tree_space": space.start, "tree_space_bytes": len(space)}
+        fields |= {"tree_index": plan.tree_engines.index(engine), "leaf_slots": leaf_slots(engine)}
+    return fields
 
 
 def _algorithm(algorithm: Algorithm) -> dict[str, object]:
@@ -151,7 +202,9 @@ def _algorithm(algorithm: Algorithm) -> dict[str, object]:
     same = ("order", "length_bytes", "after_length", "least_bits", "big_endian", "counts_blocks")
     return {
         "name": algorithm.name,
+        "construction": Code(f"construction_{algorithm.construction.name.lower()}"),
         "padding": {
+            "marks_whole_bytes": rule.marks_whole_bytes,
             "marker": rule.marker_byte,
             "constant": int.from_bytes(rule.constant, "little"),
             "constant_bytes": len(rule.constant),

@@ -5,17 +5,25 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from hashsoc.gateware.catalogue import MAX_LANES, CatalogueError, find_engine
-from hashsoc.gateware.family import Engine
+from hashsoc.gateware.families.skein import TREE_LEVELS
+from hashsoc.gateware.family import Algorithm, Construction, Engine
 
 DEFAULT_ENGINES = ("cubehash:x1-par4", "sha256:x1")
 WAITING_MESSAGES = 24
 """Beyond one for each lane, so that small files keep flowing over a link with a long delay."""
 PATTERN_PERIOD = 256
-PATTERN_DIGEST_BYTES = 128
+PATTERN_DIGEST_BYTES = 192
+SHARED_BYTES = 256
+TREE_UPPER_SLOTS = 2
 
 
 def round_up(size: int, unit: int) -> int:
     return -(-size // unit) * unit
+
+
+def leaf_slots(engine: Engine) -> int:
+    """Leaves of a tree that may be under way or wait for their parent."""
+    return 1 << (6 * engine.lanes - 1).bit_length()
 
 
 def find_engines(names: Iterable[str]) -> tuple[Engine, ...]:
@@ -28,7 +36,7 @@ def find_engines(names: Iterable[str]) -> tuple[Engine, ...]:
 
 @dataclass(frozen=True)
 class Plan:
-    """The buffer starts with the link's ring. After it, each lane has a workspace."""
+    """The buffer holds the link's ring, a workspace for each lane, and room for trees."""
 
     name: str
     engines: tuple[Engine, ...]
@@ -69,19 +77,55 @@ class Plan:
             self.granule,
         )
 
+    def salt_space(self, engine: Engine) -> int:
+        return round_up(engine.block_bytes, self.granule) * engine.salt
+
     def workspace_bytes(self, engine: Engine) -> int:
-        """Of one lane: room for its result."""
-        return round_up(max(a.digest_bits for a in engine.algorithms) // 8, self.granule)
+        """Of one lane. Skein takes three blocks; HMAC a block, and a digest with its padding."""
+
+        def needed(a: Algorithm) -> int:
+            if a.construction == Construction.UBI:
+                return 3 * a.block_bytes
+            padded_digest = round_up(a.digest_bits + a.padding.least_bits, 8 * a.block_bytes) // 8
+            return a.block_bytes + padded_digest
+
+        return round_up(max(map(needed, engine.algorithms)), self.granule) + self.salt_space(engine)
 
     @property
     def workspaces(self) -> list[int]:
         """Where each engine's start, and where the last end."""
         sizes = (engine.lanes * self.workspace_bytes(engine) for engine in self.engines)
-        return list(accumulate(sizes, initial=self.ring_bytes))
+        return list(accumulate(sizes, initial=self.junk + SHARED_BYTES))
+
+    @property
+    def zeros(self) -> int:
+        """`SHARED_BYTES` that are never written."""
+        return self.ring_bytes
+
+    @property
+    def junk(self) -> int:
+        """As many that are never read."""
+        return self.zeros + SHARED_BYTES
+
+    @property
+    def tree_engines(self) -> list[Engine]:
+        return [e for e in self.engines if e.algorithms[0].construction == Construction.UBI]
+
+    @property
+    def tree_spaces(self) -> dict[Engine, range]:
+        """The leaves' ring, each higher level's, and each level's parent; see firmware/tree.c."""
+        spaces, end = {}, self.workspaces[-1]
+        for engine in self.tree_engines:
+            start = round_up(end, leaf_slots(engine) * engine.block_bytes)
+            blocks = leaf_slots(engine) + TREE_LEVELS * (TREE_UPPER_SLOTS + 1)
+            end = start + blocks * engine.block_bytes
+            spaces[engine] = range(start, end)
+        return spaces
 
     @property
     def buffer_bytes(self) -> int:
-        return round_up(self.workspaces[-1], 1024)
+        ends = [self.workspaces[-1], *(space.stop for space in self.tree_spaces.values())]
+        return round_up(max(ends), 1024)
 
     @property
     def max_messages(self) -> int:

@@ -81,17 +81,27 @@ class Simulator:
 
     @contextmanager
     def run(
-        self, line: int, trace: Path | None = None, reply_delay: float = 0.0
+        self,
+        line: int,
+        trace: Path | None = None,
+        reply_delay: float = 0.0,
+        remains: Path | None = None,
     ) -> Iterator[subprocess.Popen[bytes]]:
         """Runs with its serial line on the descriptor `line`, whose far end it reaches only after
-        `reply_delay` simulated seconds. It ends with the context, or else with this process."""
+        `reply_delay` simulated seconds. It ends with the context, or else with this process, and
+        leaves all its registers and RAMs in the file `remains`."""
         plan = self.plan
         if trace:
             try:
                 trace.touch()
             except OSError as error:
                 raise tools.ToolError(f"cannot write {trace}: {error.strerror}") from error
-        settings = [line, self.baud or 0, reply_delay, trace.absolute() if trace else ""]
+        settings = [
+            line,
+            self.baud or 0,
+            reply_delay,
+            *(path.absolute() if path else "" for path in (trace, remains)),
+        ]
         command = [self.program, *settings, plan.cpu_hz, plan.dma_hz, *plan.engine_hz]
         with subprocess.Popen(
             [str(word) for word in command],

@@ -36,8 +36,10 @@ class HashSoC(SoCCore):
             cpu_type="vexriscv",
             cpu_variant="standard",
             bus_bursting=True,
-            integrated_rom_size=round_up(24 * 1024 + 4096 * len(plan.engines), 16 * 1024),
-            integrated_sram_size=round_up(12 * 1024 + 256 * plan.lanes, 8 * 1024),
+            integrated_rom_size=round_up(36 * 1024 + 4096 * len(plan.engines), 16 * 1024),
+            integrated_sram_size=round_up(
+                16 * 1024 + 256 * plan.lanes + 4096 * len(plan.tree_engines), 8 * 1024
+            ),
             with_uart=False,
             with_timer=False,
             with_ctrl=False,
@@ -50,7 +52,7 @@ class HashSoC(SoCCore):
 
     def _add_link(self, plan: Plan) -> None:
         self.serial = SerialLink(self.system.millisecond)
-        self.deframer = Deframer(plan.ring_bytes, plan.granule, plan.slack)
+        self.deframer = Deframer(plan.ring_bytes, plan.granule, plan.slack, self.system.millisecond)
         self.framer = Framer()
         self.comb += [
             self.phy.source.connect(self.serial.sink),

@@ -11,6 +11,7 @@ ROOT = Path(__file__).parent.parent
 VECTORS = Path(os.environ.get("HASHSOC_VECTORS") or ROOT.parent / "shared" / "vectors")
 ENGINES = ("cubehash:x1-par4", "sha256:x1", "sha512:x1")
 SIM = "sim:" + ",".join(ENGINES)
+SKEIN_ENGINES = ("skein256:x8-par2-tree", "skein512:x8", "skein1024:x8")
 COMMAND = Path(sys.executable).with_name("hashsoc")
 
 

@@ -1,9 +1,8 @@
 """Putting a message just where the ring ends."""
 
 import itertools
+from contextlib import closing
 
-from hashsoc.gateware.link.wire import Option
-from hashsoc.host.frames import pack_options
 from hashsoc.host.message import Upload
 from hashsoc.host.session import Session
 
@@ -15,17 +14,11 @@ def hash_across_ring_end(transport, device, name, data, room):
 
     A connection starts at the position of its ID, so this makes a new one, and `device` is spent.
     """
-    engine, algorithm = device.select(name)
-    granule = max(8, *(other.port_bytes for other in device.info.engines))
-    options = pack_options(
-        {
-            Option.ENGINE: device.info.engines.index(engine),
-            Option.ALGORITHM: engine.algorithms.index(algorithm),
-        }
-    )
+    granule = max(8, *(engine.port_bytes for engine in device.info.engines))
     ahead = 3 * granule  # The record that opens the message, and the header of the next.
     session = Session(transport, next(_connections) * device.info.ring_bytes - room - ahead)
-    upload = Upload(session, 0, engine, algorithm, options)
+    upload = Upload(session, 0, device.recipes(name)[0])
     upload.write(data)
     upload.end()
-    return upload.digest()
+    with closing(session.link):
+        return upload.digest()

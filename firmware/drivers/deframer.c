@@ -18,6 +18,10 @@ void deframer_hold(bool hold) {
     REGISTER(DEFRAMER_HOLD) = hold;
 }
 
+uint32_t deframer_silence(void) {
+    return REGISTER(DEFRAMER_SILENCE);
+}
+
 uint16_t deframer_expected(void) {
     return (uint16_t)REGISTER(DEFRAMER_EXPECTED);
 }

@@ -29,6 +29,9 @@ void deframer_release(uint32_t tail);
 /* While held, nothing is written to the ring. */
 void deframer_hold(bool hold);
 
+/* Milliseconds since the connection's last frame; it stops counting after a minute. */
+uint32_t deframer_silence(void);
+
 uint16_t deframer_expected(void);
 uint16_t deframer_acked(void);
 bool deframer_next_notice(struct deframer_notice *notice);

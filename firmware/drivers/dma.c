@@ -3,7 +3,8 @@
 #include "config.h"
 #include "registers.h"
 
-void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
+inline __attribute__((always_inline)) void dma_push(uint32_t lane,
+                                                    const struct dma_descriptor *descriptor) {
     while (REGISTER(DMA_PUSHING)) {
     }
     REGISTER(DMA_ADDRESS) = descriptor->address;

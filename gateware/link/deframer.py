@@ -24,7 +24,7 @@ class Deframer(Logic, AutoCSR):
     becomes a notice. `writes` must never be refused.
     """
 
-    def __init__(self, ring_bytes: int, granule: int, slack: int) -> None:
+    def __init__(self, ring_bytes: int, granule: int, slack: int, millisecond: Value) -> None:
         self.sink = sink = stream.Endpoint(FRAME_LAYOUT, name="frame")
         self.writes = writes = stream.Endpoint(write_layout(index_bits(ring_bytes)), name="record")
         self._add_registers()
@@ -116,6 +116,11 @@ class Deframer(Logic, AutoCSR):
                 self.acked.status.eq(self.connection.storage),
             ),
         ]
+        silence = self.silence.status
+        self.sync += [
+            If(millisecond & (silence != 0xFFFF), silence.eq(silence + 1)),
+            If(restart | (accept | notify) & intact & ours, silence.eq(0)),
+        ]
         self._add_notices(header, notify, intact, ours)
 
     def _add_registers(self) -> None:
@@ -130,6 +135,7 @@ class Deframer(Logic, AutoCSR):
         )
         self.expected = CSRStatus(16, name="expected", description="The next sequence number.")
         self.acked = CSRStatus(16, name="acked", description="The latest `ack` from the host.")
+        self.silence = CSRStatus(16, name="silence", description="Milliseconds since a frame.")
         self.hold = CSRStorage(name="hold", description="Store nothing: the ring is on loan.")
 
     def _add_notices(self, header: Record, notify: Value, intact: Value, ours: Value) -> None:

@@ -6,16 +6,15 @@ from migen import If, ResetInserter, Signal
 
 from hashsoc.gateware.arbiter import PacketMerger
 from hashsoc.gateware.link import cobs
+from hashsoc.gateware.link.wire import SILENCE_MILLISECONDS
 from hashsoc.gateware.logic import Logic, Value
-
-DEAF_MILLISECONDS = 10_000
 
 
 class SerialLink(Logic, AutoCSR):
     """`sink` and `source` face the PHY; `received` and `to_send` carry frames.
 
     No one types a zero byte, and every frame starts with one. So a zero makes the console deaf
-    and silent: until the host says goodbye, or, for a host that died, for ten seconds.
+    and silent: until the host says goodbye, or has been silent for so long that it must have died.
     """
 
     def __init__(self, millisecond: Value) -> None:
@@ -43,12 +42,12 @@ class SerialLink(Logic, AutoCSR):
         self.submodules.merger = PacketMerger([encoder.source, printed.source], self.source)
 
         arrives = self.wire("arrives", sink.valid & sink.ready)
-        deaf_for = Signal(max=DEAF_MILLISECONDS + 1, name="deaf_for")
+        deaf_for = Signal(max=SILENCE_MILLISECONDS + 1, name="deaf_for")
         deaf = self.wire("deaf", deaf_for != 0)
         self.sync += [
             If(millisecond & deaf, deaf_for.eq(deaf_for - 1)),
             If(self.wake.re, deaf_for.eq(0)),
-            If(arrives & (sink.data == 0), deaf_for.eq(DEAF_MILLISECONDS)),
+            If(arrives & (sink.data == 0), deaf_for.eq(SILENCE_MILLISECONDS)),
         ]
         self.comb += [
             sink.connect(decoder.sink),

@@ -7,10 +7,13 @@ MAX_FRAME = 1472
 HEADER_BYTES = 12
 CRC_BYTES = 4
 MAX_PAYLOAD = MAX_FRAME - HEADER_BYTES - CRC_BYTES
-REPLY_BYTES = 128
+REPLY_BYTES = 192
 """The most payload in one frame from the device."""
 REPLY_WINDOW = 32
 """Replies that the device keeps until the host has acknowledged them."""
+MAX_OUTPUT_BITS = 2**27
+SILENCE_MILLISECONDS = 5000
+"""A host that has sent nothing for so long is taken to have died."""
 
 SEQUENCED = 0x10
 """The bit of a kind whose frames are numbered, and arrive once and in order."""
@@ -33,7 +36,9 @@ class Request(IntEnum):
     OPEN = 0x18
     DATA = 0x19
     CANCEL = 0x1A
+    ARGUMENT = 0x1B
     END = 0x39
+    ARGUMENT_END = 0x3B
 
 
 class Reply(IntEnum):
@@ -50,9 +55,27 @@ class Reply(IntEnum):
 class Option(IntEnum):
     ENGINE = 0x01
     ALGORITHM = 0x02
+    OUTPUT_BITS = 0x03
+    ARGUMENTS = 0x04
+    TREE = 0x05
+    TREE_FROM = 0x06
+    TREE_TO = 0x07
+    TREE_OFFSET = 0x08
+    TREE_IN_HARDWARE = 0x09
     BENCH_BYTES = 0x10
     BENCH_FIRST = 0x11
     BENCH_MESSAGES = 0x12
+
+
+class Argument(IntEnum):
+    """Strings that may come before a message, in this order; `ARGUMENTS` has a bit for each."""
+
+    SALT = 0
+    KEY = 1
+    PERSON = 2
+    PUBLIC_KEY = 3
+    KEY_ID = 4
+    NONCE = 5
 
 
 class Refusal(IntEnum):

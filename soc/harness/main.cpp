@@ -1,10 +1,13 @@
 // Runs the SoC until its serial line or standard input closes. soc/simulator.py starts it with:
-// the line's descriptor, baud, the delay of replies, a file for waveforms, and each clock in hertz.
+// the line's descriptor, baud, the delay of replies, a file for waveforms, a file for the model's
+// memory at the end, and each clock in hertz.
 
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 
+#include "Vtop___024root.h"
 #include "clocks.h"
 #include "phy.h"
 
@@ -53,7 +56,7 @@ int main(int, char **argv) {
     Phy phy(atof(argv[2]));
     Waveform waveform(top, argv[4]);
     Clocks clocks;
-    char **hertz = argv + 5;
+    char **hertz = argv + 6;
     for (uint8_t *pin : {&top.clock_sys, &top.clock_dma, ENGINE_CLOCKS(top)})
         clocks.add(pin, atof(*hertz++));
 
@@ -84,4 +87,6 @@ int main(int, char **argv) {
         waveform.record(now + high_time);
     }
     top.final();
+    if (*argv[5])
+        std::ofstream(argv[5]).write(reinterpret_cast<char *>(top.rootp), sizeof *top.rootp);
 }

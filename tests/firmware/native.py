@@ -2,38 +2,80 @@
 
 import select
 import socket
+import struct
 import subprocess
 import zlib
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from hashsoc.gateware import catalogue
+from hashsoc.gateware.family import Construction
 from hashsoc.host.errors import DeviceError
 from hashsoc.host.transport import Transport
 from hashsoc.soc.firmware_tables import config_header, config_source, known_answers
 from hashsoc.soc.generate import FIRMWARE
+from tests.firmware.selftest_vectors import answer
 from tests.models import model
-from tests.support import pattern
+from tests.models.base import Model
+from tests.models.hmac import keyed_digest
+from tests.models.skein import Skein
 
 FLAGS = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-g", "-O1"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
-def stand_in_digest(name, data, bits=None, before=0, crc=0):
-    """What the stand-in engines give if the firmware pads as the model does.
+class PaddedStandIn(Model):
+    """Pads as the real model does. Its state is the CRC of all the blocks."""
 
-    `before` bits, whose CRC is `crc`, have gone ahead of `data`.
-    """
-    bits = 8 * len(data) if bits is None else bits
-    crc = zlib.crc32(model(name).pad(data, bits, before), crc)
-    words = range(model(name).digest_bytes // 4)
-    return b"".join(((crc + i) % 2**32).to_bytes(4, "little") for i in words)
+    def __init__(self, name):
+        real, self.algorithm = model(name), catalogue.find_algorithm(name)
+        self.pad, self.block_bytes = real.pad, real.block_bytes
+
+    def digest(self, data, bits=None, length=None, salt=b"", before=0, crc=0):
+        """`before` bits, whose CRC is `crc`, have gone ahead of `data`."""
+        crc ^= zlib.crc32(salt) ^ zlib.crc32(bytes(len(salt)))
+        crc = zlib.crc32(self.pad(data, 8 * len(data) if bits is None else bits, before), crc)
+        output, length = b"", length or catalogue.output_bits(self.algorithm.name)
+        while 8 * len(output) < length:
+            output += counted(crc, self.algorithm.digest_bits // 8)
+            crc = zlib.crc32(bytes(self.block_bytes), crc)
+        return output[: length // 8]
+
+
+class SkeinStandIn(Skein):
+    def compress(self, chain, block):
+        side = struct.pack("<QI??", block.count, block.tweak, block.first, block.last)
+        return counted(zlib.crc32(chain + side + block.data, self.constant), self.block_bytes)
+
+
+def counted(start, size):
+    return b"".join(((start + i) % 2**32).to_bytes(4, "little") for i in range(size // 4))
+
+
+def stand_in(name):
+    """A model of what the stand-in engines give, if the firmware does right."""
+    algorithm = catalogue.find_algorithm(name)
+    if algorithm.construction == Construction.UBI:
+        return SkeinStandIn(algorithm.block_bytes, algorithm.mode)
+    return PaddedStandIn(name)
+
+
+def stand_in_digest(name, data, bits=None, **options):
+    return keyed_digest(stand_in(name), data, bits, **options)
 
 
 def build(plan, folder):
-    def for_stand_in(answer):
-        data = pattern(answer.seed, answer.bits // 8 + 1)
-        return replace(answer, digest=stand_in_digest(answer.algorithm, data, answer.bits))
+    def for_stand_in(known):
+        options = {
+            "key": known.key_bytes,
+            "tree": known.tree * any(known.tree),
+            "length": 8 * len(known.digest),
+        }
+        options = {name: value for name, value in options.items() if value}
+        return replace(
+            known, digest=answer(stand_in(known.algorithm), known.bits, known.seed, options)
+        )
 
     answers = {e.core.name: list(map(for_stand_in, known_answers(e.core))) for e in plan.engines}
     (folder / "config.h").write_text(config_header(plan, "native"))

@@ -1,7 +1,7 @@
 /* The drivers, for running the firmware on the host under sanitizers; see native.py.
  *
- * Standard input is a datagram socket that carries whole frames. Every engine is the same
- * stand-in: its result is the CRC-32 of all the padded blocks, plus the index of the word. */
+ * Standard input is a datagram socket that carries whole frames. Every engine is a stand-in that
+ * works at once and whose result is a CRC-32 of all that it was given, plus the word's index. */
 
 #include <assert.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@
 #include "drivers/system.h"
 #include "drivers/terminal.h"
 
-#define EVENTS (2 * DMA_QUEUE_DEPTH * LANE_COUNT)
+#define EVENTS (2 * DMA_QUEUE_DEPTH)
 
 volatile uint32_t buffer_memory[BUFFER_BYTES / 4];
 static uint8_t *const memory = (uint8_t *)buffer_memory;
@@ -63,6 +63,10 @@ void deframer_connect(uint32_t connection) {
     deframer.connection = connection;
     deframer.head = connection / GRANULE * GRANULE;
     deframer.expected = deframer.acked = (uint16_t)connection;
+}
+
+uint32_t deframer_silence(void) {
+    return 0;
 }
 
 uint32_t deframer_head(void) {
@@ -125,18 +129,27 @@ bool framer_send(const uint32_t header[FRAMER_HEADER_WORDS], const uint32_t *pay
     return send(0, frame, 4 * words + 4, MSG_DONTWAIT | MSG_NOSIGNAL) > 0;
 }
 
-static struct dma_event events[EVENTS];
-static uint32_t events_given, events_taken;
+/* Each lane's events keep their order, but the lanes overtake one another. A result is stored only
+ * with its event. */
+struct pending {
+    struct dma_event event;
+    uint32_t address, bytes, crc;
+};
+
 static struct {
-    uint32_t crc;
+    uint32_t crc, salt;
     uint64_t bits;
+    uint8_t chain[128];
+    struct pending pending[EVENTS];
+    uint32_t given, taken;
 } lanes[LANE_COUNT];
+static uint32_t events_given;
 
 /* Goes on with `crc` over the first `bytes` of a descriptor. */
 static uint32_t read_ring(uint32_t crc, const struct dma_descriptor *descriptor, uint32_t bytes) {
     uint32_t ring = 1u << descriptor->ring, at = descriptor->address % ring;
     const uint8_t *start = memory + descriptor->address - at;
-    if (bytes >= 2 * ring) {
+    if (bytes / 2 >= ring) {
         uint32_t turn = read_ring(0, descriptor, ring), turns = bytes / ring;
         for (uint32_t size = ring; turns; turns /= 2, size *= 2) {
             crc = turns % 2 ? crc32_combine(crc, turn, size) : crc;
@@ -152,9 +165,57 @@ static uint32_t read_ring(uint32_t crc, const struct dma_descriptor *descriptor,
     return crc;
 }
 
-static void give(struct dma_event event) {
-    assert(events_given - events_taken < EVENTS);
-    events[events_given++ % EVENTS] = event;
+static void give(struct pending pending) {
+    uint32_t lane = pending.event.lane;
+    assert(lanes[lane].given - lanes[lane].taken < EVENTS);
+    lanes[lane].pending[lanes[lane].given++ % EVENTS] = pending;
+    events_given++;
+}
+
+static void count_up(uint8_t *to, uint32_t start, uint32_t bytes) {
+    for (uint32_t at = 0; at < bytes; at += 4, start++)
+        memcpy(to + at, &start, 4);
+}
+
+static void run_padded(uint32_t lane, const struct dma_descriptor *descriptor,
+                       uint32_t salt_bytes) {
+    static const uint8_t zeros[64];
+    if (descriptor->load)
+        lanes[lane].salt =
+            crc32(0, memory + descriptor->chain, salt_bytes) ^ crc32(0, zeros, salt_bytes);
+    if (descriptor->first) {
+        lanes[lane].crc = lanes[lane].salt;
+        lanes[lane].bits = 0;
+    }
+    assert(descriptor->count == lanes[lane].bits || !descriptor->bits);
+    lanes[lane].bits += descriptor->bits;
+    lanes[lane].crc = read_ring(lanes[lane].crc, descriptor, descriptor->size);
+}
+
+static void run_ubi(uint32_t lane, const struct dma_descriptor *descriptor, uint32_t block) {
+    uint8_t *chain = lanes[lane].chain;
+    uint32_t mask = (1u << descriptor->ring) - 1;
+    if (descriptor->load)
+        memcpy(chain, memory + descriptor->chain, block);
+    for (uint32_t at = 0; at < descriptor->size; at += block) {
+        uint32_t through =
+            8 * (at + block) < descriptor->bits ? 8 * (at + block) : descriptor->bits;
+        bool last = descriptor->last && at + block == descriptor->size;
+        bool pause = descriptor->tweak >> TWEAK_PAUSE & 1;
+        struct __attribute__((packed)) {
+            uint64_t count;
+            uint32_t tweak;
+            bool first, last;
+        } side = {through ? descriptor->count + through : 0,
+                  descriptor->tweak & ~(1u << TWEAK_PAUSE), descriptor->first && !at,
+                  last && !pause};
+        struct dma_descriptor one = *descriptor;
+        one.address = (one.address & ~mask) | ((one.address + at) & mask);
+        uint32_t crc =
+            crc32(crc32(descriptor->mode, chain, block), (const Bytef *)&side, sizeof side);
+        lanes[lane].crc = read_ring(crc, &one, block);
+        count_up(chain, lanes[lane].crc, block);
+    }
 }
 
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
@@ -165,36 +226,44 @@ void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
     while (algorithm->mode != descriptor->mode)
         algorithm++;
 
-    if (descriptor->first)
-        lanes[lane].crc = lanes[lane].bits = 0;
-    assert(descriptor->count == lanes[lane].bits);
     assert(descriptor->address % engine->port_bytes == 0);
+    assert(!descriptor->load || descriptor->chain % engine->port_bytes == 0);
     assert(descriptor->size && descriptor->size % algorithm->block_bytes == 0);
     assert(descriptor->size < DMA_MAX_BYTES && descriptor->bits <= 8 * descriptor->size);
-    lanes[lane].bits += descriptor->bits;
-    lanes[lane].crc = read_ring(lanes[lane].crc, descriptor, descriptor->size);
+    if (algorithm->construction == construction_ubi)
+        run_ubi(lane, descriptor, algorithm->block_bytes);
+    else
+        run_padded(lane, descriptor, engine->salt_bytes);
 
     static const uint8_t zeros[GRANULE];
     uint32_t length = descriptor->bits / 8, checksum = read_ring(0, descriptor, length);
-    give((struct dma_event){lane, false, length,
-                            crc32(checksum, zeros, -length % engine->port_bytes)});
-    if (descriptor->last) {
-        for (uint32_t i = 0; i < algorithm->digest_bytes / 4u; i++)
-            buffer_memory[descriptor->result / 4 + i] = lanes[lane].crc + i;
-        give((struct dma_event){.lane = lane, .result = true});
-    }
+    checksum = crc32(checksum, zeros, -length % engine->port_bytes);
+    give((struct pending){.event = {lane, false, length, checksum}});
+    if (descriptor->last)
+        give((struct pending){{.lane = lane, .result = true},
+                              descriptor->result,
+                              algorithm->digest_bytes,
+                              lanes[lane].crc});
 }
 
 /* Events come late, so that pieces and messages pile up behind them. */
 bool dma_next_event(struct dma_event *event) {
-    if (events_taken == events_given || rand() % 4)
+    uint32_t lane = rand() % LANE_COUNT;
+    for (uint32_t tries = LANE_COUNT; lanes[lane].taken == lanes[lane].given;
+         lane = (lane + 1) % LANE_COUNT)
+        if (!tries--)
+            return false;
+    if (rand() % 4)
         return false;
-    *event = events[events_taken++ % EVENTS];
+    const struct pending *pending = &lanes[lane].pending[lanes[lane].taken++ % EVENTS];
+    count_up(memory + pending->address, pending->crc, pending->bytes);
+    *event = pending->event;
     return true;
 }
 
 void dma_reset(void) {
-    events_taken = events_given;
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+        lanes[lane].taken = lanes[lane].given;
 }
 
 struct dma_counters dma_counters(uint32_t engine) {

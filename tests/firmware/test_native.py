@@ -81,6 +81,14 @@ def test_lengths_past_32_bits(device, crc_of_pattern, name, units):
     assert device.bench(name, size + len(tail), 1).digests == [expected.hex()]
 
 
+@pytest.mark.parametrize("name", [n for n in ALGORITHMS if catalogue.find_algorithm(n).has_hmac])
+def test_hmac_with_keys_round_the_size_of_a_block(device, name):
+    chance, block = random.Random(4), catalogue.find_algorithm(name).block_bytes
+    for size in (0, 1, 6, block - 1, block, block + 1, 4000):
+        key, data = chance.randbytes(size), chance.randbytes(chance.choice([0, 50, 3000]))
+        assert device.new(name, data, key=key).digest() == stand_in_digest(name, data, key=key)
+
+
 def test_many_messages_of_mixed_algorithms_and_sizes(device):
     chance = random.Random(3)
     sizes = [chance.choice([0, 100, 5000, 150_000]) + chance.randrange(200) for _ in range(300)]
@@ -122,6 +130,16 @@ def test_the_self_test_leaves_an_open_message_alone(device):
         ([(Request.OPEN, tag, CUBEHASH) for tag in range(5)], Refusal.NO_LANE),
         ([(Request.OPEN, 0, CUBEHASH), (Request.DATA, 0, bytes(33))], Refusal.BAD_LENGTH),
         ([(Request.OPEN, 0, CUBEHASH), (Request.CANCEL, 0, b"")], Refusal.CANCELLED),
+        ([(Request.OPEN, 0, CUBEHASH), (Request.ARGUMENT_END, 0, b"k")], Refusal.BAD_LENGTH),
+        ([(Request.OPEN, 0, CUBEHASH + b"\4\1\2"), (Request.END, 0, b"")], Refusal.BAD_LENGTH),
+        ([(Request.OPEN, 0, CUBEHASH + b"\4\1\1")], Refusal.BAD_OPTION),  # A salt,
+        (
+            [(Request.OPEN, 0, CUBEHASH + b"\4\1\4")],
+            Refusal.BAD_OPTION,
+        ),  # one of Skein's arguments,
+        ([(Request.OPEN, 0, CUBEHASH + b"\5\3\1\1\2")], Refusal.BAD_OPTION),  # a tree,
+        ([(Request.OPEN, 0, CUBEHASH + b"\3\1\x80")], Refusal.BAD_OPTION),  # another length,
+        ([(Request.OPEN, 0, b"\1\0\2\1\3\4\1\2")], Refusal.BAD_OPTION),  # HMAC on short blocks.
         ([(Request.BENCH, 0, CUBEHASH)], Refusal.BAD_OPTION),
         ([(Request.BENCH, 0, CUBEHASH + b"\x12\2\xff\xff")], Refusal.BAD_OPTION),
     ],
@@ -132,6 +150,7 @@ def test_refusals(transport, frames, refusal):
     for frame in frames:
         session.link.send(*frame)
     session.link.wait_until(lambda: answer.complete)
+    session.link.close()
     assert answer.refusal == refusal
     with Device(transport) as device:
         assert device.new("cubehash256", b"abc").digest() == stand_in_digest("cubehash256", b"abc")

@@ -25,15 +25,19 @@ def tampered(engines, folder, change):
 
 
 @contextmanager
-def line_to(simulator):
+def line_to(simulator, remains=None):
     near, far = socket.socketpair()
-    with near, far, simulator.run(far.fileno()):
+    with near, far, simulator.run(far.fileno(), remains=remains):
         near.settimeout(120)
         yield near
 
 
 class Wire(SocketTransport):
     """Outlives each connection, as a board's line does."""
+
+    def __init__(self, line):
+        super().__init__(line)
+        self.socket = line
 
     def close(self):
         pass

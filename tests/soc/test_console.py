@@ -22,7 +22,7 @@ def line():
 def test_banner_and_commands(line):
     banner = read_to_prompt(line)
     assert "hashsoc on sim, build " in banner
-    assert "cubehash:x1-par4: 80 passed, 0 failed" in banner
+    assert "cubehash:x1-par4: 84 passed, 0 failed" in banner
     for typed, expected in [
         (b"help\r", "known-answer tests on every lane"),
         (b" INFO \r\n", "sha256:x1: 1 lane at 50 MHz; sha224 sha256"),

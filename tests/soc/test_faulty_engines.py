@@ -20,7 +20,7 @@ K_63 = 0xC67178F2
 def test_one_flipped_constant_bit_disables_the_engine(tmp_path):
     simulator = tampered(ENGINES, tmp_path, lambda v: v.replace(f"'d{K_63}", f"'d{K_63 ^ 1}"))
     with line_to(simulator) as line:
-        assert "sha256:x1: 0 passed, 10 failed, DISABLED\r\nself-test FAILED" in read_to_prompt(
+        assert "sha256:x1: 0 passed, 11 failed, DISABLED\r\nself-test FAILED" in read_to_prompt(
             line
         )
 
@@ -36,6 +36,7 @@ def test_one_flipped_constant_bit_disables_the_engine(tmp_path):
         session.link.send(Request.OPEN, 0, pack_options({Option.ENGINE: 1, Option.ALGORITHM: 1}))
         session.link.send(Request.END, 0, b"abc")
         session.link.wait_until(lambda: answer.complete)
+        session.link.close()
         assert (answer.refusal, answer.data) == (Refusal.DISABLED, b"")
 
 

@@ -133,6 +133,7 @@ def test_a_new_host_clears_what_a_dead_one_left_and_the_old_one_is_told(line):
         assert device.new("sha256", b"abc").digest() == hashlib.sha256(b"abc").digest()
     with pytest.raises(DeviceError, match="reset, or taken by another host"):
         left_open.digest()
+    dead.close()
 
 
 def test_the_counters_count():

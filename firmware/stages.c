@@ -1,0 +1,130 @@
+#include "stages.h"
+
+#include <stddef.h>
+
+#include "drivers/buffer.h"
+#include "hot.h"
+#include "padding.h"
+#include "tree.h"
+
+/* The DMA's queues hold 16 words each way. Three results of any size push out all that was there.
+ */
+#define WIPING_WORDS 17
+#define WIPING_MESSAGES 3
+
+HOT void absorb_piece(struct message *message, struct piece *piece, uint32_t weight) {
+    const struct algorithm *algorithm = message->recipe.algorithm;
+    struct string *string = &message->string;
+    uint64_t before = string->bits;
+    string->bits += piece->bits;
+    struct dma_descriptor descriptor = {
+        .address = piece->address,
+        .ring = piece->ring,
+        .size = piece->ends ? padding_append(algorithm, piece, string->bits) : piece->bits / 8,
+        .bits = piece->bits,
+        .count = before,
+        .mode = algorithm->mode,
+        .first = !before,
+        .last = piece->ends,
+        .load = DMA_HAS_LOAD && !before && string->chain != NO_CHAIN,
+        .chain = string->chain,
+        .tweak = string->tweak,
+        .result = string->result,
+    };
+    lane_submit(message->lane, &descriptor, (struct job){weight ? piece : NULL, weight}, NULL);
+}
+
+HOT bool absorb(struct message *message) {
+    for (struct piece *piece; (piece = message->oldest) && lane_has_room(message->lane);) {
+        absorb_piece(message, piece, next_weight(message, piece->bits));
+        drop_piece(message);
+        if (piece->ends)
+            return true;
+    }
+    return false;
+}
+
+bool is_idle(const struct message *message) {
+    for (uint32_t i = 0; i < message->lane_count; i++)
+        if (!lane_is_idle(&message->lane[i]))
+            return false;
+    return true;
+}
+
+HOT enum progress give_output(struct message *message, uint32_t address,
+                              void (*more)(struct message *message)) {
+    if (!lane_is_idle(message->lane))
+        return PROGRESS_WAITING;
+    uint32_t wanted = (message->recipe.output_bits + 7) / 8 - message->count;
+    uint32_t bytes = message->recipe.algorithm->digest_bytes;
+    if (wanted > bytes) {
+        if (!message->deliver(message, address, bytes, false))
+            return PROGRESS_AGAIN;
+        message->count += bytes;
+        more(message);
+        return PROGRESS_WAITING;
+    }
+    if (!recipe_has(&message->recipe, ARGUMENT_KEY))
+        return message->deliver(message, address, wanted, true) ? PROGRESS_FINISHED
+                                                                : PROGRESS_AGAIN;
+    message->final_address = address;
+    message->final_bytes = wanted;
+    message->count = 0;
+    return go_on(message, wind_up);
+}
+
+static void wipe_lanes(struct message *message, uint32_t lanes, uint32_t bytes, uint32_t tweak) {
+    const struct engine *engine = message->recipe.engine;
+    const struct algorithm *algorithm = message->recipe.algorithm;
+    uint32_t size = (bytes / algorithm->block_bytes + 1) * algorithm->block_bytes;
+    struct dma_descriptor zeros = {
+        .address = ZEROS,
+        .ring = ZEROS_LOG2,
+        .size = size,
+        .bits = 8 * size,
+        .mode = algorithm->mode,
+        .first = true,
+        .last = true,
+        .load = engine->loads,
+        .chain = ZEROS,
+        .tweak = tweak,
+        .result = JUNK,
+    };
+    for (uint32_t i = 0; i < lanes; i++)
+        lane_submit(&message->lane[i], &zeros, (struct job){0}, NULL);
+}
+
+/* All but the final output, which lies at the start of the lane's workspace. */
+static void wipe_workspace(const struct message *message, uint32_t from, uint32_t bytes) {
+    uint32_t kept = message->final_address == from ? (message->final_bytes + 3) / 4 * 4 : 0;
+    buffer_clear(from + kept, bytes - kept);
+}
+
+/* Returns true once it is done. */
+static bool wipe(struct message *message) {
+    const struct recipe *recipe = &message->recipe;
+    const struct engine *engine = recipe->engine;
+    if (!health[engine->index].disabled) {
+        uint32_t turn = message->count++ - recipe->tree.in_hardware;
+        if (turn == UINT32_MAX) {
+            wipe_lanes(message, 1, TREE_WIPING_BYTES, tree_hardware_tweak(&recipe->tree));
+            return false;
+        }
+        if (turn < WIPING_MESSAGES) {
+            wipe_lanes(message, message->lane_count, WIPING_WORDS * engine->port_bytes, 0);
+            return false;
+        }
+        message->count--;
+    }
+    wipe_workspace(message, message->lane->workspace, engine->workspace_bytes);
+    if (recipe->tree.leaf)
+        wipe_workspace(message, engine->tree_space, engine->tree_space_bytes);
+    return true;
+}
+
+enum progress wind_up(struct message *message) {
+    if (!is_idle(message) || (recipe_has(&message->recipe, ARGUMENT_KEY) && !wipe(message)))
+        return PROGRESS_WAITING;
+    bool taken = message->deliver(message, message->final_address, message->final_bytes, true);
+    return taken ? PROGRESS_FINISHED : PROGRESS_AGAIN;
+}

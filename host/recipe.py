@@ -1,0 +1,101 @@
+"""One computation, as a particular device is asked for it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from hashsoc.gateware.family import Construction
+from hashsoc.gateware.link.wire import Argument, Option
+from hashsoc.host.description import AlgorithmInfo, EngineInfo
+from hashsoc.host.options import Options
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    engine_index: int
+    engine: EngineInfo
+    algorithm: AlgorithmInfo
+    output_bits: int
+    options: Options
+
+    @property
+    def lanes(self) -> int:
+        """That one message takes."""
+        return self.engine.lanes if self.options.tree else 1
+
+    @property
+    def output_bytes(self) -> int:
+        return self.algorithm.block_bytes if self.options.subtree else -(-self.output_bits // 8)
+
+    @property
+    def arguments(self) -> dict[Argument, bytes]:
+        return self.options.arguments(Construction(self.algorithm.construction))
+
+    @property
+    def tree_in_hardware(self) -> bool:
+        """Whether the engine has a tree controller that takes this tree."""
+        options, (most_leaf, most_fanout) = self.options, self.engine.tree_limits
+        if not options.tree or options.subtree or options.values_of:
+            return False
+        return options.tree[0] <= most_leaf and options.tree[1] <= most_fanout
+
+    @cached_property
+    def leaf_bytes(self) -> int | None:
+        """The size of the parts into which the firmware cuts the input, if it does."""
+        tree, level = self.options.tree, (self.options.values_of or 0) + 1
+        if not tree or self.tree_in_hardware or level == tree[2]:
+            return None
+        return self.algorithm.block_bytes << tree[level > 1]
+
+    def wire_options(self) -> dict[Option, int]:
+        options = self.options
+        level, offset = options.subtree or (0, 0)
+        further = {
+            Option.OUTPUT_BITS: self.output_bits * (self.output_bits != self.algorithm.digest_bits),
+            Option.ARGUMENTS: sum(1 << argument for argument in self.arguments),
+            Option.TREE: int.from_bytes(bytes(options.tree or ()), "little"),
+            Option.TREE_FROM: options.values_of + 1 if options.values_of else 0,
+            Option.TREE_TO: level,
+            Option.TREE_OFFSET: offset,
+            Option.TREE_IN_HARDWARE: int(self.tree_in_hardware),
+        }
+        return {
+            Option.ENGINE: self.engine_index,
+            Option.ALGORITHM: self.engine.algorithms.index(self.algorithm),
+        } | {option: value for option, value in further.items() if value}
+
+    def trim(self, output: bytes) -> bytes:
+        """From the device's whole words. Of a partial byte, a sponge keeps only the low bits."""
+        output = output[: self.output_bytes]
+        if self.output_bits % 8 and self.algorithm.construction == Construction.SPONGE:
+            return output[:-1] + bytes([output[-1] % (1 << self.output_bits % 8)])
+        return output
+
+    def compressions(self, message_bytes: int) -> int:
+        """All of them: padding, finalisation, configuration, inner nodes and output."""
+        algorithm = self.algorithm
+        blocks = self._blocks(message_bytes)
+        outputs = -(-self.output_bits // algorithm.digest_bits)
+        if algorithm.construction != Construction.UBI:
+            return blocks + algorithm.final_blocks + outputs - 1
+        return 1 + blocks + sum(self._nodes(message_bytes)) - bool(self.options.tree) + outputs
+
+    def usable_lanes(self, message_bytes: int, messages: int) -> int:
+        return min(self.engine.lanes, next(self._nodes(message_bytes), messages))
+
+    def _blocks(self, message_bytes: int) -> int:
+        bits = 8 * message_bytes + self.algorithm.padding_bits
+        return max(1, -(-bits // (8 * self.algorithm.block_bytes)))
+
+    def _nodes(self, message_bytes: int) -> Iterator[int]:
+        """Of each level of the tree. Each but the root is a block for its parent."""
+        if not self.options.tree:
+            return
+        leaf, fanout, height = self.options.tree
+        nodes, level = -(-self._blocks(message_bytes) >> leaf), 1
+        yield nodes
+        while nodes > 1:
+            level += 1
+            nodes = 1 if level == height else -(-nodes >> fanout)
+            yield nodes

@@ -1,0 +1,103 @@
+"""Nothing of a key stays in any register or RAM of the SoC."""
+
+import random
+import time
+
+import pytest
+
+from hashsoc.gateware.link import wire
+from hashsoc.host import Device, DeviceError
+from tests.models import model
+from tests.models.hmac import keyed_digest
+from tests.soc.running import Wire, build, line_to
+from tests.support import ENGINES, SKEIN_ENGINES
+
+DATA = random.Random(0).randbytes(3000)
+CASES = {
+    "hmac": (ENGINES, "sha512", 100, {}),
+    "hmac, long key": (ENGINES, "sha256", 2000, {}),
+    "skein": (SKEIN_ENGINES, "skein512-512", 100, {}),
+    "skein, firmware's tree": (SKEIN_ENGINES, "skein256-256", 100, {"tree": (5, 1, 255)}),
+    "skein, hardware's tree": (SKEIN_ENGINES, "skein256-256", 100, {"tree": (1, 1, 255)}),
+}
+
+
+class Mortal(Wire):
+    dead = False
+
+    def write(self, data):
+        if not self.dead:
+            super().write(data)
+
+
+def secrets(name, key, options):
+    """Each word of the key and of what stands for it, in both byte orders."""
+    if name.startswith("skein"):
+        forms = [key, model(name).ubi(bytes(model(name).block_bytes), key, 0)]
+        forms.append(model(name).start(8 * model(name).block_bytes, key, **options))
+    else:
+        short = model(name).digest(key) if len(key) > model(name).block_bytes else key
+        forms = [key, short, *(bytes(byte ^ pad for byte in short) for pad in (0x36, 0x5C))]
+    words = {form[at : at + 4] for form in forms for at in range(0, min(len(form), 128), 4)}
+    return words | {word[::-1] for word in words}
+
+
+def finish(device, line, message, expected):
+    assert message.digest() == expected
+
+
+def abandon(device, line, message, expected):
+    message.close()
+    with pytest.raises(DeviceError, match="cancelled"):
+        message.digest()
+
+
+def leave(device, line, message, expected):
+    device.close()
+    Device(Wire(line.socket)).close()
+
+
+def die(device, line, message, expected):
+    line.dead = True
+    time.sleep(wire.SILENCE_MILLISECONDS / 1000 + 4)
+
+
+def stop_the_clock(device, line, message, expected):
+    line.dead = True
+
+
+def found_after(ending, case, tmp_path):
+    engines, name, size, options = CASES[case]
+    key, remains = random.Random(size).randbytes(size), tmp_path / "remains"
+    with line_to(build(engines), remains) as line:
+        mortal = Mortal(line)
+        with Device(mortal) as device:
+            message = device.new(name, DATA, key=key, **options)
+            device.status()
+            ending(device, mortal, message, keyed_digest(model(name), DATA, key=key, **options))
+            mortal.dead = True
+    memory = remains.read_bytes()
+    return [word for word in secrets(name, key, options) if word in memory]
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("ending", [finish, abandon, leave])
+def test_keys_are_wiped(ending, case, tmp_path):
+    assert not found_after(ending, case, tmp_path)
+
+
+@pytest.mark.parametrize("case", ["hmac", "skein"])
+def test_keys_are_wiped_after_the_host_has_died(case, tmp_path):
+    assert not found_after(die, case, tmp_path)
+
+
+@pytest.mark.parametrize("case", ["hmac", "skein"])
+def test_the_search_finds_a_key_in_use(case, tmp_path):
+    assert len(found_after(stop_the_clock, case, tmp_path)) >= 16
+
+
+def test_a_host_that_only_waits_for_input_keeps_its_key():
+    with line_to(build()) as line, Device(Wire(line)) as device:
+        message = device.new("sha256", DATA, key=b"patient")
+        time.sleep(wire.SILENCE_MILLISECONDS / 1000 + 2)
+        assert message.digest() == keyed_digest(model("sha256"), DATA, key=b"patient")
