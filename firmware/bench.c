@@ -25,14 +25,15 @@ enum refusal bench_run(const struct options *options, uint32_t *bytes) {
     pattern_lay(engine);
 
     /* One short message first, so that the CPU's caches are as they are between real messages. */
-    struct options rehearsal = *options;
-    rehearsal.bench_bytes = options->recipe.algorithm->block_bytes;
-    enum refusal refusal = pattern_hash(1, 1, describe, &rehearsal, true);
+    struct options run = *options;
+    run.bench_bytes = options->recipe.algorithm->block_bytes;
+    enum refusal refusal = pattern_hash(1, 1, describe, &run, true);
     if (refusal)
         return refusal;
 
+    run.bench_bytes = options->bench_bytes;
     refusal = pattern_hash(options->bench_messages, options->recipe.tree.leaf ? 1 : engine->lanes,
-                           describe, options, true);
+                           describe, &run, true);
     uint64_t cycles = pattern_cycles();
 
     buffer_set_word(PATTERN_DIGESTS, (uint32_t)cycles);

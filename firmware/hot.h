@@ -3,5 +3,6 @@
  * kept out of it. */
 #pragma once
 
-#define HOT __attribute__((hot, noinline))
+/* With its own copy of all that it calls, but for what is HOT or COLD itself. */
+#define HOT __attribute__((hot, noinline, flatten))
 #define COLD __attribute__((noinline))

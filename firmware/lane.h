@@ -45,7 +45,7 @@ static inline bool lane_has_room(const struct lane *lane) {
 }
 
 static inline bool lane_is_idle(const struct lane *lane) {
-    return lane->submitted == lane->read && lane->results_asked == lane->results_come;
+    return lane->results_asked == lane->results_come && lane->submitted == lane->read;
 }
 
 /* The lane must have room. `flag`, if there is one, is set when the result has been stored. */

@@ -50,7 +50,7 @@ static HOT void retire(struct message *message) {
 }
 
 /* Something has changed for this message. If it stands in a queue, its turn will come. */
-static HOT void wake(struct message *message) {
+static void wake(struct message *message) {
     if (!message->lane || message->retrying)
         return;
     enum progress progress = message->stage(message);
@@ -60,7 +60,7 @@ static HOT void wake(struct message *message) {
         retry_later(message);
 }
 
-void messages_reset(void) {
+COLD void messages_reset(void) {
     lanes_reset();
     retries.oldest = NULL;
     for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
@@ -111,6 +111,7 @@ HOT enum refusal message_open(struct message *message, const struct recipe *reci
 
     lanes_promised[index] += lane_count;
     message->recipe = *recipe;
+    message->string = (struct string){0};
     message->deliver = deliver;
     message->stage = recipe->start;
     message->lane_count = (uint8_t)lane_count;
@@ -131,7 +132,7 @@ static void close_input(struct message *message) {
     message->open = false;
 }
 
-HOT void message_append(struct message *message, struct piece *piece) {
+void message_append(struct message *message, struct piece *piece) {
     piece->next = NULL;
     piece->users++;
     *(message->oldest ? &message->newest->next : &message->oldest) = piece;

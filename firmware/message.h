@@ -36,7 +36,7 @@ struct message {
     struct string {
         uint64_t bits;  /* Handed to the DMA so far. */
         uint32_t chain; /* The block to load before it, or NO_CHAIN. */
-        uint32_t tweak, result;
+        uint32_t tweak, result_offset;
     } string;
     uint32_t count; /* Of arguments, of output bytes or of wipes, as the stage has it. */
     uint32_t final_address, final_bytes;

@@ -37,7 +37,7 @@ void padded_begin(struct message *message, uint32_t result) {
     begin_string(message, salt, 0, result);
 }
 
-static void squeeze(struct message *message) {
+static COLD void squeeze(struct message *message) {
     struct dma_descriptor zeros = {
         .address = ZEROS,
         .ring = ZEROS_LOG2,
@@ -59,19 +59,15 @@ static HOT enum progress absorbing(struct message *message) {
     return PROGRESS_WAITING;
 }
 
-static HOT enum progress start(struct message *message) {
+static enum progress start_salted(struct message *message) {
+    if (!padded_take_salt(message))
+        return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
     padded_begin(message, message->lane->workspace);
     return go_on(message, absorbing);
 }
 
-static enum progress start_salted(struct message *message) {
-    if (padded_take_salt(message))
-        return start(message);
-    return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
-}
-
 enum refusal construction_sponge(struct recipe *recipe) {
-    recipe->start = start;
+    recipe->start = absorbing;
     return recipe->arguments || recipe->tree.leaf ? REFUSAL_BAD_OPTION : REFUSAL_NONE;
 }
 
@@ -82,6 +78,6 @@ enum refusal construction_padded(struct recipe *recipe) {
         recipe->output_bits != 8u * algorithm->digest_bytes ||
         (keyed && algorithm->block_bytes < algorithm->digest_bytes))
         return REFUSAL_BAD_OPTION;
-    recipe->start = keyed ? hmac_start : recipe->arguments ? start_salted : start;
+    recipe->start = keyed ? hmac_start : recipe->engine->salt_bytes ? start_salted : absorbing;
     return REFUSAL_NONE;
 }

@@ -30,8 +30,8 @@ static COLD void merge(const struct piece *tail, uint32_t offset, uint32_t bytes
     }
 }
 
-HOT uint32_t padding_append(const struct algorithm *algorithm, const struct piece *piece,
-                            uint64_t message_bits) {
+uint32_t padding_append(const struct algorithm *algorithm, const struct piece *piece,
+                        uint64_t message_bits) {
     const struct padding *rule = &algorithm->padding;
     const struct piece tail = {.address = piece->address, .ring = piece->ring};
     uint32_t bits = piece->bits, whole = bits / 8, size = algorithm->block_bytes;

@@ -58,7 +58,7 @@ static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct mes
 }
 
 /* Whole blocks are read from the pattern. The rest is written apart, to be padded. */
-static HOT void feed(struct feeder *feeder, struct piece *piece, struct message *message) {
+static void feed(struct feeder *feeder, struct piece *piece, struct message *message) {
     uint32_t block_bits = 8u * message->recipe.algorithm->block_bytes, most = 8 * DMA_MAX_BYTES - 1;
     uint64_t left = feeder->bits_left;
     uint32_t bits = left < most ? (uint32_t)left : most, seed = feeder->seed;
@@ -99,7 +99,7 @@ HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describ
     outcome = REFUSAL_NONE;
     unfinished = count;
     for (uint32_t started = 0; unfinished && !outcome;) {
-        bool fed = false;
+        bool fed = false; /* And not finished with: more may follow at once. */
         struct message *message = messages;
         for (struct feeder *feeder = feeders; feeder < feeders + at_once; feeder++, message++) {
             if (started < count && !message->in_use && !outcome) {
@@ -111,9 +111,11 @@ HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describ
                 outcome = message_open(message, sample.recipe, store);
             }
             if (message->open && !feeder->pieces[feeder->turn].users) {
-                (message->arguments_due ? feed_key : feed)(feeder, &feeder->pieces[feeder->turn],
-                                                           message);
-                fed = true;
+                if (message->arguments_due)
+                    feed_key(feeder, &feeder->pieces[feeder->turn], message);
+                else
+                    feed(feeder, &feeder->pieces[feeder->turn], message);
+                fed |= message->open;
             }
         }
         if (fed)

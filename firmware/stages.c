@@ -12,7 +12,7 @@
 #define WIPING_WORDS 17
 #define WIPING_MESSAGES 3
 
-HOT void absorb_piece(struct message *message, struct piece *piece, uint32_t weight) {
+void absorb_piece(struct message *message, struct piece *piece, uint32_t weight) {
     const struct algorithm *algorithm = message->recipe.algorithm;
     struct string *string = &message->string;
     uint64_t before = string->bits;
@@ -29,12 +29,12 @@ HOT void absorb_piece(struct message *message, struct piece *piece, uint32_t wei
         .load = DMA_HAS_LOAD && !before && string->chain != NO_CHAIN,
         .chain = string->chain,
         .tweak = string->tweak,
-        .result = string->result,
+        .result = message->lane->workspace + string->result_offset,
     };
     lane_submit(message->lane, &descriptor, (struct job){weight ? piece : NULL, weight}, NULL);
 }
 
-HOT bool absorb(struct message *message) {
+bool absorb(struct message *message) {
     for (struct piece *piece; (piece = message->oldest) && lane_has_room(message->lane);) {
         absorb_piece(message, piece, next_weight(message, piece->bits));
         drop_piece(message);
@@ -51,8 +51,8 @@ bool is_idle(const struct message *message) {
     return true;
 }
 
-HOT enum progress give_output(struct message *message, uint32_t address,
-                              void (*more)(struct message *message)) {
+enum progress give_output(struct message *message, uint32_t address,
+                          void (*more)(struct message *message)) {
     if (!lane_is_idle(message->lane))
         return PROGRESS_WAITING;
     uint32_t wanted = (message->recipe.output_bits + 7) / 8 - message->count;
@@ -122,7 +122,7 @@ static bool wipe(struct message *message) {
     return true;
 }
 
-enum progress wind_up(struct message *message) {
+COLD enum progress wind_up(struct message *message) {
     if (!is_idle(message) || (recipe_has(&message->recipe, ARGUMENT_KEY) && !wipe(message)))
         return PROGRESS_WAITING;
     bool taken = message->deliver(message, message->final_address, message->final_bytes, true);

@@ -3,7 +3,7 @@
 
 #include "message.h"
 
-#define NO_CHAIN UINT32_MAX
+#define NO_CHAIN 0
 /* As a `ring`: too large to wrap. */
 #define NO_RING 31
 
@@ -25,9 +25,12 @@ static inline uint32_t next_weight(struct message *message, uint32_t bits) {
     return 2 * position + 1;
 }
 
+/* A message starts with a string that has no chain and no tweak, and its result at the
+ * start of the workspace. */
 static inline void begin_string(struct message *message, uint32_t chain, uint32_t tweak,
                                 uint32_t result) {
-    message->string = (struct string){.chain = chain, .tweak = tweak, .result = result};
+    message->string = (struct string){
+        .chain = chain, .tweak = tweak, .result_offset = result - message->lane->workspace};
 }
 
 /* Queues a piece of the string on the message's lane, which must have room; pads it if it is the
