@@ -40,6 +40,7 @@ class Skein(Core):
         """Between blocks everything rests, and the chaining value stands at the adders' outputs.
 
         A `load` takes a single cycle: it clears what is added, so the feed-forward alone is left.
+        The block after it must still be gathered, which takes a cycle for each word of the port.
         """
         head, block = self.head, self.gather_blocks()
         passes = self.engine.cycles_per_block - 1
