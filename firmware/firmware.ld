@@ -8,7 +8,7 @@ stack_top = ORIGIN(sram) + LENGTH(sram);
 SECTIONS {
     .text : {
         KEEP(*(.text.start))
-        *(.text.hot .text.hot.*)
+        *(.text.hot.leaf) *(.text.hot.event) *(.text.hot.message)
         *(.text .text.* .rodata .rodata.* .srodata .srodata.*)
     } > rom
     .data : { *(.data .data.* .sdata .sdata.*) } > sram

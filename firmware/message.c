@@ -40,7 +40,7 @@ static COLD void grant_lanes(struct queue *queue) {
     }
 }
 
-static HOT void retire(struct message *message) {
+static HOT_MESSAGE void retire(struct message *message) {
     message->in_use = false;
     for (uint32_t i = 0; i < message->lane_count; i++)
         message->lane[i].owner = NULL;
@@ -100,8 +100,8 @@ bool messages_hold_a_key(void) {
     return false;
 }
 
-HOT enum refusal message_open(struct message *message, const struct recipe *recipe,
-                              outlet *deliver) {
+HOT_MESSAGE enum refusal message_open(struct message *message, const struct recipe *recipe,
+                                      outlet *deliver) {
     const struct engine *engine = recipe->engine;
     uint32_t index = engine->index, lane_count = recipe->tree.leaf ? engine->lanes : 1;
     if (health[index].disabled)
@@ -144,7 +144,7 @@ void message_append(struct message *message, struct piece *piece) {
     wake(message);
 }
 
-enum progress message_fail(struct message *message, enum refusal refusal) {
+COLD enum progress message_fail(struct message *message, enum refusal refusal) {
     if (message->open)
         close_input(message);
     while (message->oldest)
@@ -180,16 +180,19 @@ static COLD void retry(void) {
 }
 
 HOT bool messages_poll(void) {
-    struct receipt receipt;
-    while (lanes_next_receipt(&receipt)) {
-        struct message *message = receipt.lane->owner;
-        if (!receipt.result) {
+    /* A run of events for one message wakes it once. */
+    struct message *due = NULL;
+    do {
+        struct receipt receipt;
+        struct message *message = lanes_next_receipt(&receipt) ? receipt.lane->owner : NULL;
+        if (message && !receipt.result) {
             message->bytes_read += receipt.length;
             message->checksum += receipt.checksum;
         }
-        if (receipt.result || message->oldest || lane_is_idle(receipt.lane))
-            wake(message);
-    }
+        if (due && due != message)
+            wake(due);
+        due = message;
+    } while (due);
     if (retries.oldest)
         retry();
     const struct engine *hung = lanes_find_hung();

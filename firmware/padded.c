@@ -49,11 +49,11 @@ static COLD void squeeze(struct message *message) {
     lane_submit(message->lane, &zeros, (struct job){0}, NULL);
 }
 
-static HOT enum progress output(struct message *message) {
+static HOT_MESSAGE enum progress output(struct message *message) {
     return give_output(message, message->lane->workspace, squeeze);
 }
 
-static HOT enum progress absorbing(struct message *message) {
+static HOT_MESSAGE enum progress absorbing(struct message *message) {
     if (absorb(message))
         message->stage = output;
     return PROGRESS_WAITING;

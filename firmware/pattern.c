@@ -38,7 +38,8 @@ void pattern_lay(const struct engine *engine) {
         write_pattern(residue * PERIOD, residue, PERIOD);
 }
 
-static HOT bool store(struct message *message, uint32_t address, uint32_t bytes, bool final) {
+static HOT_MESSAGE bool store(struct message *message, uint32_t address, uint32_t bytes,
+                              bool final) {
     if (final && !--unfinished)
         ended = system_cycles();
     struct feeder *feeder = &feeders[message - messages];

@@ -15,7 +15,7 @@ enum progress {
 };
 
 /* A stage of a message's construction. It does all that it can without waiting. It is called again
- * for a new piece, for a result, and for any end of a job while pieces wait or the lane is idle. */
+ * when a piece has come or jobs have ended. */
 typedef enum progress stage(struct message *message);
 
 /* A Skein tree, or a part of one. Levels count from 1, the leaves. */

@@ -69,11 +69,6 @@ static enum progress sequential(struct message *message) {
     return absorb(message) ? go_on(message, start_output) : PROGRESS_WAITING;
 }
 
-static enum progress assigning_nodes(struct message *message) {
-    enum progress progress = tree_advance(message);
-    return progress == PROGRESS_FINISHED ? go_on(message, start_output) : progress;
-}
-
 /* Every node starts from the chaining value, so it has to be in the buffer. */
 static enum progress start_tree(struct message *message) {
     if (!is_idle(message))
@@ -84,8 +79,7 @@ static enum progress start_tree(struct message *message) {
                      chain_address(message));
         return go_on(message, sequential);
     }
-    tree_start(message, chain_address(message));
-    return go_on(message, assigning_nodes);
+    return tree_start(message, chain_address(message), start_output);
 }
 
 static stage next_argument;

@@ -27,14 +27,18 @@ struct level {
 };
 
 struct tree {
-    struct level levels[TREE_LEVELS];
-    bool leaf_done[TREE_MAX_LEAF_SLOTS];
     uint64_t leaf_bits, leaf_left, position;
     struct lane *leaf_lane; /* Of the leaf that has had only part of its input. */
-    uint32_t chain, piece_offset, next_lane;
+    struct lane *next_lane;
+    stage *then;
+    uint32_t chain, piece_offset;
+    uint32_t due;         /* Once so many leaves are ready, their parent has work. */
+    bool parents_wait;    /* For a lane. */
     uint8_t base, height; /* The number of the lowest level, and the levels in use. */
     uint8_t block_log2;
     bool lone_value;
+    bool leaf_done[TREE_MAX_LEAF_SLOTS];
+    struct level levels[TREE_LEVELS];
 };
 
 static struct tree trees[TREE_COUNT ? TREE_COUNT : 1];
@@ -94,18 +98,24 @@ static struct level *add_level(struct tree *tree, const struct engine *engine, u
     return level;
 }
 
-void tree_start(struct message *message, uint32_t chain) {
+static stage advance;
+
+enum progress tree_start(struct message *message, uint32_t chain, stage *then) {
     const struct tree_shape *shape = &message->recipe.tree;
     struct tree *tree = tree_of(message);
     tree->chain = chain;
+    tree->then = then;
     tree->base = (uint8_t)base_level(shape);
     tree->block_log2 = (uint8_t)block_log2(&message->recipe);
     tree->leaf_bits = below(3 + tree->block_log2 + node_log2(shape, tree->base)) + 1;
     tree->position = 8 * shape->offset;
     tree->leaf_lane = NULL;
-    tree->piece_offset = tree->next_lane = tree->height = 0;
+    tree->next_lane = message->lane;
+    tree->piece_offset = tree->height = 0;
+    tree->parents_wait = true;
     tree->lone_value = false;
     add_level(tree, message->recipe.engine, tree->position / tree->leaf_bits);
+    return go_on(message, advance);
 }
 
 static uint32_t slot_address(const struct tree *tree, const struct level *level, uint32_t node) {
@@ -123,12 +133,16 @@ static bool *start_node(struct level *level) {
 }
 
 static struct lane *lane_with_room(struct message *message, struct tree *tree) {
-    for (uint32_t tries = message->lane_count; tries; tries--) {
-        struct lane *lane = &message->lane[tree->next_lane];
-        tree->next_lane = tree->next_lane + 1 == message->lane_count ? 0 : tree->next_lane + 1;
-        if (lane_has_room(lane) && lane != tree->leaf_lane)
+    struct lane *first = message->lane, *end = first + message->lane_count;
+    struct lane *start = tree->next_lane, *next = start;
+    do {
+        struct lane *lane = next++;
+        next = next == end ? first : next;
+        if (lane_has_room(lane) && lane != tree->leaf_lane) {
+            tree->next_lane = next;
             return lane;
-    }
+        }
+    } while (next != start);
     return NULL;
 }
 
@@ -189,7 +203,7 @@ static bool feed_leaf(struct message *message, struct tree *tree) {
 }
 
 /* Gives the parent of this level's oldest nodes those that are ready, if it is worth a job. */
-static COLD enum refusal feed_parent(struct message *message, struct tree *tree, uint32_t index) {
+static enum refusal feed_parent(struct message *message, struct tree *tree, uint32_t index) {
     struct level *level = &tree->levels[index], *above = level + 1;
     uint32_t number = tree->base + index + 1, taken = (uint32_t)level->taken;
     uint64_t last_child = below(node_log2(&message->recipe.tree, number));
@@ -203,7 +217,7 @@ static COLD enum refusal feed_parent(struct message *message, struct tree *tree,
     /* The newest node waits until it is known whether it is the last. */
     if (!final && !closes)
         count -= taken + count == level->started;
-    if (!final && !closes && count < (level->slots + 3) / 4)
+    if (!final && !closes && count < level->slots / 2)
         return REFUSAL_NONE;
 
     if (number > TREE_LEVELS)
@@ -212,6 +226,7 @@ static COLD enum refusal feed_parent(struct message *message, struct tree *tree,
         add_level(tree, message->recipe.engine, level->taken / (last_child + 1));
     final |= closes;
     struct lane *lane = final && !has_free_slot(above) ? NULL : lane_with_room(message, tree);
+    tree->parents_wait |= !lane;
     if (!lane)
         return REFUSAL_NONE;
 
@@ -237,26 +252,32 @@ static COLD enum refusal feed_parent(struct message *message, struct tree *tree,
     return REFUSAL_NONE;
 }
 
-static void note_results(struct level *level) {
-    while (level->ready != level->started && level->done[level->ready & (level->slots - 1)])
-        level->ready++;
-    if (level->parent_flag && *level->parent_flag) {
-        level->parent_flag = NULL;
-        level->freed = (uint32_t)level->taken;
-    }
+static void note_ready(struct level *level) {
+    uint32_t ready = level->ready;
+    while (ready != level->started && level->done[ready & (level->slots - 1)])
+        ready++;
+    level->ready = ready;
 }
 
-enum progress tree_advance(struct message *message) {
-    struct tree *tree = tree_of(message);
-    uint32_t to = message->recipe.tree.to;
-    enum refusal refusal = REFUSAL_NONE;
+static bool parent_has_ended(const struct level *level) {
+    return level->parent_flag && *level->parent_flag;
+}
 
-    /* From the top down, so that a parent finds the room that its own parent has made. */
-    for (uint32_t index = tree->height; index-- && !refusal;) {
+/* From the top down, so that a parent finds the room that its own parent has made. */
+static COLD enum progress tend_parents(struct message *message, struct tree *tree) {
+    const struct tree_shape *shape = &message->recipe.tree;
+    tree->parents_wait = false;
+    for (uint32_t index = tree->height; index--;) {
         struct level *level = &tree->levels[index];
-        note_results(level);
+        note_ready(level);
+        if (parent_has_ended(level)) {
+            level->parent_flag = NULL;
+            level->freed = (uint32_t)level->taken;
+        }
+
+        enum refusal refusal = REFUSAL_NONE;
         bool alone = level->closed && level->started == 1 && !level->taken;
-        bool top = to ? tree->base + index == to : alone;
+        bool top = shape->to ? tree->base + index == shape->to : alone;
         if (top && level->started - level->first > 1) {
             refusal = REFUSAL_BAD_LENGTH;
         } else if (top && level->closed && level->ready == level->started) {
@@ -267,12 +288,44 @@ enum progress tree_advance(struct message *message) {
         } else if (!top && !level->parent_flag && level->ready != (uint32_t)level->taken) {
             refusal = feed_parent(message, tree, index);
         }
+        if (refusal)
+            return message_fail(message, refusal);
     }
-    while (message->oldest && !refusal) {
-        if (message->oldest->ends && !tree->piece_offset)
-            refusal = take_tail(message, tree);
-        if (!refusal && !feed_leaf(message, tree))
+
+    const struct level *leaves = tree->levels;
+    uint64_t last_child = below(node_log2(shape, tree->base + 1));
+    uint64_t after_next = last_child - (leaves->taken & last_child);
+    tree->due = (uint32_t)leaves->taken +
+                (after_next < leaves->slots / 2 ? after_next + 1 : leaves->slots / 2);
+    return PROGRESS_WAITING;
+}
+
+/* Most calls only have a leaf to replace, and stay clear of the rest. */
+static bool parents_have_work(struct tree *tree) {
+    struct level *leaves = tree->levels;
+    note_ready(leaves);
+    for (const struct level *level = leaves; level < leaves + tree->height; level++)
+        if (parent_has_ended(level))
+            return true;
+    bool enough = (int32_t)(leaves->ready - tree->due) >= 0;
+    bool all = leaves->closed && leaves->ready == leaves->started;
+    return tree->parents_wait || ((enough || all) && !leaves->parent_flag);
+}
+
+static HOT_LEAF enum progress advance(struct message *message) {
+    struct tree *tree = tree_of(message);
+    enum progress progress =
+        parents_have_work(tree) ? tend_parents(message, tree) : PROGRESS_WAITING;
+    if (progress == PROGRESS_FINISHED)
+        return go_on(message, tree->then);
+
+    while (message->oldest) {
+        enum refusal refusal =
+            message->oldest->ends && !tree->piece_offset ? take_tail(message, tree) : REFUSAL_NONE;
+        if (refusal)
+            return message_fail(message, refusal);
+        if (!feed_leaf(message, tree))
             break;
     }
-    return refusal ? message_fail(message, refusal) : PROGRESS_WAITING;
+    return progress;
 }

@@ -23,7 +23,7 @@ def round_up(size: int, unit: int) -> int:
 
 def leaf_slots(engine: Engine) -> int:
     """Leaves of a tree that may be under way or wait for their parent."""
-    return 1 << (6 * engine.lanes - 1).bit_length()
+    return 1 << (10 * engine.lanes - 1).bit_length()
 
 
 def find_engines(names: Iterable[str]) -> tuple[Engine, ...]:
