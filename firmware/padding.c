@@ -30,6 +30,11 @@ static COLD void merge(const struct piece *tail, uint32_t offset, uint32_t bytes
     }
 }
 
+static COLD uint64_t count_blocks(const struct algorithm *algorithm, uint64_t bits,
+                                  uint32_t bytes) {
+    return (bits / 8 + bytes) / algorithm->block_bytes;
+}
+
 uint32_t padding_append(const struct algorithm *algorithm, const struct piece *piece,
                         uint64_t message_bits) {
     const struct padding *rule = &algorithm->padding;
@@ -56,7 +61,7 @@ uint32_t padding_append(const struct algorithm *algorithm, const struct piece *p
 
     uint64_t length = rule->length_bytes ? message_bits : 0;
     if (rule->counts_blocks)
-        length = ((message_bits - bits) / 8 + size) / algorithm->block_bytes;
+        length = count_blocks(algorithm, message_bits - bits, size);
     uint32_t step = rule->big_endian ? -1u : 1;
     field += rule->big_endian ? rule->length_bytes - 1 : 0;
     for (; length; length >>= 8, field += step)

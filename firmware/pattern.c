@@ -85,14 +85,18 @@ static void feed(struct feeder *feeder, struct piece *piece, struct message *mes
     message_append(message, piece);
 }
 
-static void prepare(uint32_t index, const struct sample *sample) {
-    struct feeder *feeder = &feeders[index];
-    feeder->bits_left = sample->bits;
-    feeder->tail = PATTERN_TAILS + index * PATTERN_TAIL_BYTES;
-    feeder->digest = sample->digest;
-    feeder->seed = sample->seed;
-    feeder->key_bytes = sample->key_bytes;
+/* Returns the recipe. */
+static HOT_MESSAGE const struct recipe *prepare(struct feeder *feeder, uint32_t index,
+                                                sampler *describe, const void *context) {
+    struct sample sample;
+    describe(index, &sample, context);
+    feeder->bits_left = sample.bits;
+    feeder->tail = PATTERN_TAILS + (feeder - feeders) * PATTERN_TAIL_BYTES;
+    feeder->digest = sample.digest;
+    feeder->seed = sample.seed;
+    feeder->key_bytes = sample.key_bytes;
     feeder->pieces[0].users = feeder->pieces[1].users = 0;
+    return sample.recipe;
 }
 
 HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
@@ -104,12 +108,10 @@ HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describ
         struct message *message = messages;
         for (struct feeder *feeder = feeders; feeder < feeders + at_once; feeder++, message++) {
             if (started < count && !message->in_use && !outcome) {
-                struct sample sample;
-                describe(started, &sample, context);
-                prepare(feeder - feeders, &sample);
+                const struct recipe *recipe = prepare(feeder, started, describe, context);
                 if (!started++)
                     began = system_cycles();
-                outcome = message_open(message, sample.recipe, store);
+                outcome = message_open(message, recipe, store);
             }
             if (message->open && !feeder->pieces[feeder->turn].users) {
                 if (message->arguments_due)

@@ -51,26 +51,34 @@ bool is_idle(const struct message *message) {
     return true;
 }
 
+static COLD enum progress give_part(struct message *message, uint32_t address,
+                                    void (*more)(struct message *message)) {
+    uint32_t bytes = message->recipe.algorithm->digest_bytes;
+    if (!message->deliver(message, address, bytes, false))
+        return PROGRESS_AGAIN;
+    message->count += bytes;
+    more(message);
+    return PROGRESS_WAITING;
+}
+
+static COLD enum progress wipe_first(struct message *message, uint32_t address, uint32_t bytes) {
+    message->final_address = address;
+    message->final_bytes = bytes;
+    message->count = 0;
+    return go_on(message, wind_up);
+}
+
 enum progress give_output(struct message *message, uint32_t address,
                           void (*more)(struct message *message)) {
     if (!lane_is_idle(message->lane))
         return PROGRESS_WAITING;
     uint32_t wanted = (message->recipe.output_bits + 7) / 8 - message->count;
-    uint32_t bytes = message->recipe.algorithm->digest_bytes;
-    if (wanted > bytes) {
-        if (!message->deliver(message, address, bytes, false))
-            return PROGRESS_AGAIN;
-        message->count += bytes;
-        more(message);
-        return PROGRESS_WAITING;
-    }
+    if (wanted > message->recipe.algorithm->digest_bytes)
+        return give_part(message, address, more);
     if (!recipe_has(&message->recipe, ARGUMENT_KEY))
         return message->deliver(message, address, wanted, true) ? PROGRESS_FINISHED
                                                                 : PROGRESS_AGAIN;
-    message->final_address = address;
-    message->final_bytes = wanted;
-    message->count = 0;
-    return go_on(message, wind_up);
+    return wipe_first(message, address, wanted);
 }
 
 static void wipe_lanes(struct message *message, uint32_t lanes, uint32_t bytes, uint32_t tweak) {
