@@ -69,6 +69,10 @@ static enum progress sequential(struct message *message) {
     return absorb(message) ? go_on(message, start_output) : PROGRESS_WAITING;
 }
 
+static uint32_t tree_hardware_tweak(const struct tree_shape *tree) {
+    return 1u << TWEAK_TREE | tree->height << 16 | tree->fanout << 8 | tree->leaf;
+}
+
 /* Every node starts from the chaining value, so it has to be in the buffer. */
 static enum progress start_tree(struct message *message) {
     if (!is_idle(message))

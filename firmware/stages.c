@@ -5,7 +5,6 @@
 #include "drivers/buffer.h"
 #include "hot.h"
 #include "padding.h"
-#include "tree.h"
 
 /* The DMA's queues hold 16 words each way. Three results of any size push out all that was there.
  */
@@ -81,9 +80,11 @@ enum progress give_output(struct message *message, uint32_t address,
     return wipe_first(message, address, wanted);
 }
 
-static void wipe_lanes(struct message *message, uint32_t lanes, uint32_t bytes, uint32_t tweak) {
+/* A tree controller takes this as the sign to wipe itself. */
+static void wipe_lanes(struct message *message) {
     const struct engine *engine = message->recipe.engine;
     const struct algorithm *algorithm = message->recipe.algorithm;
+    uint32_t bytes = WIPING_WORDS * engine->port_bytes;
     uint32_t size = (bytes / algorithm->block_bytes + 1) * algorithm->block_bytes;
     struct dma_descriptor zeros = {
         .address = ZEROS,
@@ -95,10 +96,9 @@ static void wipe_lanes(struct message *message, uint32_t lanes, uint32_t bytes, 
         .last = true,
         .load = engine->loads,
         .chain = ZEROS,
-        .tweak = tweak,
         .result = JUNK,
     };
-    for (uint32_t i = 0; i < lanes; i++)
+    for (uint32_t i = 0; i < message->lane_count; i++)
         lane_submit(&message->lane[i], &zeros, (struct job){0}, NULL);
 }
 
@@ -112,17 +112,10 @@ static void wipe_workspace(const struct message *message, uint32_t from, uint32_
 static bool wipe(struct message *message) {
     const struct recipe *recipe = &message->recipe;
     const struct engine *engine = recipe->engine;
-    if (!health[engine->index].disabled) {
-        uint32_t turn = message->count++ - recipe->tree.in_hardware;
-        if (turn == UINT32_MAX) {
-            wipe_lanes(message, 1, TREE_WIPING_BYTES, tree_hardware_tweak(&recipe->tree));
-            return false;
-        }
-        if (turn < WIPING_MESSAGES) {
-            wipe_lanes(message, message->lane_count, WIPING_WORDS * engine->port_bytes, 0);
-            return false;
-        }
-        message->count--;
+    if (message->count < WIPING_MESSAGES && !health[engine->index].disabled) {
+        message->count++;
+        wipe_lanes(message);
+        return false;
     }
     wipe_workspace(message, message->lane->workspace, engine->workspace_bytes);
     if (recipe->tree.leaf)

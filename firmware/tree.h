@@ -10,7 +10,3 @@ bool tree_is_possible(const struct recipe *recipe);
 /* The message must have all the engine's lanes, and they must be idle. Every node starts from the
  * chaining value at `chain`, and the root's value replaces it before the stage `then`. */
 enum progress tree_start(struct message *message, uint32_t chain, stage *then);
-
-static inline uint32_t tree_hardware_tweak(const struct tree_shape *tree) {
-    return 1u << TWEAK_TREE | tree->height << 16 | tree->fanout << 8 | tree->leaf;
-}

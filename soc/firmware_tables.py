@@ -118,7 +118,6 @@ def config_header(plan: Plan, build_id: str) -> str:
         "TREE_MAX_LEAF_SLOTS": max(map(leaf_slots, plan.tree_engines), default=1),
         "TREE_MAX_LEAF": skein.TREE_MAX_LEAF,
         "TREE_MAX_FANOUT": skein.TREE_MAX_FANOUT,
-        "TREE_WIPING_BYTES": 0,
         "MAX_OUTPUT_BITS": wire.MAX_OUTPUT_BITS,
         "SILENCE_MILLISECONDS": wire.SILENCE_MILLISECONDS,
         "PROTOCOL_VERSION": wire.VERSION,

@@ -1,0 +1,56 @@
+"""Skein's three tree models on the simulated SoC."""
+
+import random
+
+import pytest
+
+from hashsoc.host import connect
+from tests.models import model
+from tests.skein_cases import check_shared_tree, random_case
+from tests.support import SKEIN_ENGINES, pattern
+
+MIB = 2**20
+QUICK = [(SKEIN_ENGINES, engine) for engine in SKEIN_ENGINES]
+# Trees within a controller's limits go to it, and the rest to the firmware, so each engine with
+# -tree checks two models: cores side by side or stages of a pipeline, and firmware's assignment.
+MORE = ("skein256:x4-par3-tree", "skein256:x4-ppl5-tree")
+FULL = [pytest.param(MORE, engine, marks=pytest.mark.full) for engine in MORE]
+
+
+@pytest.mark.parametrize(("engines", "engine"), QUICK + FULL, ids=lambda x: x if ":" in x else "")
+def test_random_lengths_arguments_and_trees(engines, engine):
+    chance, state = random.Random(engine), engine.split(":")[0].removeprefix("skein")
+    names = [f"skein{state}-{state}", f"skein{state}-{state}-v1.2"]
+    cases = [random_case(chance, n, model(n), engine, most_blocks=80) for n in names * 15]
+    with connect("sim:" + ",".join(engines)) as device:
+        assert list(device.hash_all(job for job, _ in cases)) == [digest for _, digest in cases]
+        check_shared_tree(device, chance, names[0], model(names[0]), engine)
+
+
+def test_a_position_past_32_bits():
+    skein, tree, offset, data = model("skein512-512"), (1, 1, 255), 2**40, pattern(1, 200)
+    with connect("sim:" + ",".join(SKEIN_ENGINES)) as device:
+        value = device.new("skein512-512", data, tree=tree, subtree=(2, offset)).digest()
+    g = skein.start(512, tree=tree)
+    assert value == skein.tree(g, data, 8 * len(data), tree, before=8 * offset, top=2)
+
+
+@pytest.mark.full
+def test_firmware_keeps_four_cores_busy_with_one_message():
+    with connect("sim:skein512:x8-par4") as device:
+        result = device.bench("skein512-512", 4 * MIB, 1, tree=(8, 8, 255))
+    sequential_ideal = (1 + 4 * MIB // 64 + 1) * 10
+    assert sequential_ideal / result.engine_cycles >= 3.5
+    expected = model("skein512-512").digest(pattern(0, 4 * MIB), tree=(8, 8, 255))
+    assert result.digests == [expected.hex()]
+
+
+@pytest.mark.full
+def test_the_controller_keeps_four_cores_busy_with_small_nodes():
+    with connect("sim:skein512:x8-par4-tree") as device:
+        result = device.bench("skein512-512", 4 * MIB, 1, tree=(2, 2, 255))
+    compressions = 1 + sum(4**level for level in range(1, 9)) + 1
+    assert result.ideal_cycles == compressions * 10 // 4
+    assert 0.85 <= result.ideal_cycles / result.engine_cycles <= 1
+    expected = model("skein512-512").digest(pattern(0, 4 * MIB), tree=(2, 2, 255))
+    assert result.digests == [expected.hex()]
