@@ -85,16 +85,17 @@ class Core(Logic):
         self.submodules.blocks = BlockBuffer(self.engine, self.sink)
         return self.blocks.source
 
-    def send_results(self, value: Value) -> Endpoint:
-        """Sends the start of `value` to `source`, on a handshake that names `lane` and `mode`."""
-        self.submodules.results = ResultPort(self.engine, value, self.source)
+    def send_results(self, value: Value, from_end: bool = False) -> Endpoint:
+        """Sends the start, or end, of `value` to `source`, on a handshake with `lane`, `mode`."""
+        self.submodules.results = ResultPort(self.engine, value, self.source, from_end)
         return self.results.sink
 
 
 class BlockBuffer(Logic):
     """Gathers words into a block. Past the end of a short block, `data` is zero.
 
-    `cycles` is the least time from one of the longest blocks to the next.
+    `cycles` is the least time from one of the longest blocks to the next. Unless the core needs
+    every cycle of its port, `data` lasts for a cycle after the block has been taken.
     """
 
     def __init__(self, engine: Engine, sink: Endpoint) -> None:
@@ -136,15 +137,19 @@ class BlockBuffer(Logic):
 
 
 class ResultPort(Logic):
-    """Sends a digest word by word. `value` must hold from `sink.valid` until `sink.ready`."""
+    """Sends a digest word by word. Until `sink.ready`, `value` must show it whenever `valid`."""
 
-    def __init__(self, engine: Engine, value: Value, source: Endpoint) -> None:
+    def __init__(self, engine: Engine, value: Value, source: Endpoint, from_end: bool) -> None:
         layout = [("lane", len(source.lane)), ("mode", mode_bits(engine))]
         self.sink = sink = Endpoint(layout, name="result")
 
         finals = [a.digest_bits // RESULT_BITS - 1 for a in engine.algorithms]
-        words = split(self.wire("result_value", value), RESULT_BITS)[: max(finals) + 1]
-        index = Signal(index_bits(len(words)), name="result_index")
+        words = split(self.wire("result_value", value), RESULT_BITS)
+        words = words[-max(finals) - 1 :] if from_end else words[: max(finals) + 1]
+        index = position = Signal(index_bits(len(words)), name="result_index")
+        if from_end:
+            skipped = by_mode(engine, [max(finals) - final for final in finals], sink.mode)
+            position = self.wire("result_position", index + skipped, len(index))
         final = self.wire("result_final", index == by_mode(engine, finals, sink.mode))
         advance = self.wire("result_advance", ~source.valid | source.ready)
 
@@ -154,7 +159,7 @@ class ResultPort(Logic):
             source.valid.eq(sink.valid),
             If(
                 sink.valid,
-                source.data.eq(Array(words)[index]),
+                source.data.eq(Array(words)[position]),
                 source.lane.eq(sink.lane),
                 source.last.eq(final),
                 index.eq(index + 1),
