@@ -1,0 +1,91 @@
+"""The Keccak sponge: a round in each cycle, or a ring of two or four stages of one round.
+
+A block is XORed into the state on its way into the first round, so absorbing costs no cycle. The
+state outlives its result: a further `last` block of zeros squeezes out the next one.
+
+The 64-bit lanes of the specification are called words here, as a lane is a message in flight.
+A[x, y] is `a[x + 5 * y]`.
+"""
+
+from collections.abc import Collection
+from itertools import product, zip_longest
+
+from migen import Cat, If
+
+from hashsoc.gateware.carousel import Carousel
+from hashsoc.gateware.core import Core
+from hashsoc.gateware.families.keccak import ROUNDS
+from hashsoc.gateware.family import Engine
+from hashsoc.gateware.logic import Value, assign, gate, lookup, registers, rol, split, xor
+
+COORDINATES = [(x, y) for y, x in product(range(5), repeat=2)]
+
+
+def rotations() -> dict[tuple[int, int], int]:
+    """Rho's: the triangular numbers, along the path on which pi moves a word."""
+    amounts, x, y = {(0, 0): 0}, 1, 0
+    for t in range(1, 25):
+        amounts[x, y] = t * (t + 1) // 2 % 64
+        x, y = y, (2 * x + 3 * y) % 5
+    return amounts
+
+
+def round_constants() -> list[int]:
+    """Iota's: seven bits a round from the shift register x^8 + x^6 + x^5 + x^4 + 1."""
+    constants, register = [0] * ROUNDS, 1
+    for i, j in product(range(ROUNDS), range(7)):
+        constants[i] |= (register & 1) << 2**j - 1
+        register = register << 1 ^ (0x171 if register & 0x80 else 0)
+    return constants
+
+
+def parity(a: list[Value]) -> list[Value]:
+    return [xor(a[x::5]) for x in range(5)]
+
+
+def theta(a: list[Value], c: list[Value]) -> list[Value]:
+    return [a[x + 5 * y] ^ (c[(x - 1) % 5] ^ rol(c[(x + 1) % 5], 1)) for x, y in COORDINATES]
+
+
+def rho_pi(a: list[Value]) -> list[Value]:
+    b = {(y, (2 * x + 3 * y) % 5): rol(a[x + 5 * y], n) for (x, y), n in rotations().items()}
+    return [b[x, y] for x, y in COORDINATES]
+
+
+def chi(b: list[Value]) -> list[Value]:
+    return [b[x + 5 * y] ^ ~b[(x + 1) % 5 + 5 * y] & b[(x + 2) % 5 + 5 * y] for x, y in COORDINATES]
+
+
+def iota(a: list[Value], constant: Value) -> list[Value]:
+    return [a[0] ^ constant, *a[1:]]
+
+
+class Keccak(Core):
+    def __init__(self, engine: Engine, port_bits: int, cuts: Collection[str]) -> None:
+        super().__init__(engine, port_bits)
+        self.submodules.carousel = carousel = Carousel(engine, self.sink, ROUNDS)
+        state = registers("a", 25, 64)
+        carousel.offer_results(self.send_results(Cat(*state)))
+
+        def after(step: str, words: list[Value]) -> list[Value]:
+            if step in cuts:
+                return [self.delay(f"{step}{i}", word) for i, word in enumerate(words)]
+            return self.wires(step, words)
+
+        kept = [gate(~carousel.first, word) for word in state]
+        block = [gate(carousel.absorb, word) for word in split(carousel.times.start.data, 64)]
+        a = after("absorb", [word ^ m for word, m in zip_longest(kept, block, fillvalue=0)])
+
+        # Without the parities theta changes nothing, so a waiting state need only bypass the rest.
+        c = parity(a)
+        if cuts:
+            running = carousel.trips[1 if "absorb" in cuts else 0].running
+            c = [gate(running, word) for word in c]
+        a, c = after("parity", a), after("parity", c)
+        a = after("theta", theta(a, c))
+
+        trip = carousel.trips[len(cuts)]
+        constant = self.wire("round_constant", lookup(round_constants(), trip.step, 64))
+        rounded = iota(chi(self.wires("b", rho_pi(a))), constant)
+        bypass = assign(state, a) if cuts else []
+        self.sync += If(trip.running, assign(state, rounded)).Else(bypass)
