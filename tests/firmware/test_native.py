@@ -18,6 +18,8 @@ from tests.wrapping import hash_across_ring_end
 
 NATIVE_ENGINES = [
     "cubehash:x1-par4",
+    "jh:x1",
+    "keccak:x1",
     "sha256:x1",
     "sha512:x1",
 ]

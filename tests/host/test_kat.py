@@ -40,6 +40,26 @@ FAMILIES = (
         monte_carlo="MonteCarlo_384.txt.xz",
     ),
     Family(
+        "jh",
+        cores=("jh",),
+        device="sim:jh:x1",
+        messages=(
+            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
+        ),
+        monte_carlo="MonteCarlo_224.txt.xz",
+    ),
+    Family(
+        "keccak",
+        cores=("keccak",),
+        device="sim:keccak:x1",
+        messages=(
+            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
+        ),
+        monte_carlo="MonteCarlo_256.txt.xz",
+    ),
+    Family(
         "sha2",
         cores=("sha256", "sha512"),
         device=SIM,

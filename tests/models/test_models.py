@@ -12,8 +12,11 @@ from tests.support import vectors
 
 FILES = {
     **{f"cubehash{n}": ("cubehash", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
+    **{f"jh{n}": ("jh", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
+    **{f"keccak{n}": ("keccak", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
     **{f"sha{n}": ("sha2", f"SHA{n}ShortMsg.rsp.xz") for n in (224, 256, 384, 512)},
     **{f"sha512-{n}": ("sha2", f"SHA512_{n}ShortMsg.rsp.xz") for n in (224, 256)},
+    **{f"sha3-{n}": ("sha3", f"SHA3_{n}ShortMsg.rsp.xz") for n in (224, 256, 384, 512)},
 }
 
 
@@ -28,7 +31,7 @@ def test_official_vectors(name, step):
 
 
 @pytest.mark.parametrize("name", [name for name in FILES if name.startswith("sha")])
-def test_sha2_agrees_with_hashlib(name):
+def test_sha2_and_sha3_agree_with_hashlib(name):
     for size in (0, 55, 56, 111, 112, 300):
         data = random.Random(size).randbytes(size)
         assert model(name).digest(data) == hashlib.new(name.replace("-", "_"), data).digest()
