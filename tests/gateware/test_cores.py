@@ -12,7 +12,7 @@ from hashsoc.gateware import catalogue
 from tests.gateware.core_bench import CoreBench
 from tests.models import model
 
-QUICK = {"cubehash:f2h", "jh:f2v-otf", "jh:x1-ppl2", "keccak:x1-ppl2", "sha256:x1-par3"}
+QUICK = {"cubehash:f2h", "keccak:x1-ppl2", "sha256:x1-par3"}
 
 
 def engines():

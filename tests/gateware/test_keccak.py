@@ -53,7 +53,11 @@ def test_the_shake_models_agree_with_hashlib(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["keccak:x1", "keccak:x1-ppl2", pytest.param("keccak:x1-ppl4", marks=pytest.mark.full)]
+    "name",
+    [
+        "keccak:x1-ppl2",
+        *(pytest.param(n, marks=pytest.mark.full) for n in ("keccak:x1", "keccak:x1-ppl4")),
+    ],
 )
 def test_last_blocks_of_zeros_squeeze(name):
     bench = CoreBench(catalogue.find_engine(name))
