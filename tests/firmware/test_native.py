@@ -79,7 +79,9 @@ def crc_of_pattern():
 @pytest.mark.parametrize("units", [1, 8], ids=["2^32 bits", "2^32 bytes"])
 def test_lengths_past_32_bits(device, crc_of_pattern, name, units):
     size, tail = units * 2**29, pattern(0, 1001)
-    expected = stand_in_digest(name, tail, before=8 * size, crc=crc_of_pattern[units])
+    lead = -size % catalogue.find_algorithm(name).block_bytes  # Up to the start of a block.
+    crc = zlib.crc32(tail[:lead], crc_of_pattern[units])
+    expected = stand_in_digest(name, tail[lead:], before=8 * (size + lead), crc=crc)
     assert device.bench(name, size + len(tail), 1).digests == [expected.hex()]
 
 
@@ -122,7 +124,7 @@ def test_the_self_test_leaves_an_open_message_alone(device):
     [
         ([(0x1F, 0, b"")], Refusal.UNKNOWN_REQUEST),
         ([(Request.OPEN, 0, b"")], Refusal.BAD_OPTION),
-        ([(Request.OPEN, 0, b"\1\1\3\2\0")], Refusal.BAD_OPTION),
+        ([(Request.OPEN, 0, b"\1\1%c\2\0" % len(PLAN.engines))], Refusal.BAD_OPTION),
         ([(Request.OPEN, 0, b"\1\0\2\1\4")], Refusal.BAD_OPTION),
         ([(Request.OPEN, 0, CUBEHASH + b"\1")], Refusal.BAD_OPTION),
         ([(Request.OPEN, 0, CUBEHASH + b"\1\5a")], Refusal.BAD_OPTION),
