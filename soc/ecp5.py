@@ -16,7 +16,10 @@ SEEDS = (1, 2, 3, 4)
 SECONDS_PER_RUN = 3600
 # Without -nowidelut, logic that is mostly XOR goes into wide multiplexers and doubles in size.
 SYNTHESIS = "synth_ecp5 -nowidelut"
-PLACEMENT = ("--placer", "static")
+# The static placer gives the better timing. But it goes on until under 15% of the block RAMs
+# overlap, which usually takes 550 iterations, and in some designs never happens.
+PLACER, FALLBACK_PLACER = "static", "heap"
+STALLED_ITERATIONS = 800
 RESOURCES = {
     "TRELLIS_COMB": "luts",
     "TRELLIS_FF": "flip_flops",
@@ -98,13 +101,20 @@ def implement(
     script = f"read_verilog {sources}; {SYNTHESIS} -top {top} -json {top}.json"
     _run("yosys", ["-p", script], folder, "yosys")
 
+    placer = PLACER
     for seed in SEEDS:
         notify(f"placing and routing with seed {seed}; this takes minutes")
         report = folder / f"report{seed}.json"
         files = ["--json", f"{top}.json", "--lpf", f"{top}.lpf", "--textcfg", f"{top}.config"]
         # Timing is judged below, from the report, so that a miss can be told from a crash.
-        options = ["--seed", str(seed), "--timing-allow-fail", "--report", report.name, *PLACEMENT]
-        _run("nextpnr-ecp5", [*device_flags(part), *files, *options], folder, f"nextpnr{seed}")
+        options = ["--seed", str(seed), "--timing-allow-fail", "--report", report.name]
+        arguments = [*device_flags(part), *files, *options, "--placer"]
+        try:
+            _run("nextpnr-ecp5", [*arguments, placer], folder, f"nextpnr{seed}")
+        except tools.Stalled:
+            notify(f"the {placer} placer has stalled; changing to the {FALLBACK_PLACER} placer")
+            placer = FALLBACK_PLACER
+            _run("nextpnr-ecp5", [*arguments, placer], folder, f"nextpnr{seed}")
         routed = Routed.read(report, seed, clocks)
         if not routed.misses:
             _run("ecppack", ["--compress", f"{top}.config", f"{top}.bit"], folder, "ecppack")
@@ -118,4 +128,11 @@ def _run(tool: str, arguments: Sequence[str], folder: Path, log: str) -> None:
     entry = f"run_{tool.replace('-', '_')}"
     program = f"import sys, {package}; sys.exit({package}.{entry}(sys.argv[1:]))"
     command = [sys.executable, "-c", program, *arguments]
-    tools.run(command, folder, folder / f"{log}.log", SECONDS_PER_RUN, name=tool)
+    path = folder / f"{log}.log"
+    tools.run(command, folder, path, SECONDS_PER_RUN, tool, lambda: placer_stalled(path))
+
+
+def placer_stalled(log: Path) -> bool:
+    """Whether the static placer has used up its iterations without settling the block RAMs."""
+    before, reached, _ = log.read_text(errors="replace").partition(f" iter={STALLED_ITERATIONS} ")
+    return bool(reached) and "legalising" not in before

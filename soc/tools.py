@@ -6,7 +6,8 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,10 @@ from pathlib import Path
 
 class ToolError(Exception):
     """A program is missing or has failed. The message is one line."""
+
+
+class Stalled(ToolError):
+    """A program was ended because its log showed that it would never finish."""
 
 
 @dataclass(frozen=True)
@@ -54,10 +59,12 @@ def run(
     log: Path | None = None,
     seconds: float | None = None,
     name: str | None = None,
+    stalled: Callable[[], bool] = lambda: False,
 ) -> str:
     """Runs a program and returns its output, which also goes to `log` as it comes.
 
     Whatever the program started ends with it, also when the caller is interrupted.
+    `stalled` is asked every second whether to give up.
     """
     name = name or Path(command[0]).name
     with log.open("w") if log else nullcontext(subprocess.PIPE) as output:
@@ -71,9 +78,7 @@ def run(
             start_new_session=True,
         )
         try:
-            text, _ = process.communicate(timeout=seconds)
-        except subprocess.TimeoutExpired:
-            raise ToolError(f"{name} did not finish in {seconds:.0f} s") from None
+            text = _wait(process, name, seconds, stalled)
         finally:
             if process.poll() is None:
                 with suppress(ProcessLookupError):
@@ -85,3 +90,16 @@ def run(
         cause = next((line for line in lines if "error" in line.lower()), lines[-1])
         raise ToolError(f"{name} failed: {cause.strip()}" + (f" (see {log})" if log else ""))
     return text
+
+
+def _wait(
+    process: "subprocess.Popen[str]", name: str, seconds: float | None, stalled: Callable[[], bool]
+) -> str:
+    began = time.monotonic()
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=1)[0]
+        if stalled():
+            raise Stalled(f"{name} is making no progress")
+        if seconds is not None and time.monotonic() - began > seconds:
+            raise ToolError(f"{name} did not finish in {seconds:.0f} s")

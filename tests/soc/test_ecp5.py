@@ -1,6 +1,7 @@
 """The flow's own decisions, with a stand-in for the tools. `make bitstream` runs the real ones."""
 
 import json
+import sys
 
 import pytest
 
@@ -38,3 +39,30 @@ def test_no_bitstream_is_left_if_timing_fails(monkeypatch, tmp_path):
     with pytest.raises(tools.ToolError, match=r"timing is not met.*cpu reaches 49 of 50"):
         build("ulx3s", engines=["sha256:x1"], output=tmp_path)
     assert not list(tmp_path.rglob("*.bit"))
+
+
+def test_a_stalled_placer_is_replaced(monkeypatch, tmp_path):
+    stand_in(monkeypatch, [-1, 1])
+    tool, placers = ecp5._run, []
+
+    def run(name, arguments, folder, log):
+        if "--placer" in arguments:
+            placers.append(arguments[arguments.index("--placer") + 1])
+            if placers[-1] == "static":
+                raise tools.Stalled
+        tool(name, arguments, folder, log)
+
+    monkeypatch.setattr(ecp5, "_run", run)
+    assert build("ulx3s", output=tmp_path).seed == 2
+    assert placers == ["static", "heap", "heap"]
+
+
+def test_a_placer_that_never_legalises_is_ended(tmp_path):
+    log, late = tmp_path / "log", f"Info: iter={ecp5.STALLED_ITERATIONS} steplen=1.8"
+    endless = [sys.executable, "-uc", f"import time; print({late!r}); time.sleep(60)"]
+    with pytest.raises(tools.Stalled):
+        tools.run(endless, log=log, stalled=lambda: ecp5.placer_stalled(log))
+    with pytest.raises(tools.ToolError, match="did not finish"):
+        tools.run(endless, log=log, seconds=1)
+    log.write_text(f"Info: Strict legalising 100 cells...\n{late}")
+    assert not ecp5.placer_stalled(log)
