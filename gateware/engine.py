@@ -1,7 +1,6 @@
 """From an engine's description to its hardware, replicated if the name says so."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from importlib import import_module
 
 from litex.soc.interconnect.stream import Endpoint
@@ -16,8 +15,12 @@ from hashsoc.gateware.logic import lookup
 
 def build_engine(engine: Engine, port_bits: int) -> Core:
     if engine.tree and engine.core.tree:
-        inner = build_engine(replace(engine, tree=False), port_bits)
+        inner = _build_lanes(engine, 8 * engine.block_bytes)
         return _hardware(engine.core.tree)(engine, port_bits, inner)
+    return _build_lanes(engine, port_bits)
+
+
+def _build_lanes(engine: Engine, port_bits: int) -> Core:
     if engine.units > 1:
         return Parallel(engine, port_bits)
     return _hardware(engine.core.hardware)(engine, port_bits, **engine.architecture.parameters)
@@ -35,7 +38,7 @@ class Parallel(Core):
         super().__init__(engine, port_bits)
         sink, count = self.sink, engine.units
         lanes = range(engine.lanes)
-        units = [build_engine(engine.unit, port_bits) for _ in range(count)]
+        self.units = units = [_build_lanes(engine.unit, port_bits) for _ in range(count)]
         results = [Endpoint(result_layout(engine.lanes), name="unit_result") for _ in units]
 
         target = self.wire("target", lookup([lane % count for lane in lanes], sink.lane))

@@ -94,7 +94,7 @@ class Engine:
 
     @property
     def unit(self) -> "Engine":
-        return Engine(self.core, self.architecture, salt=self.salt)
+        return Engine(self.core, self.architecture, salt=self.salt, tree=self.tree)
 
     @property
     def algorithms(self) -> tuple[Algorithm, ...]:
