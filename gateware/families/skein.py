@@ -26,6 +26,10 @@ class Tweak(IntEnum):
     PAUSE = 7
     """A `last` block gives the chaining value, but is not Final: the call will go on later."""
     TYPE = 8
+    FROM_ORIGIN = 14
+    """Only from a `-tree` controller to its units: the block starts from G."""
+    TO_TAP = 15
+    """Likewise: the block ends a call, as `last` does, and its result goes to the controller."""
     TREE = 31
     """For a `-tree` controller: the three low bytes are Yl, Yf and Ym instead."""
 
