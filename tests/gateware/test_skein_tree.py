@@ -185,7 +185,7 @@ def test_reset_in_mid_tree(bench):
 def test_a_message_of_zeros_wipes_the_engine(bench, ending, wiper):
     """Afterwards no register or RAM in the model depends on G or the message."""
 
-    def memory(seed, wiped):
+    def commands(seed, wiped):
         script = Script(bench, seed)
         script.mode, script.skein = 0, model(bench.engine.algorithms[0].name)
         script.tree(90 * script.block_bits, (1, 2, 3), None if ending == "root" else 70)
@@ -197,10 +197,11 @@ def test_a_message_of_zeros_wipes_the_engine(bench, ending, wiper):
         elif wiped:
             script.send(script.tree_blocks(zeros, b"", 0, (1, 1, 2)))
             script.expected.append(script.skein.tree(zeros, b"", 0, (1, 1, 2)))
-        return script.check().memory
+        return script.finished()
 
-    assert memory(8, wiped=False) != memory(9, wiped=False)
-    assert memory(8, wiped=True) == memory(9, wiped=True)
+    a, b, wiped_a, wiped_b = bench.run(*(commands(s, w) for w in (False, True) for s in (8, 9)))
+    assert a.memory != b.memory
+    assert wiped_a.memory == wiped_b.memory
 
 
 def test_the_controller_wipes_itself_after_the_root(bench):

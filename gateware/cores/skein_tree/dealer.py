@@ -33,9 +33,7 @@ class Dealer(Logic):
 
         any_busy = self.wire("any_node", Cat(*busy) != 0)
         goes_on = self.wire("node_goes_on", busy[turn])
-        held = (
-            waiting.short & any_busy | waiting.root & (turn != 0) | waiting.resumes & carry_due
-        )
+        held = waiting.short & any_busy | waiting.root & (turn != 0) | waiting.resumes & carry_due
         wants = self.wire("lane_wants", goes_on | waiting.valid & ~held)
 
         node = Record(waiting.description.payload_layout, name="node")
