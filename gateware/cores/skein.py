@@ -13,7 +13,7 @@ starts from its lane's chaining value even if it is `first`; only a `load` block
 from dataclasses import replace
 
 from litex.soc.interconnect.stream import Endpoint
-from migen import C, Cat, If, Mux, Signal
+from migen import C, Cat, If, Mux, Record, Signal
 
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.cores.threefish import ROUNDS_PER_SUBKEY, SUBKEY_BITS, WORD, State, Threefish
@@ -21,6 +21,18 @@ from hashsoc.gateware.families.skein import Tweak
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, index_bits, split
 from hashsoc.gateware.timetable import LaneMemory, Timetable
+
+
+class Tap(Record):
+    """The wide way into and out of a unit of a `-tree` engine, which costs no cycles.
+
+    A block with `Tweak.FROM_ORIGIN` starts from `origin`. While `valid`, `chain` is the chaining
+    value of `lane`; it is `marked` for one cycle after a block with `Tweak.TO_TAP`.
+    """
+
+    def __init__(self, bits: int, lanes: int) -> None:
+        tags = [("valid", 1), ("marked", 1), ("lane", index_bits(lanes))]
+        super().__init__([("origin", bits), ("chain", bits), *tags], name="tap")
 
 
 class Skein(Core):
@@ -31,6 +43,8 @@ class Skein(Core):
         self.submodules.cipher = Threefish()
         self.head = State.registers("head", self.bits // WORD)
         self.keyed = self.cipher.add_subkey(self.cipher.close_rings(self.head))
+        if engine.tree:
+            self.tap = Tap(self.bits, stages)
         if stages == 1:
             self._one_lane()
         else:
@@ -51,8 +65,8 @@ class Skein(Core):
         chain = [v ^ m for v, m in zip(self.keyed.v, split(message, WORD), strict=True)]
         looped = self._one_round(count) if self.unrolled == 1 else self._rounds()
         following = self._enter(resting, block, chain, looped)
-        # At rest this is `chain`, whose XOR shares a LUT with the multiplexer.
-        result = self._hold_results(Cat(*following.k))
+        # At rest this is `chain`, whose XOR shares a LUT with the multiplexer, unless it has a tap.
+        result = self._hold_results(self.tap.chain if self.engine.tree else Cat(*following.k))
 
         self.comb += [
             result.valid.eq(resting & closing),
@@ -69,6 +83,10 @@ class Skein(Core):
         if self.unrolled == 1:
             no_subkey_next = ~resting & (count[:2] != ROUNDS_PER_SUBKEY - 1)
             self.sync += If(no_subkey_next, [value.eq(0) for value in head.schedule])
+        if self.engine.tree:
+            tap = self.tap
+            self.comb += tap.valid.eq(resting), tap.chain.eq(Cat(*chain))
+            self.sync += If(resting, tap.marked.eq(taken & block.tweak[Tweak.TO_TAP]))
 
     def _pipeline(self) -> None:
         lanes, period = self.stages, self.engine.cycles_per_block
@@ -91,7 +109,14 @@ class Skein(Core):
         self.sync += self.head.eq(self._enter(turn, start, split(chain, WORD), looped))
         encrypted = Cat(*self.cipher.add_subkey(self.cipher.stage(looped.open_rings())).v)
         messages.write(start.valid, start.lane, start.data)
-        chains.write(end.valid, end.lane, gate(~end.load, encrypted) ^ messages.read(end.lane))
+        chained = self.wire("chained", gate(~end.load, encrypted) ^ messages.read(end.lane))
+        chains.write(end.valid, end.lane, chained)
+        if self.engine.tree:
+            tap = self.tap
+            self.submodules.marks = marks = LaneMemory("marks", 1, lanes)
+            marks.write(start.valid, start.lane, start.tweak[Tweak.TO_TAP])
+            self.comb += tap.valid.eq(end.valid), tap.lane.eq(end.lane)
+            self.comb += tap.chain.eq(chained), tap.marked.eq(marks.read(end.lane))
 
     def _rounds(self) -> State:
         """The loop after its first subkey. The stages share out its adders evenly."""
@@ -121,6 +146,9 @@ class Skein(Core):
 
     def _enter(self, entering: Value, block: Value, chain: list[Value], looped: State) -> State:
         """What the loop starts with next: a new block, or what has just come round."""
+        if self.engine.tree:
+            opening = Mux(block.tweak[Tweak.FROM_ORIGIN], self.tap.origin, Cat(*chain))
+            chain = split(self.wire("opening", opening), WORD)
         fresh = State(
             split(block.data, WORD), chain, self._tweak(block), C(0, SUBKEY_BITS), block.mode
         )
@@ -132,8 +160,10 @@ class Skein(Core):
     def _tweak(self, block: Value) -> list[Value]:
         bit_pad = self.wire("bit_pad", block.count[:3] != 0)
         position = self.wire("position", block.count[3:] + bit_pad, WORD)
-        level, kind = block.tweak[Tweak.LEVEL : Tweak.PAUSE], block.tweak[Tweak.TYPE :]
-        final = block.last & ~block.tweak[Tweak.PAUSE]
+        level = block.tweak[Tweak.LEVEL : Tweak.PAUSE]
+        kind = block.tweak[Tweak.TYPE : Tweak.FROM_ORIGIN]
+        last = block.last | block.tweak[Tweak.TO_TAP] if self.engine.tree else block.last
+        final = last & ~block.tweak[Tweak.PAUSE]
         return [position, Cat(C(0, 48), level, bit_pad, kind, block.first, final)]
 
     def _hold_results(self, chain: Value) -> Endpoint:
