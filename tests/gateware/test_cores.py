@@ -12,12 +12,16 @@ from hashsoc.gateware import catalogue
 from tests.gateware.core_bench import CoreBench
 from tests.models import model
 
-QUICK = {"cubehash:f2h", "sha256:x1-par3"}
+QUICK = {"cubehash:f2h", "sha256:x1-par3", "skein256:x8-par2-tree"}
+TREES = {
+    *(f"skein{bits}:x8-par{units}-tree" for bits in (256, 512, 1024) for units in (2, 4)),
+    "skein512:x8-ppl10-tree",
+}
 
 
 def engines():
     quick = QUICK | {f"{core.name}:{core.default}" for core in catalogue.cores()}
-    names = quick | {engine.name for engine in catalogue.engines()}
+    names = quick | TREES | {engine.name for engine in catalogue.engines()}
     return [pytest.param(n, marks=[] if n in quick else [pytest.mark.full]) for n in sorted(names)]
 
 
