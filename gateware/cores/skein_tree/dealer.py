@@ -32,6 +32,7 @@ class Dealer(Logic):
         carry_due = Signal(name="carry_due")
 
         any_busy = self.wire("any_node", Cat(*busy) != 0)
+        any_work = self.wire("any_work", any_busy | waiting.valid)
         goes_on = self.wire("node_goes_on", busy[turn])
         held = waiting.short & any_busy | waiting.root & (turn != 0) | waiting.resumes & carry_due
         wants = self.wire("lane_wants", goes_on | waiting.valid & ~held)
@@ -51,7 +52,7 @@ class Dealer(Logic):
             job.eq(Mux(goes_on, jobs.read(turn), waiting.payload.raw_bits())),
             waiting.ready.eq(sends & ~goes_on),
             # While the store is wiped, its port follows the first address to be cleared.
-            store.port.re.eq(sends | store.wipe),
+            store.port.re.eq(room & any_work | store.wipe),
             store.port.adr.eq(Mux(loads | store.wipe, CARRY, Cat(index, node.slot))),
             Cat(source.data, source.count).eq(store.port.dat_r),
             source.mode.eq(self.mode),
@@ -62,10 +63,7 @@ class Dealer(Logic):
             [getattr(tickets, name).eq(getattr(node, name)) for name, _ in ROLE],
         ]
         self.sync += [
-            If(
-                sends | ~wants & (any_busy | waiting.valid),
-                turn.eq(Mux(turn == lanes - 1, 0, turn + 1)),
-            ),
+            If(sends | ~wants & any_work, turn.eq(Mux(turn == lanes - 1, 0, turn + 1))),
             If(store.carried, carry_due.eq(0)),
             If(waiting.ready & waiting.pauses, carry_due.eq(1)),
             If(room, source.valid.eq(sends)),

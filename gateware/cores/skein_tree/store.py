@@ -49,7 +49,8 @@ class NodeStore(Logic):
         slot = [("slot", index_bits(self.slots))]
         node = [*ROLE, *slot, ("final", INDEX_BITS), ("short", 1), ("resumes", 1)]
 
-        self.submodules.whole = SyncFIFO(node, self.most_in_flight)
+        # The output register also gives a node's last block the time to reach the RAM.
+        self.submodules.whole = SyncFIFO(node, self.most_in_flight, buffered=True)
         self.submodules.free = SyncFIFO(slot, self.slots)
         self.specials.ram = Memory(bits + COUNT_BITS, self.slots << INDEX_BITS, name="nodes")
         self.specials.port = self.ram.get_port(has_re=True, mode=READ_FIRST)
@@ -144,14 +145,15 @@ class NodeStore(Logic):
         self.specials.writer = writer = self.ram.get_port(write_capable=True, async_read=True)
         sweep = Signal(len(writer.adr), name="sweep")
         zeroed = Signal(name="zeroed")  # Whether `block` is.
+        carries = self.wire("carries", block.valid & block.pauses)
         self.sync += [
+            self.carried.eq(carries),
             zeroed.eq(self.wipe & ~self.wiped),
             sweep.eq(Mux(zeroed & ~self.wiped, sweep + 1, 0)),
         ]
         self.comb += [
-            self.carried.eq(block.valid & block.pauses),
             self.wiped.eq(sweep == Cat(C(2**INDEX_BITS - 1), self.highest)),
-            writer.we.eq(joins | self.carried | zeroed),
-            writer.adr.eq(Mux(joins, address, Mux(zeroed, sweep, CARRY))),
-            writer.dat_w.eq(Cat(block.data, count)),
+            writer.we.eq(self.delay("writes", joins | carries | zeroed)),
+            writer.adr.eq(self.delay("address", Mux(joins, address, Mux(zeroed, sweep, CARRY)))),
+            writer.dat_w.eq(self.delay("written", Cat(block.data, count))),
         ]
