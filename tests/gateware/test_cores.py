@@ -12,7 +12,13 @@ from hashsoc.gateware import catalogue
 from tests.gateware.core_bench import CoreBench
 from tests.models import model
 
-QUICK = {"cubehash:f2h", "sha256:x1-par3", "skein256:x8-par2-tree"}
+QUICK = {
+    "cubehash:f2h",
+    "sha256:x1-par3",
+    "skein256:x1",
+    "skein256:x4-ppl5",
+    "skein256:x8-par2-tree",
+}
 TREES = {
     *(f"skein{bits}:x8-par{units}-tree" for bits in (256, 512, 1024) for units in (2, 4)),
     "skein512:x8-ppl10-tree",
