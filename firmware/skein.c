@@ -69,9 +69,8 @@ static enum progress sequential(struct message *message) {
     return absorb(message) ? go_on(message, start_output) : PROGRESS_WAITING;
 }
 
-static enum progress assigning_nodes(struct message *message) {
-    enum progress progress = tree_advance(message);
-    return progress == PROGRESS_FINISHED ? go_on(message, start_output) : progress;
+static uint32_t tree_hardware_tweak(const struct tree_shape *tree) {
+    return 1u << TWEAK_TREE | tree->height << 16 | tree->fanout << 8 | tree->leaf;
 }
 
 /* Every node starts from the chaining value, so it has to be in the buffer. */
@@ -84,8 +83,7 @@ static enum progress start_tree(struct message *message) {
                      chain_address(message));
         return go_on(message, sequential);
     }
-    tree_start(message, chain_address(message));
-    return go_on(message, assigning_nodes);
+    return tree_start(message, chain_address(message), start_output);
 }
 
 static stage next_argument;
