@@ -174,4 +174,7 @@ def test_cycles_per_block(bench):
             traffic.add(lane, algorithm, 8 * algorithm.block_bytes * blocks)
         return traffic.check().last_cycle
 
-    assert cycles(10) - cycles(4) == 6 * engine.cycles_per_block
+    # Results from ahead of the message share one port, and must not be what the last waits for.
+    *early, _ = model(algorithm.name).transcript(b"", 0)[1]
+    blocks = 4 + engine.lanes * sum(map(len, early)) // 4 // engine.cycles_per_block
+    assert cycles(blocks + 6) - cycles(blocks) == 6 * engine.cycles_per_block
