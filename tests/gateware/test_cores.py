@@ -18,12 +18,17 @@ QUICK = {
     "sha256:x1-par3",
     "skein256:x1",
     "skein256:x4-ppl5",
+    "skein256:x8-par2-tree",
+}
+TREES = {
+    *(f"skein{bits}:x8-par{units}-tree" for bits in (256, 512, 1024) for units in (2, 4)),
+    "skein512:x8-ppl10-tree",
 }
 
 
 def engines():
     quick = QUICK | {f"{core.name}:{core.default}" for core in catalogue.cores()}
-    names = quick | {engine.name for engine in catalogue.engines()}
+    names = quick | TREES | {engine.name for engine in catalogue.engines()}
     return [pytest.param(n, marks=[] if n in quick else [pytest.mark.full]) for n in sorted(names)]
 
 
@@ -170,4 +175,7 @@ def test_cycles_per_block(bench):
             traffic.add(lane, algorithm, 8 * algorithm.block_bytes * blocks)
         return traffic.check().last_cycle
 
-    assert cycles(10) - cycles(4) == 6 * engine.cycles_per_block
+    # Results from ahead of the message share one port, and must not be what the last waits for.
+    *early, _ = model(algorithm.name).transcript(b"", 0)[1]
+    blocks = 4 + engine.lanes * sum(map(len, early)) // 4 // engine.cycles_per_block
+    assert cycles(blocks + 6) - cycles(blocks) == 6 * engine.cycles_per_block
