@@ -4,26 +4,35 @@
     SHA256 (name) = digest     BSD, or `--tag`; also read as OpenSSL spaces it
 
 A backslash before a line says that its name has `\\\\`, `\\n` and `\\r` for those characters.
+A tag also records what is needed to repeat the digest, short of secrets and other byte strings:
+
+    SKEIN512-256:TREE=8,8,255    HMAC-SHA256    MAC-SKEIN512-512
 """
 
 import os
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
+from hashsoc.gateware import catalogue
 from hashsoc.gateware.catalogue import CatalogueError
-from hashsoc.gateware.family import Algorithm
-from hashsoc.host import spelling
+from hashsoc.gateware.family import Construction
+from hashsoc.host import Options, spelling
 from hashsoc.host.errors import UsageError
 from hashsoc.host.files import Request
+from hashsoc.host.options import MAX_OUTPUT_BITS, check
 
-MAX_LINE_BYTES = 64 * 1024
+MAX_LINE_BYTES = 64 * 1024 + MAX_OUTPUT_BITS // 4
+"""Room for a name and for the longest digest."""
 
 _PLAIN = re.compile(r"(?P<digest>[0-9A-Fa-f]{2,})[ \t][ *]?(?P<name>.+)")
 _TAGGED = re.compile(
-    r"(?P<tag>[\w./-]+)[ \t]*\((?P<name>.+)\)[ \t]*=[ \t]*(?P<digest>[0-9A-Fa-f]+)[ \t]*"
+    r"(?P<keyed>H?MAC-)?(?P<algorithm>[\w./-]+)"
+    r"(?::TREE=(?P<leaf>[0-9]{1,3}),(?P<node>[0-9]{1,3}),(?P<levels>[0-9]{1,3}))?"
+    r"[ \t]*\((?P<name>.+)\)[ \t]*=[ \t]*(?P<digest>[0-9A-F]+)[ \t]*",
+    re.IGNORECASE,
 )
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 _UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
@@ -45,10 +54,20 @@ class Malformed:
     line: int
 
 
+def format_tag(algorithm: str, options: Options) -> str:
+    tag = algorithm.upper()
+    if options.key is not None:
+        own_mode = catalogue.find_algorithm(algorithm).construction == Construction.UBI
+        tag = f"{'MAC' if own_mode else 'HMAC'}-{tag}"
+    if options.tree:
+        tag += ":TREE={},{},{}".format(*options.tree)
+    return tag
+
+
 def format_line(
     name: str, digest: bytes, *, tag: str | None = None, binary: bool = False, escape: bool = True
 ) -> str:
-    """One line without its end. `tag` is the algorithm to name, for the BSD form."""
+    """One line without its end. A `tag`, from `format_tag`, makes it the BSD form."""
     mark, name = _escape(name) if escape else ("", name)
     if tag:
         return f"{mark}{tag.upper()} ({name}) = {digest.hex()}"
@@ -61,18 +80,22 @@ def format_verdict(name: str, verdict: str) -> str:
     return f"{mark}{name}: {verdict}"
 
 
-def read(file: BinaryIO, algorithm: Algorithm | None) -> Iterator[Entry | Malformed]:
-    """Every line but blank ones and comments. `algorithm` is that of lines without a tag."""
+def read(file: BinaryIO, algorithm: str | None, options: Options) -> Iterator[Entry | Malformed]:
+    """Every line but blank ones and comments.
+
+    A tag replaces `algorithm` and the tree of `options`. The other options hold for every line,
+    so that nobody can get round a key by rewriting a tag.
+    """
     lines = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
     for number, raw in enumerate(lines, start=1):
         if len(raw) > MAX_LINE_BYTES:
             raise CheckFileError(f"line {number} is longer than {MAX_LINE_BYTES} bytes")
         raw = raw.removeprefix(BOM_UTF8).lstrip(b" \t").removesuffix(b"\n").removesuffix(b"\r")
         if raw and not raw.startswith(b"#"):
-            yield _parse(os.fsdecode(raw), number, algorithm) or Malformed(number)
+            yield _parse(os.fsdecode(raw), number, algorithm, options) or Malformed(number)
 
 
-def _parse(text: str, number: int, algorithm: Algorithm | None) -> Entry | None:
+def _parse(text: str, number: int, algorithm: str | None, options: Options) -> Entry | None:
     escaped = text.startswith("\\")
     text = text.removeprefix("\\")
     if match := _PLAIN.fullmatch(text):
@@ -80,15 +103,28 @@ def _parse(text: str, number: int, algorithm: Algorithm | None) -> Entry | None:
             raise UsageError(f"line {number} does not name its algorithm; give it with -a")
     elif match := _TAGGED.fullmatch(text):
         try:
-            algorithm = spelling.find_algorithm(match["tag"])
-        except CatalogueError:
+            algorithm, recorded = _read_tag(match)
+        except (CatalogueError, UsageError):
             return None
-    if not match or not algorithm or 4 * len(match["digest"]) != algorithm.digest_bits:
+        if match["keyed"] and options.key is None:
+            raise UsageError(f"line {number} was made with a key; give it with --key-file")
+        options = replace(options, tree=recorded.tree)
+    if not match or not algorithm:
+        return None
+    if len(match["digest"]) != 2 * -(-catalogue.output_bits(algorithm) // 8):
         return None
     name = _unescape(match["name"]) if escaped else match["name"]
     if name is None or "\0" in name:
         return None
-    return Entry(name, algorithm.name, bytes.fromhex(match["digest"]), number)
+    return Entry(name, algorithm, bytes.fromhex(match["digest"]), number, options=options)
+
+
+def _read_tag(match: re.Match[str]) -> tuple[str, Options]:
+    algorithm = spelling.algorithm_name(match["algorithm"])
+    tree = (int(match["leaf"]), int(match["node"]), int(match["levels"])) if match["leaf"] else None
+    recorded = Options(tree=tree)
+    check(algorithm, recorded)
+    return algorithm, recorded
 
 
 def _escape(name: str) -> tuple[str, str]:

@@ -11,6 +11,7 @@ import typer
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.host import terminal
 from hashsoc.host.commands import Status, bench, build, cores, info, kat, selftest, sim
+from hashsoc.host.commands.hash_options import KeyFileError
 from hashsoc.host.commands.sum import sum_files
 from hashsoc.host.errors import DeviceError, UsageError
 from hashsoc.soc.tools import ToolError
@@ -61,6 +62,8 @@ def main() -> int:
         return _fail(error.format_message(), Status.USAGE)
     except (UsageError, CatalogueError) as error:
         return _fail(str(error), Status.USAGE)
+    except KeyFileError as error:
+        return _fail(str(error), Status.FAILED)
     except (DeviceError, ToolError) as error:
         return _fail(str(error), Status.DEVICE)
     except terminal.OutputError as error:

@@ -8,12 +8,13 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import FileIO
 from itertools import tee
 from typing import TypeVar
 
-from hashsoc.host import Device, Job
+from hashsoc.host import Device, Job, Options
+from hashsoc.host.options import NO_OPTIONS
 from hashsoc.host.progress import Progress
 
 STDIN = "-"
@@ -27,6 +28,7 @@ Outcome = bytes | OSError | EOFError
 class Request:
     name: str
     algorithm: str
+    options: Options = field(default=NO_OPTIONS, kw_only=True)
 
 
 R = TypeVar("R", bound=Request)
@@ -56,7 +58,7 @@ class FileHasher:
         chunks = self.progress.track(read_chunks(request.name, self.bits))
         # Streams read side by side could be one stream under two names, or wait for one writer.
         alone = _is_stream(request.name)
-        return Job(request.algorithm, chunks, self.bits, self.engine, alone)
+        return Job(request.algorithm, chunks, self.bits, self.engine, alone, request.options)
 
 
 def open_input(name: str) -> FileIO:

@@ -3,9 +3,10 @@
 import re
 
 from hashsoc.gateware import catalogue
-from hashsoc.gateware.family import Algorithm
 
 
-def find_algorithm(spelling: str) -> Algorithm:
-    """Looks a name up, taking `SHA-256`, `SHA2-256` and `SHA512/256` as well as our own."""
-    return catalogue.find_algorithm(re.sub(r"^sha2?-", "sha", spelling.lower()).replace("/", "-"))
+def algorithm_name(spelling: str) -> str:
+    """Our name for a known algorithm. Takes `SHA-256`, `SHA2-256` and `SHA512/256` as well."""
+    name = re.sub(r"^sha2?-", "sha", spelling.lower()).replace("/", "-")
+    catalogue.find_algorithm(name)
+    return name

@@ -12,6 +12,7 @@ VECTORS = Path(os.environ.get("HASHSOC_VECTORS") or ROOT.parent / "shared" / "ve
 ENGINES = ("cubehash:x1-par4", "sha256:x1", "sha512:x1")
 SIM = "sim:" + ",".join(ENGINES)
 SKEIN_ENGINES = ("skein256:x8-par2-tree", "skein512:x8", "skein1024:x8")
+SKEIN_SIM = "sim:" + ",".join(SKEIN_ENGINES)
 COMMAND = Path(sys.executable).with_name("hashsoc")
 
 

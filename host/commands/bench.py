@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from hashsoc.host import terminal
+from hashsoc.host import Options, terminal
+from hashsoc.host.commands.hash_options import TreeOption, parse_tree
 from hashsoc.host.commands.options import (
     ClockOption,
     DeviceOption,
@@ -14,6 +15,7 @@ from hashsoc.host.commands.options import (
     Target,
     TraceOption,
 )
+from hashsoc.host.options import check
 
 
 def bench(
@@ -22,6 +24,7 @@ def bench(
     ],
     size: Annotated[int, Option("--size", metavar="BYTES", min=0, help="Of each message.")] = 65536,
     messages: Annotated[int, Option("--messages", metavar="N", min=1, help="How many.")] = 1,
+    tree: TreeOption = None,
     as_json: JsonOption = False,
     engine: EngineOption = None,
     device: DeviceOption = None,
@@ -29,8 +32,10 @@ def bench(
     clock: ClockOption = None,
 ) -> None:
     """Time messages hashed from on-chip memory."""
-    with Target(device, trace, clock, engine).connect([algorithm]) as connected:
-        result = connected.bench(algorithm, size, messages, engine=engine)
+    options = Options(tree=parse_tree(tree))
+    check(algorithm, options)
+    with Target(device, trace, clock, engine).connect([(algorithm, options)]) as connected:
+        result = connected.bench(algorithm, size, messages, engine=engine, tree=options.tree)
         clocks = "simulated" if connected.simulated else "device's"
     if as_json:
         terminal.write_json(asdict(result))
@@ -38,6 +43,7 @@ def bench(
     terminal.write_fields(
         {
             "algorithm": result.algorithm,
+            **({"tree": ",".join(map(str, options.tree))} if options.tree else {}),
             "engine": result.engine,
             "lanes": result.lanes,
             "cycles/block": result.cycles_per_block,

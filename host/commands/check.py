@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from io import BufferedReader
 
-from hashsoc.gateware import catalogue
-from hashsoc.gateware.family import Algorithm
-from hashsoc.host import checkfile, terminal
+from hashsoc.host import Options, checkfile, terminal
 from hashsoc.host.checkfile import CheckFileError, Entry, Malformed
 from hashsoc.host.commands import Status
-from hashsoc.host.commands.options import Target, servable
+from hashsoc.host.commands.options import Need, Target, servable
 from hashsoc.host.errors import UsageError
 from hashsoc.host.files import STDIN, FileHasher, Outcome, open_input, total_bytes
 from hashsoc.host.progress import Progress
@@ -50,6 +48,7 @@ class Listing:
 @dataclass(frozen=True)
 class Checker:
     algorithm: str | None
+    options: Options
     quiet: bool
     silent: bool
     strict: bool
@@ -62,13 +61,13 @@ class Checker:
         if not listings:
             return status
         entries = [entry for listing in listings for entry in listing.entries]
-        algorithms = sorted({entry.algorithm for entry in entries})
+        needs = [(entry.algorithm, entry.options) for entry in entries]
         with (
-            target.connect(algorithms) as device,
+            target.connect(needs) as device,
             Progress(lambda: total_bytes((entry.name for entry in entries), bits)) as progress,
         ):
-            served = servable(device, algorithms, target.engine)
-            if len(served) < len(algorithms):
+            served = servable(device, needs, target.engine)
+            if not served.issuperset(needs):
                 status = Status.USAGE
             hasher = FileHasher(device, progress, target.engine, bits)
             for listing in listings:
@@ -78,22 +77,21 @@ class Checker:
         return status
 
     def _read_all(self, names: Sequence[str]) -> tuple[list[Listing], Status]:
-        algorithm = None if self.algorithm is None else catalogue.find_algorithm(self.algorithm)
         listings, status = [], Status.OK
         for name in names:
             title = "standard input" if name == STDIN else name
             try:
-                listings.append(self._read(name, title, algorithm))
+                listings.append(self._read(name, title))
             except (OSError, CheckFileError, UsageError) as error:
                 terminal.say_about(title, terminal.reason(error))
                 usage = isinstance(error, UsageError)
                 status = max(status, Status.USAGE if usage else Status.FAILED)
         return listings, status
 
-    def _read(self, name: str, title: str, algorithm: Algorithm | None) -> Listing:
+    def _read(self, name: str, title: str) -> Listing:
         lines = []
         with BufferedReader(open_input(name)) as file:
-            for line in checkfile.read(file, algorithm):
+            for line in checkfile.read(file, self.algorithm, self.options):
                 lists_itself = isinstance(line, Entry) and line.name == name == STDIN
                 lines.append(Malformed(line.line) if lists_itself else line)
         listing = Listing(title, lines)
@@ -103,8 +101,8 @@ class Checker:
             raise CheckFileError("no properly formatted checksum lines found")
         return listing
 
-    def _check(self, listing: Listing, hasher: FileHasher, served: set[str]) -> Status:
-        outcomes = hasher.hash(entry for entry in listing.entries if entry.algorithm in served)
+    def _check(self, listing: Listing, hasher: FileHasher, served: set[Need]) -> Status:
+        outcomes = hasher.hash(e for e in listing.entries if (e.algorithm, e.options) in served)
         malformed: Iterable[Finding] = (x for x in listing.lines if isinstance(x, Malformed))
         tally: Counter[Verdict] = Counter()
         for finding in heapq.merge(malformed, outcomes, key=_line_number):

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hashsoc.gateware import catalogue
 from hashsoc.host import terminal
 from hashsoc.host.commands import Status
 from hashsoc.host.commands.options import (
@@ -18,7 +17,7 @@ from hashsoc.host.commands.options import (
     servable,
 )
 from hashsoc.host.errors import UsageError
-from hashsoc.host.kat import KatError, Result, Suite, load
+from hashsoc.host.kat import KatError, Result, Suite, algorithm_name, load
 from hashsoc.host.progress import Progress
 
 LONG_BYTES = 16 * 2**20
@@ -28,11 +27,16 @@ LONG_BYTES = 16 * 2**20
 def kat(
     files: Annotated[
         list[str],
-        Argument(metavar="FILE", help="NIST competition or CAVP files, plain or .xz."),
+        Argument(metavar="FILE", help="NIST competition, CAVP or Skein golden files, or .xz."),
     ],
     algorithm: Annotated[
         str | None,
-        Option("--algorithm", "-a", metavar="ALG", help="Needed unless the header names it."),
+        Option(
+            "--algorithm",
+            "-a",
+            metavar="ALG",
+            help="Needed unless the header names it. For Skein's files: skein or skein-v1.2.",
+        ),
     ] = None,
     limit: Annotated[
         int | None,
@@ -45,29 +49,31 @@ def kat(
     clock: ClockOption = None,
 ) -> Status:
     """Replay known-answer files on a device."""
-    suites, status = _load_all(files, algorithm, limit, long)
+    suites, status = _load_all(files, algorithm, long)
     if not suites:
         return status or Status.USAGE
-    algorithms = sorted({suite.algorithm for _, suite in suites})
+    needs = [need for _, suite in suites for need in suite.needs]
     total: Counter[bool] = Counter()
-    with (
-        Target(device, trace, clock, engine).connect(algorithms) as connected,
-        Progress(lambda: sum(suite.total_bytes for _, suite in suites)) as progress,
-    ):
-        served = servable(connected, algorithms, engine)
-        if len(served) < len(algorithms):
+    with Target(device, trace, clock, engine).connect(needs) as connected:
+        served = servable(connected, needs, engine)
+        if not served.issuperset(needs):
             status = Status.USAGE
-        for name, suite in suites:
-            if suite.algorithm in served:
+        suites = [
+            (name, part.limited(limit) if limit else part)
+            for name, suite in suites
+            if (part := suite.within(served))
+        ]
+        with Progress(lambda: sum(suite.total_bytes for _, suite in suites)) as progress:
+            for name, suite in suites:
                 total += _report(name, suite.algorithm, suite.run(connected, engine, progress))
     terminal.write(f"{total[True]} passed, {total[False]} failed")
     return max(status, Status.FAILED if total[False] else Status.OK)
 
 
 def _load_all(
-    names: Iterable[str], algorithm_name: str | None, limit: int | None, long: bool
+    names: Iterable[str], given: str | None, long: bool
 ) -> tuple[list[tuple[str, Suite]], Status]:
-    algorithm = None if algorithm_name is None else catalogue.find_algorithm(algorithm_name)
+    algorithm = None if given is None else algorithm_name(given)
     suites, status = [], Status.OK
     for name in names:
         try:
@@ -80,7 +86,7 @@ def _load_all(
             size = f"{suite.longest_bytes / 2**20:,.0f} MiB"
             terminal.say_about(name, f"skipped: a message of {size} needs --long")
         else:
-            suites.append((name, suite.limited(limit) if limit else suite))
+            suites.append((name, suite))
     return suites, status
 
 

@@ -10,7 +10,8 @@ from typing import Annotated
 
 from typer import Option
 
-from hashsoc.host import Device, connect, terminal
+from hashsoc.gateware import catalogue
+from hashsoc.host import Device, Options, connect, terminal
 from hashsoc.host.errors import UsageError
 
 DeviceOption = Annotated[
@@ -40,6 +41,9 @@ ClockOption = Annotated[
 ]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 
+Need = tuple[str, Options]
+"""An algorithm, and the options that a command will use it with."""
+
 
 @dataclass(frozen=True)
 class Target:
@@ -51,7 +55,7 @@ class Target:
     engine: str | None = None
 
     @contextmanager
-    def connect(self, algorithms: Iterable[str] = ()) -> Iterator[Device]:
+    def connect(self, needs: Iterable[Need] = ()) -> Iterator[Device]:
         # Said once, and not before a mistyped name has had the chance to end the command.
         announce = cache(self._announce_default)
 
@@ -60,8 +64,7 @@ class Target:
             terminal.say(message)
 
         with connect(
-            "sim" if self.device is None else self.device,
-            algorithms=tuple(algorithms),
+            self._name(needs),
             engine=self.engine,
             trace=self.trace,
             clocks=parse_clocks(self.clocks),
@@ -69,6 +72,14 @@ class Target:
         ) as device:
             announce()
             yield device
+
+    def _name(self, needs: Iterable[Need]) -> str:
+        """Spells out plain `sim`, as `connect` takes but one set of options for all algorithms."""
+        name = "sim" if self.device is None else self.device
+        if name != "sim" or self.engine:
+            return name
+        engines = {catalogue.default_engine(a, o.salt is not None).name for a, o in needs}
+        return f"sim:{','.join(sorted(engines))}" if engines else name
 
     def _announce_default(self) -> None:
         if self.device is None:
@@ -79,16 +90,19 @@ class Target:
             terminal.say(f"using the simulator, as neither -d nor HASHSOC_DEVICE is set{seen}")
 
 
-def servable(device: Device, algorithms: Iterable[str], engine: str | None) -> set[str]:
-    """Those of the algorithms that the device has. Says what is wrong with each of the others."""
+def servable(device: Device, needs: Iterable[Need], engine: str | None) -> set[Need]:
+    """The needs that the device meets. Says what is wrong with the others, once an algorithm."""
     found = set()
-    for algorithm in algorithms:
+    complaints: dict[str, str] = {}
+    for algorithm, options in dict.fromkeys(needs):
         try:
-            device.select(algorithm, engine)
+            device.select(algorithm, engine, options)
         except UsageError as error:
-            terminal.say(str(error))
+            complaints.setdefault(catalogue.find_algorithm(algorithm).name, str(error))
         else:
-            found.add(algorithm)
+            found.add((algorithm, options))
+    for complaint in dict.fromkeys(complaints.values()):
+        terminal.say(complaint)
     return found
 
 

@@ -5,9 +5,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hashsoc.host import checkfile, terminal
+from hashsoc.host import Options, checkfile, terminal
 from hashsoc.host.commands import Status
 from hashsoc.host.commands.check import Checker
+from hashsoc.host.commands.hash_options import (
+    KeyFileOption,
+    KeyIdOption,
+    NonceOption,
+    PersonOption,
+    PublicKeyOption,
+    TreeOption,
+    parse_hex,
+    parse_tree,
+    read_key,
+)
 from hashsoc.host.commands.options import (
     ClockOption,
     DeviceOption,
@@ -17,9 +28,11 @@ from hashsoc.host.commands.options import (
 )
 from hashsoc.host.errors import UsageError
 from hashsoc.host.files import STDIN, FileHasher, Request, total_bytes, walk
+from hashsoc.host.options import check as check_options
 from hashsoc.host.progress import Progress
 
 MAX_BITS = 2**64 - 1
+STDIN_NAMES = {STDIN, "/dev/stdin"}
 
 
 def sum_files(
@@ -54,6 +67,12 @@ def sum_files(
     bits: Annotated[
         int | None, Option("--bits", metavar="N", help="Hash only the first N bits.")
     ] = None,
+    tree: TreeOption = None,
+    key_file: KeyFileOption = None,
+    person: PersonOption = None,
+    public_key: PublicKeyOption = None,
+    key_id: KeyIdOption = None,
+    nonce: NonceOption = None,
     stats: Annotated[bool, Option("--stats", help="Print size and speed when done.")] = False,
     engine: EngineOption = None,
     device: DeviceOption = None,
@@ -65,11 +84,26 @@ def sum_files(
     target = Target(device, trace, clock, engine)
     if bits is not None and not 0 <= bits <= MAX_BITS:
         raise UsageError("--bits takes 0 to 2^64 - 1")
+    if key_file in STDIN_NAMES and STDIN_NAMES.intersection(names):
+        raise UsageError("standard input cannot give both the key and a file")
+    options = Options(
+        tree=parse_tree(tree),
+        person=parse_hex("--person", person),
+        public_key=parse_hex("--public-key", public_key),
+        key_id=parse_hex("--key-id", key_id),
+        nonce=parse_hex("--nonce", nonce),
+        key=read_key(key_file),
+    )
+    if algorithm is not None:
+        algorithm = algorithm.lower()
+        check_options(algorithm, options)
 
     if check:
         printing = {"--tag": tag, "--binary": binary, "--zero": zero, "--recursive": recursive}
         _refuse(printing, "is meaningless when verifying checksums")
-        checker = Checker(algorithm, quiet, status, strict, warn, ignore_missing)
+        if algorithm is None:
+            _refuse({"--tree": tree is not None}, "is for lines without a tag, and so needs -a")
+        checker = Checker(algorithm, options, quiet, status, strict, warn, ignore_missing)
         return checker.run(names, target, bits=bits, stats=stats)
 
     checking = {
@@ -86,16 +120,17 @@ def sum_files(
     def inputs() -> Iterable[str]:
         return walk(names) if recursive else names
 
+    label = checkfile.format_tag(algorithm, options) if tag else None
     result = Status.OK
     with (
-        target.connect([algorithm]) as connected,
+        target.connect([(algorithm, options)]) as connected,
         Progress(lambda: total_bytes(inputs(), bits)) as progress,
     ):
-        _, selected = connected.select(algorithm, engine)
+        connected.select(algorithm, engine, options)
         hasher = FileHasher(connected, progress, engine, bits)
-        for request, outcome in hasher.hash(Request(name, selected.name) for name in inputs()):
+        requests = (Request(name, algorithm, options=options) for name in inputs())
+        for request, outcome in hasher.hash(requests):
             if isinstance(outcome, bytes):
-                label = selected.name if tag else None
                 line = checkfile.format_line(
                     request.name, outcome, tag=label, binary=binary, escape=not zero
                 )

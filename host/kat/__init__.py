@@ -6,17 +6,22 @@ file that is not its own. To add one, list that function in `READERS`.
 
 import lzma
 
-from hashsoc.gateware.family import Algorithm
-from hashsoc.host.kat import nist
+from hashsoc.host import spelling
+from hashsoc.host.kat import nist, skein
 from hashsoc.host.kat.suites import KatError, Result, Suite
 
-__all__ = ["KatError", "Result", "Suite", "load", "parse"]
+__all__ = ["KatError", "Result", "Suite", "algorithm_name", "load", "parse"]
 
-READERS = (nist.read,)
+READERS = (skein.read, nist.read)
 MAX_CHARACTERS = 32 * 2**20
 
 
-def load(name: str, algorithm: Algorithm | None = None) -> Suite:
+def algorithm_name(given: str) -> str:
+    """The `algorithm` for `load`, from what a user typed: an algorithm, or a version of Skein."""
+    return given.lower() if given.lower() in skein.VERSIONS else spelling.algorithm_name(given)
+
+
+def load(name: str, algorithm: str | None = None) -> Suite:
     """Reads a file, plain or `.xz`. Without `algorithm`, the file's header must name one."""
     opener = lzma.open if name.lower().endswith(".xz") else open
     try:
@@ -29,7 +34,7 @@ def load(name: str, algorithm: Algorithm | None = None) -> Suite:
     return parse(text, algorithm)
 
 
-def parse(text: str, algorithm: Algorithm | None = None) -> Suite:
+def parse(text: str, algorithm: str | None = None) -> Suite:
     for read in READERS:
         if suite := read(text, algorithm):
             return suite

@@ -10,20 +10,21 @@ The fields of the first case tell the kind of file:
 
 import re
 
-from hashsoc.gateware.catalogue import CatalogueError
-from hashsoc.gateware.family import Algorithm
+from hashsoc.gateware.catalogue import CatalogueError, output_bits
 from hashsoc.host import spelling
 from hashsoc.host.errors import UsageError
+from hashsoc.host.kat import skein
 from hashsoc.host.kat.records import Field, Record, split
 from hashsoc.host.kat.suites import Answer, Case, KatError, Messages, MonteCarlo, Suite
 
 _COMPETITION_HEADER = re.compile(r"Algorithm\s+Name\s*:\s*(.+)", re.IGNORECASE)
 _CAVP_HEADER = re.compile(r'"(SHA[\w/-]+)\s+\w+"\s+information', re.IGNORECASE)
+_FAMILIES = {"blue midnight wish": "bmw", "grøstl": "groestl"}
 _COMPETITION_SEED_BYTES = 128
 _SHA2 = {"sha224", "sha256", "sha384", "sha512", "sha512-224", "sha512-256"}
 
 
-def read(text: str, algorithm: Algorithm | None) -> Suite | None:
+def read(text: str, algorithm: str | None) -> Suite | None:
     document = split(text)
     records = document.records
     digests = [record["md"] for record in records if "md" in record]
@@ -31,16 +32,18 @@ def read(text: str, algorithm: Algorithm | None) -> Suite | None:
         return None
     bits = _common_bits(digests)
     algorithm = algorithm or _named_algorithm(document.remarks, bits)
-    if bits != algorithm.digest_bits:
+    if algorithm in skein.VERSIONS:
+        algorithm = skein.submitted_name(algorithm, bits)
+    if bits != output_bits(algorithm):
         raise UsageError(
-            f"holds {bits}-bit digests, but {algorithm.name} gives {algorithm.digest_bits} bits"
+            f"holds {bits}-bit digests, but {algorithm} gives {output_bits(algorithm)} bits"
         )
     if "seed" in records[0]:
         (seed,) = records[0].take("Seed")
         chain = _cavp_chain if "count" in records[1] else _competition_chain
         return chain(algorithm, seed, records[1:])
     case = _repeated_case if "repeat" in records[0] else _message_case
-    return Messages(algorithm.name, tuple(map(case, records)))
+    return Messages(algorithm, tuple(case(algorithm, record) for record in records))
 
 
 def _common_bits(digests: list[Field]) -> int:
@@ -53,20 +56,23 @@ def _common_bits(digests: list[Field]) -> int:
     return 8 * size
 
 
-def _named_algorithm(remarks: list[str], digest_bits: int) -> Algorithm:
+def _named_algorithm(remarks: list[str], digest_bits: int) -> str:
     """What the header says. A competition file names the family, and its digests give the size."""
     names = set()
     for remark in remarks:
         if match := _CAVP_HEADER.search(remark):
             names.add(match[1].lower())
         elif match := _COMPETITION_HEADER.search(remark):
-            names.add(f"{match[1].lower()}{digest_bits}")
+            family = match[1].lower()
+            names.add(f"{_FAMILIES.get(family, family)}{digest_bits}")
     if len(names) != 1:
         named = " and ".join(sorted(names)) or "no algorithm"
         raise UsageError(f"its header names {named}; give one with -a")
     (name,) = names
+    if name.startswith("skein"):
+        raise skein.unsettled()
     try:
-        return spelling.find_algorithm(name)
+        return spelling.algorithm_name(name)
     except CatalogueError:
         raise UsageError(f"its header names {name!r}, which is unknown; give -a") from None
 
@@ -75,41 +81,41 @@ def _answer(label: Field, digest: Field) -> Answer:
     return Answer(label.line, str(label), digest.as_bytes())
 
 
-def _message_case(record: Record) -> Case:
+def _message_case(algorithm: str, record: Record) -> Case:
     length, message, digest = record.take("Len", "Msg", "MD")
-    case = Case(_answer(length, digest), message.as_bytes(), length.as_number())
+    case = Case(_answer(length, digest), algorithm, message.as_bytes(), length.as_number())
     dummy = case.bits == 0 and case.pattern == b"\0"
     if len(case.pattern) != case.size and not dummy:
         raise message.error(f"has {len(case.pattern)} bytes, but {length} bits need {case.size}")
     return case
 
 
-def _repeated_case(record: Record) -> Case:
+def _repeated_case(algorithm: str, record: Record) -> Case:
     repeat, text, digest = record.take("Repeat", "Text", "MD")
     pattern = text.text.encode()
     bits = 8 * len(pattern) * repeat.as_number()
     if bits >= 2**64:
         raise repeat.error("makes a message of 2^64 bits or more")
-    return Case(_answer(repeat, digest), pattern, bits)
+    return Case(_answer(repeat, digest), algorithm, pattern, bits)
 
 
-def _competition_chain(algorithm: Algorithm, seed: Field, records: list[Record]) -> MonteCarlo:
+def _competition_chain(algorithm: str, seed: Field, records: list[Record]) -> MonteCarlo:
     """Each step puts the digest in front of the message, and keeps the first 128 bytes."""
     return MonteCarlo(
-        algorithm.name,
+        algorithm,
         first_message=_seed(seed, _COMPETITION_SEED_BYTES),
         step=lambda message, digest: (digest + message)[: len(message)],
         answers=_checkpoints(records, "j"),
     )
 
 
-def _cavp_chain(algorithm: Algorithm, seed: Field, records: list[Record]) -> MonteCarlo:
+def _cavp_chain(algorithm: str, seed: Field, records: list[Record]) -> MonteCarlo:
     """Each step hashes the last three digests, which at a checkpoint are all the same."""
-    if algorithm.name not in _SHA2:
-        raise UsageError(f"CAVP's Monte Carlo test is not defined for {algorithm.name}")
+    if algorithm not in _SHA2:
+        raise UsageError(f"CAVP's Monte Carlo test is not defined for {algorithm}")
     return MonteCarlo(
-        algorithm.name,
-        first_message=3 * _seed(seed, algorithm.digest_bits // 8),
+        algorithm,
+        first_message=3 * _seed(seed, output_bits(algorithm) // 8),
         step=lambda message, digest: message[len(digest) :] + digest,
         answers=_checkpoints(records, "COUNT"),
         restart=lambda digest: 3 * digest,

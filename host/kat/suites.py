@@ -1,11 +1,12 @@
 """The two kinds of known-answer test, whatever format they were written in."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from hashsoc.host import Device, Job
+from hashsoc.host import Device, Job, Options
 from hashsoc.host.files import CHUNK_BYTES
+from hashsoc.host.options import NO_OPTIONS
 from hashsoc.host.progress import Progress
 
 STEPS_PER_CHECKPOINT = 1000
@@ -32,8 +33,10 @@ class Case:
     """The first `bits` of `pattern` repeated, and their digest."""
 
     answer: Answer
+    algorithm: str
     pattern: bytes
     bits: int
+    options: Options = NO_OPTIONS
 
     @property
     def size(self) -> int:
@@ -52,7 +55,12 @@ class Messages:
     """Cases that stand alone, and so can share the lanes."""
 
     algorithm: str
+    """For the report. Where the cases differ, it is their family."""
     cases: tuple[Case, ...]
+
+    @property
+    def needs(self) -> list[tuple[str, Options]]:
+        return [(case.algorithm, case.options) for case in self.cases]
 
     @property
     def total_bytes(self) -> int:
@@ -61,6 +69,11 @@ class Messages:
     @property
     def longest_bytes(self) -> int:
         return max(case.size for case in self.cases)
+
+    def within(self, served: Container[tuple[str, Options]]) -> Self | None:
+        """The cases that a device can run, if there are any."""
+        cases = tuple(case for case in self.cases if (case.algorithm, case.options) in served)
+        return replace(self, cases=cases) if cases else None
 
     def limited(self, count: int) -> Self:
         """`count` cases, evenly spaced from the first to the last. One alone is the last."""
@@ -71,7 +84,13 @@ class Messages:
 
     def run(self, device: Device, engine: str | None, progress: Progress) -> Iterator[Result]:
         jobs = (
-            Job(self.algorithm, progress.track(case.chunks()), case.bits, engine)
+            Job(
+                case.algorithm,
+                progress.track(case.chunks()),
+                case.bits,
+                engine,
+                options=case.options,
+            )
             for case in self.cases
         )
         for case, digest in zip(self.cases, device.hash_all(jobs), strict=True):
@@ -93,12 +112,19 @@ class MonteCarlo:
     """From a checkpoint's digest to the next message, where the chain starts afresh there."""
 
     @property
+    def needs(self) -> list[tuple[str, Options]]:
+        return [(self.algorithm, NO_OPTIONS)]
+
+    @property
     def total_bytes(self) -> int:
         return len(self.answers) * STEPS_PER_CHECKPOINT * len(self.first_message)
 
     @property
     def longest_bytes(self) -> int:
         return len(self.first_message)
+
+    def within(self, served: Container[tuple[str, Options]]) -> Self | None:
+        return self if self.needs[0] in served else None
 
     def limited(self, count: int) -> Self:
         """The first `count` checkpoints, as each needs those before it."""

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hashsoc.gateware.catalogue import find_algorithm
-from hashsoc.host import checkfile
+from hashsoc.host import Options, checkfile
 from hashsoc.host.checkfile import CheckFileError, Entry, Malformed
 from hashsoc.host.errors import UsageError
 
@@ -14,9 +13,9 @@ DIGEST = bytes(range(0xA0, 0xC0))
 HEX = DIGEST.hex()
 
 
-def read(text, algorithm="sha256"):
+def read(text, algorithm="sha256", **options):
     data = text if isinstance(text, bytes) else os.fsencode(text)
-    return list(checkfile.read(io.BytesIO(data), algorithm and find_algorithm(algorithm)))
+    return list(checkfile.read(io.BytesIO(data), algorithm, Options(**options)))
 
 
 @pytest.mark.parametrize(
@@ -54,6 +53,10 @@ def test_ordinary_forms(text):
         f"\\{HEX}  a\\tb",
         f"\\{HEX}  a\\",
         f"SHA512 (a) = {HEX}",
+        f"SHA256:TREE=1,1,2 (a) = {HEX}",
+        f"SKEIN512-256:TREE=0,1,2 (a) = {HEX}",
+        f"SKEIN512-256:TREE=1,1 (a) = {HEX}",
+        f"SKEIN512-512 (a) = {HEX}",
         f"MD5 (a) = {HEX[:32]}",
         "-----BEGIN PGP SIGNED MESSAGE-----",
     ],
@@ -71,6 +74,33 @@ def test_a_line_without_the_escape_mark_gives_its_name_as_it_stands(name):
 def test_tags_name_their_own_algorithm(given_algorithm):
     entries = read(f"CUBEHASH256 (a) = {HEX}\nSHA512/256 (a) = {HEX}\n", given_algorithm)
     assert [entry.algorithm for entry in entries] == ["cubehash256", "sha512-256"]
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options", "tag"),
+    [
+        ("skein512-256", {}, "SKEIN512-256"),
+        ("skein1024-250-v1.2", {"tree": (8, 4, 255)}, "SKEIN1024-250-V1.2:TREE=8,4,255"),
+        ("skein256-256", {"key": b"k", "tree": (1, 1, 2)}, "MAC-SKEIN256-256:TREE=1,1,2"),
+        ("sha256", {"key": b"k"}, "HMAC-SHA256"),
+    ],
+)
+@pytest.mark.parametrize("change", [str, str.lower])
+def test_a_tag_records_its_options(algorithm, options, tag, change):
+    assert checkfile.format_tag(algorithm, Options(**options)) == tag
+    entries = read(f"{change(tag)} (a) = {HEX}\n", None, key=options.get("key"))
+    assert entries == [Entry("a", algorithm, DIGEST, 1, options=Options(**options))]
+
+
+def test_a_tag_settles_the_tree_but_cannot_drop_the_key():
+    text = f"{HEX}  a\nSKEIN512-256 (a) = {HEX}\n"
+    plain, tagged = read(text, "skein512-256", tree=(1, 1, 2), key=b"k")
+    assert (plain.options, tagged.options) == (Options(tree=(1, 1, 2), key=b"k"), Options(key=b"k"))
+
+
+def test_a_keyed_line_needs_its_key():
+    with pytest.raises(UsageError, match=r"line 1 .* --key-file"):
+        read(f"HMAC-SHA2-256(a)= {HEX}\n")
 
 
 def test_the_algorithm_is_never_guessed_from_a_length():

@@ -2,6 +2,7 @@
 
 import hashlib
 import lzma
+import re
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -11,7 +12,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.host import kat
 from hashsoc.host.progress import Progress
 from tests.host.cli_helpers import complaints, refusal
-from tests.support import SIM, hashsoc, vectors
+from tests.support import SIM, SKEIN_SIM, hashsoc, vectors
 
 SPREAD = 14
 """Cases a file. Thirteen steps divide no file evenly, so most cases end inside a byte."""
@@ -26,9 +27,31 @@ class Family:
     device: str
     messages: tuple[str, ...]
     monte_carlo: str
+    algorithm: str | None = None
+    """For `-a`, where the headers do not settle it."""
+
+    @property
+    def command(self):
+        return ["kat", "-d", self.device, *(["-a", self.algorithm] if self.algorithm else [])]
 
 
 FAMILIES = (
+    *(
+        Family(
+            folder,
+            cores=("skein256", "skein512", "skein1024"),
+            device=SKEIN_SIM,
+            messages=(
+                *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+                *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
+                "skein_golden_kat.txt.xz",
+                "generated_skein_tree_and_arguments.txt.xz",
+            ),
+            monte_carlo="MonteCarlo_256.txt.xz",
+            algorithm=version,
+        )
+        for folder, version in (("skein", "skein"), ("skein/v1.2", "skein-v1.2"))
+    ),
     Family(
         "cubehash",
         cores=("cubehash",),
@@ -91,7 +114,7 @@ def test_every_core_has_official_vectors():
 @each_family
 def test_a_spread_of_official_cases(family):
     files = [vectors(family.folder, name) for name in family.messages]
-    result = hashsoc("kat", "-d", family.device, "--limit", str(SPREAD), *files)
+    result = hashsoc(*family.command, "--limit", str(SPREAD), *files)
     assert_passes(result, SPREAD * len(files))
 
 
@@ -102,15 +125,15 @@ def test_a_spread_of_official_cases(family):
 )
 def test_every_official_case(family, name):
     path = vectors(family.folder, name)
-    count = lzma.decompress(path.read_bytes()).count(b"\nMD =")
-    assert_passes(hashsoc("kat", "-d", family.device, path), count)
+    count = len(re.findall(rb"\n(MD =|Output =|Result:)", lzma.decompress(path.read_bytes())))
+    assert_passes(hashsoc(*family.command, path), count)
 
 
 @each_family
 @pytest.mark.parametrize("count", [1, pytest.param(3, marks=pytest.mark.full)])
 def test_monte_carlo_checkpoints(family, count):
     path = vectors(family.folder, family.monte_carlo)
-    assert_passes(hashsoc("kat", "-d", family.device, "--limit", str(count), path), count)
+    assert_passes(hashsoc(*family.command, "--limit", str(count), path), count)
 
 
 def test_the_cavp_chain_starts_afresh_at_each_checkpoint():

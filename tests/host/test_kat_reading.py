@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hashsoc.gateware.catalogue import find_algorithm
 from hashsoc.host import kat
 from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import KatError
@@ -73,12 +72,12 @@ def test_an_endless_file_is_refused():
 def test_a_header_that_does_not_settle_the_algorithm_needs_the_option(header, complaint):
     with pytest.raises(UsageError, match=f"{complaint}.* -a"):
         kat.parse(header + CASES)
-    assert kat.parse(header + CASES, find_algorithm("sha256")).algorithm == "sha256"
+    assert kat.parse(header + CASES, "sha256").algorithm == "sha256"
 
 
 def test_an_algorithm_of_another_size_is_refused():
     with pytest.raises(UsageError, match="256-bit digests, but sha512 gives 512"):
-        kat.parse(CASES, find_algorithm("sha512"))
+        kat.parse(CASES, "sha512")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,74 @@
+"""The options that change a digest, from the command line's text to the library's values."""
+
+import re
+from io import BufferedReader
+from typing import Annotated
+
+from typer import Option
+
+from hashsoc.host import terminal
+from hashsoc.host.errors import UsageError
+from hashsoc.host.files import open_input
+from hashsoc.host.options import MAX_KEY_BYTES
+
+TreeOption = Annotated[
+    str | None,
+    Option(
+        "--tree",
+        metavar="YL,YF,YM",
+        help="Skein's tree: 2^YL blocks a leaf, 2^YF children a node, at most YM levels.",
+    ),
+]
+KeyFileOption = Annotated[
+    str | None,
+    Option("--key-file", metavar="FILE", help="A key as raw bytes: Skein's MAC, or else HMAC."),
+]
+PersonOption = Annotated[
+    str | None, Option("--person", metavar="HEX", help="Skein's personalisation.")
+]
+PublicKeyOption = Annotated[
+    str | None, Option("--public-key", metavar="HEX", help="Skein's public key.")
+]
+KeyIdOption = Annotated[
+    str | None, Option("--key-id", metavar="HEX", help="Skein's key identifier.")
+]
+NonceOption = Annotated[str | None, Option("--nonce", metavar="HEX", help="Skein's nonce.")]
+
+
+class KeyFileError(Exception):
+    """The key file cannot be read."""
+
+
+def parse_tree(text: str | None) -> tuple[int, int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(",".join(3 * [r"\s*([0-9]{1,9})\s*"]), text)
+    if not match:
+        raise UsageError(f"--tree takes YL,YF,YM in decimal, such as 8,8,255, not {text!r}")
+    return int(match[1]), int(match[2]), int(match[3])
+
+
+def parse_hex(option: str, text: str | None) -> bytes | None:
+    try:
+        return None if text is None else bytes.fromhex(text)
+    except ValueError:
+        raise UsageError(
+            f"{option} takes whole bytes in hexadecimal, such as 00ff, not {text!r}"
+        ) from None
+
+
+def read_key(name: str | None) -> bytes | None:
+    """Every byte of the file, a final newline included."""
+    if name is None:
+        return None
+    try:
+        with BufferedReader(open_input(name)) as file:
+            key = file.read(MAX_KEY_BYTES + 1)
+    except OSError as error:
+        raise KeyFileError(f"cannot read the key file {name}: {terminal.reason(error)}") from error
+    # An empty file is what a failed command leaves, and anyone could forge a MAC made with it.
+    if not key:
+        raise UsageError(f"the key file {name} is empty")
+    if len(key) > MAX_KEY_BYTES:
+        raise UsageError(f"the key file {name} is longer than {MAX_KEY_BYTES} bytes")
+    return key
