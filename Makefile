@@ -1,7 +1,7 @@
 # `make demo` and `make test` install whatever is missing first.
 
 BIN := .venv/bin
-PACKAGES := boards firmware gateware host soc
+PACKAGES := bench boards firmware gateware host soc
 C_FILES = $(shell find $(PACKAGES) tests -name '*.[ch]' -o -name '*.cpp')
 JOBS ?= 2
 UV ?= uv
@@ -9,7 +9,7 @@ UV ?= uv
 DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 
-.PHONY: help setup demo lint format test test-full lock clean
+.PHONY: help setup demo lint format test test-full tree-plots lock clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-10s %s\n", $$1, $$2 }'
@@ -42,6 +42,9 @@ test: lint ## Lint, then run the tests
 
 test-full: setup ## Run the tests, with every case of the official vectors
 	$(BIN)/pytest -n $(JOBS) -m 'full or not full'
+
+tree-plots: setup ## Measure Skein's tree mode on 1 to 8 simulated cores, and plot it
+	$(BIN)/python -m hashsoc.bench.tree_speedup
 
 lock: ## Bring requirements.lock in line with pyproject.toml (needs uv)
 	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
