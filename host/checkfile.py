@@ -6,7 +6,7 @@
 A backslash before a line says that its name has `\\\\`, `\\n` and `\\r` for those characters.
 A tag also records what is needed to repeat the digest, short of secrets and other byte strings:
 
-    SKEIN512-256:TREE=8,8,255    HMAC-SHA256    MAC-SKEIN512-512
+    SKEIN512-256:TREE=8,8,255    SHAKE128:LENGTH=512    HMAC-SHA256    MAC-SKEIN512-512
 """
 
 import os
@@ -30,6 +30,7 @@ MAX_LINE_BYTES = 64 * 1024 + MAX_OUTPUT_BITS // 4
 _PLAIN = re.compile(r"(?P<digest>[0-9A-Fa-f]{2,})[ \t][ *]?(?P<name>.+)")
 _TAGGED = re.compile(
     r"(?P<keyed>H?MAC-)?(?P<algorithm>[\w./-]+)"
+    r"(?::LENGTH=(?P<length>[0-9]{1,19}))?"
     r"(?::TREE=(?P<leaf>[0-9]{1,3}),(?P<node>[0-9]{1,3}),(?P<levels>[0-9]{1,3}))?"
     r"[ \t]*\((?P<name>.+)\)[ \t]*=[ \t]*(?P<digest>[0-9A-F]+)[ \t]*",
     re.IGNORECASE,
@@ -59,6 +60,8 @@ def format_tag(algorithm: str, options: Options) -> str:
     if options.key is not None:
         own_mode = catalogue.find_algorithm(algorithm).construction == Construction.UBI
         tag = f"{'MAC' if own_mode else 'HMAC'}-{tag}"
+    if options.length:
+        tag += f":LENGTH={options.length}"
     if options.tree:
         tag += ":TREE={},{},{}".format(*options.tree)
     return tag
@@ -83,8 +86,8 @@ def format_verdict(name: str, verdict: str) -> str:
 def read(file: BinaryIO, algorithm: str | None, options: Options) -> Iterator[Entry | Malformed]:
     """Every line but blank ones and comments.
 
-    A tag replaces `algorithm` and the tree of `options`. The other options hold for every line,
-    so that nobody can get round a key by rewriting a tag.
+    A tag replaces `algorithm` and the length and tree of `options`. The others hold for every
+    line, so that nobody can get round a key by rewriting a tag.
     """
     lines = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
     for number, raw in enumerate(lines, start=1):
@@ -108,10 +111,13 @@ def _parse(text: str, number: int, algorithm: str | None, options: Options) -> E
             return None
         if match["keyed"] and options.key is None:
             raise UsageError(f"line {number} was made with a key; give it with --key-file")
-        options = replace(options, tree=recorded.tree)
+        options = replace(options, length=recorded.length, tree=recorded.tree)
     if not match or not algorithm:
         return None
-    if len(match["digest"]) != 2 * -(-catalogue.output_bits(algorithm) // 8):
+    digits, expected = len(match["digest"]), options.length or catalogue.output_bits(algorithm)
+    if digits != 2 * -(-expected // 8):
+        if match.re is _PLAIN and _may_want_length(algorithm, options, digits):
+            raise UsageError(f"line {number} has {4 * digits} bits, not {expected}; give --length")
         return None
     name = _unescape(match["name"]) if escaped else match["name"]
     if name is None or "\0" in name:
@@ -119,10 +125,16 @@ def _parse(text: str, number: int, algorithm: str | None, options: Options) -> E
     return Entry(name, algorithm, bytes.fromhex(match["digest"]), number, options=options)
 
 
+def _may_want_length(algorithm: str, options: Options, digits: int) -> bool:
+    """The length is not taken from the digest, as one cut short would then pass."""
+    whole = digits >= _SHORTEST_DIGEST_DIGITS and digits % 2 == 0
+    return whole and algorithm.startswith("shake") and options.length is None
+
+
 def _read_tag(match: re.Match[str]) -> tuple[str, Options]:
     algorithm = spelling.algorithm_name(match["algorithm"])
     tree = (int(match["leaf"]), int(match["node"]), int(match["levels"])) if match["leaf"] else None
-    recorded = Options(tree=tree)
+    recorded = Options(length=int(match["length"]) if match["length"] else None, tree=tree)
     check(algorithm, recorded)
     return algorithm, recorded
 

@@ -11,6 +11,12 @@ from hashsoc.host.errors import UsageError
 from hashsoc.host.files import open_input
 from hashsoc.host.options import MAX_KEY_BYTES
 
+LengthOption = Annotated[
+    int | None, Option("--length", "-l", metavar="BITS", help="SHAKE's length of output.")
+]
+SaltOption = Annotated[
+    str | None, Option("--salt", metavar="HEX", help="BLAKE's salt. Needs a -salt engine.")
+]
 TreeOption = Annotated[
     str | None,
     Option(

@@ -11,9 +11,11 @@ from hashsoc.host.commands.check import Checker
 from hashsoc.host.commands.hash_options import (
     KeyFileOption,
     KeyIdOption,
+    LengthOption,
     NonceOption,
     PersonOption,
     PublicKeyOption,
+    SaltOption,
     TreeOption,
     parse_hex,
     parse_tree,
@@ -67,6 +69,8 @@ def sum_files(
     bits: Annotated[
         int | None, Option("--bits", metavar="N", help="Hash only the first N bits.")
     ] = None,
+    length: LengthOption = None,
+    salt: SaltOption = None,
     tree: TreeOption = None,
     key_file: KeyFileOption = None,
     person: PersonOption = None,
@@ -87,6 +91,8 @@ def sum_files(
     if key_file in STDIN_NAMES and STDIN_NAMES.intersection(names):
         raise UsageError("standard input cannot give both the key and a file")
     options = Options(
+        length=length,
+        salt=parse_hex("--salt", salt),
         tree=parse_tree(tree),
         person=parse_hex("--person", person),
         public_key=parse_hex("--public-key", public_key),
@@ -102,7 +108,8 @@ def sum_files(
         printing = {"--tag": tag, "--binary": binary, "--zero": zero, "--recursive": recursive}
         _refuse(printing, "is meaningless when verifying checksums")
         if algorithm is None:
-            _refuse({"--tree": tree is not None}, "is for lines without a tag, and so needs -a")
+            untagged = {"--length": length is not None, "--tree": tree is not None}
+            _refuse(untagged, "is for lines without a tag, and so needs -a")
         checker = Checker(algorithm, options, quiet, status, strict, warn, ignore_missing)
         return checker.run(names, target, bits=bits, stats=stats)
 
