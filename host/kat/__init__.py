@@ -7,12 +7,12 @@ file that is not its own. To add one, list that function in `READERS`.
 import lzma
 
 from hashsoc.host import spelling
-from hashsoc.host.kat import nist, skein
+from hashsoc.host.kat import nist, shake, skein
 from hashsoc.host.kat.suites import KatError, Result, Suite
 
 __all__ = ["KatError", "Result", "Suite", "algorithm_name", "load", "parse"]
 
-READERS = (skein.read, nist.read)
+READERS = (skein.read, shake.read, nist.read)
 MAX_CHARACTERS = 32 * 2**20
 
 

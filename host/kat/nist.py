@@ -3,25 +3,32 @@
 The fields of the first case tell the kind of file:
 
     Len, Msg, MD           ShortMsg and LongMsg, of both
+    Salt, Len, Msg, MD     the same with BLAKE's salt
     Repeat, Text, MD       the competition's ExtremelyLongMsg
     Seed, then j, MD       the competition's MonteCarlo
-    Seed, then COUNT, MD   CAVP's Monte
+    Seed, then COUNT, MD   CAVP's Monte, for SHA-2 and for SHA-3
 """
 
 import re
+from collections.abc import Iterable
 
 from hashsoc.gateware.catalogue import CatalogueError, output_bits
-from hashsoc.host import spelling
+from hashsoc.host import Options, spelling
 from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import skein
 from hashsoc.host.kat.records import Field, Record, split
 from hashsoc.host.kat.suites import Answer, Case, KatError, Messages, MonteCarlo, Suite
+from hashsoc.host.options import check
 
-_COMPETITION_HEADER = re.compile(r"Algorithm\s+Name\s*:\s*(.+)", re.IGNORECASE)
+_COMPETITION_HEADER = re.compile(r"Algorithm\s+Name\s*:\s*([^(,]+)", re.IGNORECASE)
 _CAVP_HEADER = re.compile(r'"(SHA[\w/-]+)\s+\w+"\s+information', re.IGNORECASE)
 _FAMILIES = {"blue midnight wish": "bmw", "grøstl": "groestl"}
 _COMPETITION_SEED_BYTES = 128
-_SHA2 = {"sha224", "sha256", "sha384", "sha512", "sha512-224", "sha512-256"}
+_CAVP_DIGESTS = {
+    **{f"sha{size}": 3 for size in (224, 256, 384, 512, "512-224", "512-256")},
+    **{f"sha3-{size}": 1 for size in (224, 256, 384, 512)},
+}
+"""How many digests make a message of CAVP's Monte Carlo test."""
 
 
 def read(text: str, algorithm: str | None) -> Suite | None:
@@ -31,7 +38,7 @@ def read(text: str, algorithm: str | None) -> Suite | None:
     if not digests:
         return None
     bits = _common_bits(digests)
-    algorithm = algorithm or _named_algorithm(document.remarks, bits)
+    algorithm = algorithm or named_algorithm(document.remarks, bits)
     if algorithm in skein.VERSIONS:
         algorithm = skein.submitted_name(algorithm, bits)
     if bits != output_bits(algorithm):
@@ -56,14 +63,14 @@ def _common_bits(digests: list[Field]) -> int:
     return 8 * size
 
 
-def _named_algorithm(remarks: list[str], digest_bits: int) -> str:
+def named_algorithm(remarks: list[str], digest_bits: int) -> str:
     """What the header says. A competition file names the family, and its digests give the size."""
     names = set()
     for remark in remarks:
         if match := _CAVP_HEADER.search(remark):
             names.add(match[1].lower())
         elif match := _COMPETITION_HEADER.search(remark):
-            family = match[1].lower()
+            family = match[1].strip().lower()
             names.add(f"{_FAMILIES.get(family, family)}{digest_bits}")
     if len(names) != 1:
         named = " and ".join(sorted(names)) or "no algorithm"
@@ -77,17 +84,33 @@ def _named_algorithm(remarks: list[str], digest_bits: int) -> str:
         raise UsageError(f"its header names {name!r}, which is unknown; give -a") from None
 
 
-def _answer(label: Field, digest: Field) -> Answer:
+def answer(label: Field, digest: Field) -> Answer:
     return Answer(label.line, str(label), digest.as_bytes())
 
 
 def _message_case(algorithm: str, record: Record) -> Case:
+    salt = record.pop("salt", None)
+    options = checked(algorithm, Options(salt=salt.as_bytes()), salt) if salt else Options()
     length, message, digest = record.take("Len", "Msg", "MD")
-    case = Case(_answer(length, digest), algorithm, message.as_bytes(), length.as_number())
-    dummy = case.bits == 0 and case.pattern == b"\0"
-    if len(case.pattern) != case.size and not dummy:
-        raise message.error(f"has {len(case.pattern)} bytes, but {length} bits need {case.size}")
-    return case
+    bits = length.as_number()
+    return Case(answer(length, digest), algorithm, message_bytes(message, bits), bits, options)
+
+
+def checked(algorithm: str, options: Options, source: Field) -> Options:
+    """Blames the file for options that the algorithm does not take."""
+    try:
+        check(algorithm, options)
+    except UsageError as error:
+        raise KatError(f"line {source.line}: {error}") from error
+    return options
+
+
+def message_bytes(message: Field, bits: int) -> bytes:
+    data, size = message.as_bytes(), (bits + 7) // 8
+    dummy = bits == 0 and data == b"\0"
+    if len(data) != size and not dummy:
+        raise message.error(f"has {len(data)} bytes, but {bits} bits need {size}")
+    return data
 
 
 def _repeated_case(algorithm: str, record: Record) -> Case:
@@ -96,43 +119,46 @@ def _repeated_case(algorithm: str, record: Record) -> Case:
     bits = 8 * len(pattern) * repeat.as_number()
     if bits >= 2**64:
         raise repeat.error("makes a message of 2^64 bits or more")
-    return Case(_answer(repeat, digest), algorithm, pattern, bits)
+    return Case(answer(repeat, digest), algorithm, pattern, bits)
 
 
 def _competition_chain(algorithm: str, seed: Field, records: list[Record]) -> MonteCarlo:
     """Each step puts the digest in front of the message, and keeps the first 128 bytes."""
     return MonteCarlo(
         algorithm,
-        first_message=_seed(seed, _COMPETITION_SEED_BYTES),
+        first_message=seed_bytes(seed, _COMPETITION_SEED_BYTES),
         step=lambda message, digest: (digest + message)[: len(message)],
-        answers=_checkpoints(records, "j"),
+        answers=checkpoints(record.take("j", "MD") for record in records),
     )
 
 
 def _cavp_chain(algorithm: str, seed: Field, records: list[Record]) -> MonteCarlo:
-    """Each step hashes the last three digests, which at a checkpoint are all the same."""
-    if algorithm not in _SHA2:
+    """Each step hashes the last digest, or for SHA-2 the last three, alike at a checkpoint."""
+    if algorithm not in _CAVP_DIGESTS:
         raise UsageError(f"CAVP's Monte Carlo test is not defined for {algorithm}")
+    digests = _CAVP_DIGESTS[algorithm]
     return MonteCarlo(
         algorithm,
-        first_message=3 * _seed(seed, output_bits(algorithm) // 8),
+        first_message=digests * seed_bytes(seed, output_bits(algorithm) // 8),
         step=lambda message, digest: message[len(digest) :] + digest,
-        answers=_checkpoints(records, "COUNT"),
-        restart=lambda digest: 3 * digest,
+        answers=checkpoints(record.take("COUNT", "MD") for record in records),
+        restart=lambda digest: digests * digest,
     )
 
 
-def _seed(seed: Field, size: int) -> bytes:
+def seed_bytes(seed: Field, size: int) -> bytes:
     if len(seed.as_bytes()) != size:
         raise seed.error(f"has {len(seed.as_bytes())} bytes, not {size}")
     return seed.as_bytes()
 
 
-def _checkpoints(records: list[Record], counter: str) -> tuple[Answer, ...]:
+def checkpoints(entries: Iterable[Iterable[Field]]) -> tuple[Answer, ...]:
+    """From pairs of a counter and a digest."""
     answers = []
-    for expected, record in enumerate(records):
-        index, digest = record.take(counter, "MD")
+    for expected, (index, digest) in enumerate(entries):
         if index.as_number() != expected:
-            raise KatError(f"line {index.line}: expected {counter} = {expected}, not {index.text}")
-        answers.append(_answer(index, digest))
+            raise KatError(
+                f"line {index.line}: expected {index.name} = {expected}, not {index.text}"
+            )
+        answers.append(answer(index, digest))
     return tuple(answers)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from hashsoc.host.kat.suites import KatError
 
 _FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
-_LAST_FIELDS = {"md", "seed"}
+_SETTING = re.compile(r"\[\s*(.*?)\s*=\s*(.*?)\s*\]")
+_LAST_FIELDS = {"md", "output", "seed"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Field:
 class Record(dict[str, Field]):
     """The fields of one case, by lower-case name."""
 
+    def __init__(self) -> None:
+        self.settings: dict[str, Field] = {}
+        """The `[Name = value]` lines that hold for this case."""
+
+    def setting(self, name: str) -> int | None:
+        found = self.settings.get(name.lower())
+        return found.as_number() if found else None
+
     @property
     def line(self) -> int:
         return next(iter(self.values())).line
@@ -62,6 +71,7 @@ class Document:
 def split(text: str) -> Document:
     """Finds the cases by their fields alone, so blank lines and spacing do not matter."""
     document, record = Document(), Record()
+    settings: dict[str, Field] = {}
     for number, raw in enumerate(text.split("\n"), start=1):
         if not (line := raw.strip()):
             continue
@@ -69,16 +79,19 @@ def split(text: str) -> Document:
         is_title = not (match or record or document.records)
         if is_title or line.startswith(("#", "[")):
             document.remarks.append(line)
+            if setting := _SETTING.fullmatch(line):
+                settings = settings | {setting[1].lower(): Field(number, setting[1], setting[2])}
             continue
         if not match:
             raise KatError(f"line {number} is neither `Name = value` nor a # comment")
         name = match[1].lower()
         if name in record:
-            raise KatError(f"line {record.line}: this case has no MD")
+            raise KatError(f"line {record.line}: this case has no MD or Output")
         record[name] = Field(number, match[1], match[2])
         if name in _LAST_FIELDS:
+            record.settings = settings
             document.records.append(record)
             record = Record()
     if record:
-        raise KatError(f"line {record.line}: this case has no MD; is the file cut short?")
+        raise KatError(f"line {record.line}: this case has no MD or Output; is the file cut short?")
     return document

@@ -110,6 +110,9 @@ class MonteCarlo:
     answers: tuple[Answer, ...]
     restart: Callable[[bytes], bytes] | None = None
     """From a checkpoint's digest to the next message, where the chain starts afresh there."""
+    first_length: int | None = None
+    next_length: Callable[[bytes], int] | None = None
+    """From an output to the bits of the next, where that varies."""
 
     @property
     def needs(self) -> list[tuple[str, Options]]:
@@ -131,12 +134,13 @@ class MonteCarlo:
         return replace(self, answers=self.answers[:count])
 
     def run(self, device: Device, engine: str | None, progress: Progress) -> Iterator[Result]:
-        message = self.first_message
+        message, length = self.first_message, self.first_length
         for answer in self.answers:
             for _ in range(STEPS_PER_CHECKPOINT):
-                digest = device.new(self.algorithm, message, engine=engine).digest()
+                digest = device.new(self.algorithm, message, engine=engine, length=length).digest()
                 progress.advance(len(message))
                 message = self.step(message, digest)
+                length = self.next_length(digest) if self.next_length else None
             yield answer, digest
             if self.restart:
                 message = self.restart(digest)

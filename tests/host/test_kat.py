@@ -101,6 +101,10 @@ def assert_passes(result, count):
     assert result.returncode == 0
 
 
+def count_cases(path):
+    return len(re.findall(rb"\n(MD =|Output =|Result:)", lzma.decompress(path.read_bytes())))
+
+
 def sha256_case(message, digest=None):
     digest = digest or hashlib.sha256(message).hexdigest()
     return f"Len = {8 * len(message)}\nMsg = {message.hex()}\nMD = {digest}\n"
@@ -125,8 +129,7 @@ def test_a_spread_of_official_cases(family):
 )
 def test_every_official_case(family, name):
     path = vectors(family.folder, name)
-    count = len(re.findall(rb"\n(MD =|Output =|Result:)", lzma.decompress(path.read_bytes())))
-    assert_passes(hashsoc(*family.command, path), count)
+    assert_passes(hashsoc(*family.command, path), count_cases(path))
 
 
 @each_family
@@ -138,7 +141,7 @@ def test_monte_carlo_checkpoints(family, count):
 
 def test_the_cavp_chain_starts_afresh_at_each_checkpoint():
     suite = kat.load(str(vectors("sha2", "SHA384Monte.rsp.xz")))
-    software = SimpleNamespace(new=lambda name, data, engine: hashlib.new(name, data))
+    software = SimpleNamespace(new=lambda name, data, **_: hashlib.new(name, data))
     with Progress(lambda: None) as progress:
         results = list(suite.limited(3).run(software, None, progress))
     assert [digest for _, digest in results] == [answer.digest for answer in suite.answers[:3]]

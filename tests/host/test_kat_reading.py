@@ -88,7 +88,7 @@ def test_an_algorithm_of_another_size_is_refused():
         (CASES + "Len = 8\nMsg = 00\n", "line 11: this case has no MD"),
         ("Len = 8\nMsg = 00\n" + CASES, "line 4: this case has no MD"),
         (f"Len = 8\n{MD}", "line 4: this case has no Msg"),
-        (f"Len = 9\nMsg = 00\n{MD}", "line 5: Msg has 1 bytes, but Len = 9 bits need 2"),
+        (f"Len = 9\nMsg = 00\n{MD}", "line 5: Msg has 1 bytes, but 9 bits need 2"),
         (f"Len = 1\nMsg = 0000\n{MD}", "line 5: Msg has 2 bytes"),
         (f"Len = -8\nMsg = 00\n{MD}", "line 4: Len is not a whole number"),
         (f"Len = 8\nMsg = 0G\n{MD}", "line 5: Msg is not whole bytes"),
@@ -126,7 +126,7 @@ def test_a_limit_takes_the_first_checkpoints():
     assert [answer.label for answer in suite.limited(2).answers] == ["COUNT = 0", "COUNT = 1"]
 
 
-NAMES = st.sampled_from(["Len", "Msg", "MD", "Seed", "j", "COUNT", "Repeat", "Text"])
+NAMES = st.sampled_from(["Len", "Msg", "MD", "Seed", "j", "COUNT", "Repeat", "Text", "Salt"])
 VALUES = st.sampled_from(["", "0", "8", "00", DIGEST.hex()]) | st.text()
 
 

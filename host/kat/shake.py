@@ -1,0 +1,83 @@
+"""CAVP's `.rsp` files for SHAKE, whose answers are called `Output` and may have any length.
+
+Len, Msg, Output                      ShortMsg and LongMsg, under `[Outputlen = 128]`
+COUNT, Outputlen, Msg, Output         VariableOut, under `[Input Length = 128]`
+Msg, then COUNT, Outputlen, Output    Monte, under the least and greatest output lengths
+"""
+
+from hashsoc.host import Options
+from hashsoc.host.errors import UsageError
+from hashsoc.host.kat import nist
+from hashsoc.host.kat.records import Field, Record, split
+from hashsoc.host.kat.suites import Case, KatError, Messages, MonteCarlo, Suite
+
+_MONTE_BYTES = 16
+
+
+def read(text: str, algorithm: str | None) -> Suite | None:
+    document = split(text)
+    if not document.records or "output" not in document.records[0]:
+        return None
+    first, *others = document.records
+    algorithm = algorithm or nist.named_algorithm(document.remarks, _bits(first["output"]))
+    if not algorithm.startswith("shake"):
+        raise UsageError(f"holds SHAKE's outputs, not digests of {algorithm}")
+    if "count" in first and next(iter(first)) == "msg" and not any("msg" in r for r in others):
+        return _chain(algorithm, document.records)
+    case = _variable_case if "count" in first else _fixed_case
+    return Messages(algorithm, tuple(case(algorithm, record) for record in document.records))
+
+
+def _bits(field: Field) -> int:
+    return 8 * len(field.as_bytes())
+
+
+def _length(algorithm: str, bits: int, output: Field) -> Options:
+    """The options for an `output` of `bits`."""
+    if len(output.as_bytes()) != (bits + 7) // 8:
+        raise output.error(f"has {len(output.as_bytes())} bytes, which is not {bits} bits")
+    return nist.checked(algorithm, Options(length=bits), output)
+
+
+def _fixed_case(algorithm: str, record: Record) -> Case:
+    length, message, output = record.take("Len", "Msg", "Output")
+    bits = record.setting("Outputlen") or _bits(output)
+    options, size = _length(algorithm, bits, output), length.as_number()
+    return Case(
+        nist.answer(length, output), algorithm, nist.message_bytes(message, size), size, options
+    )
+
+
+def _variable_case(algorithm: str, record: Record) -> Case:
+    count, length, message, output = record.take("COUNT", "Outputlen", "Msg", "Output")
+    size = record.setting("Input Length") or _bits(message)
+    options = _length(algorithm, length.as_number(), output)
+    return Case(
+        nist.answer(count, output), algorithm, nist.message_bytes(message, size), size, options
+    )
+
+
+def _chain(algorithm: str, records: list[Record]) -> MonteCarlo:
+    """Each step hashes the first 16 bytes of the last output, whose last two pick the length."""
+    seed = records[0].pop("msg")
+    least, most = (
+        records[0].setting(f"{bound} Output Length (bits)") or 0 for bound in ("Minimum", "Maximum")
+    )
+    if not 16 <= least <= most or least % 8 or most % 8:
+        raise KatError(
+            f"line {seed.line}: a Monte Carlo test needs [Minimum Output Length (bits) = N] and "
+            "its Maximum above it, in whole bytes and from 16 bits"
+        )
+    for record in records:
+        _, length, output = record.take("COUNT", "Outputlen", "Output")
+        _length(algorithm, length.as_number(), output)
+    choices = range(least, most + 1, 8)
+    nist.checked(algorithm, Options(length=most), seed)
+    return MonteCarlo(
+        algorithm,
+        first_message=nist.seed_bytes(seed, _MONTE_BYTES),
+        step=lambda _, output: output[:_MONTE_BYTES].ljust(_MONTE_BYTES, b"\0"),
+        answers=nist.checkpoints((r["count"], r["output"]) for r in records),
+        first_length=most,
+        next_length=lambda output: choices[int.from_bytes(output[-2:], "big") % len(choices)],
+    )
