@@ -92,6 +92,17 @@ FAMILIES = (
         ),
         monte_carlo="SHA256Monte.rsp.xz",
     ),
+    Family(
+        "sha3",
+        cores=("keccak",),
+        device="sim:keccak:x1",
+        messages=(
+            *(f"SHA3_{bits}ShortMsg.rsp.xz" for bits in (224, 256, 384, 512)),
+            *(f"SHA3_{bits}LongMsg.rsp.xz" for bits in (256, 512)),
+            *(f"SHAKE{strength}ShortMsg.rsp.xz" for strength in (128, 256)),
+        ),
+        monte_carlo="SHAKE256Monte.rsp.xz",
+    ),
 )
 each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.folder)
 
