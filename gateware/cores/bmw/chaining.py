@@ -1,0 +1,66 @@
+"""What surrounds the compression in every architecture: its inputs, and where its output goes."""
+
+from collections.abc import Sequence
+
+from migen import C, Cat, Mux
+
+from hashsoc.gateware.core import Core, by_mode
+from hashsoc.gateware.cores.bmw.compression import Compression
+from hashsoc.gateware.cores.bmw.dataflow import Word
+from hashsoc.gateware.family import Engine
+from hashsoc.gateware.logic import Value, split
+from hashsoc.gateware.timetable import LaneMemory, Timetable
+
+FIRST_IV_BYTE = {224: 0x00, 256: 0x40, 384: 0x00, 512: 0x80}
+
+
+def initial_word(digest_bits: int, i: int, bits: int) -> int:
+    first = FIRST_IV_BYTE[digest_bits] + i * bits // 8
+    return int.from_bytes(bytes(range(first, first + bits // 8)), "big")
+
+
+def final_word(i: int, bits: int) -> int:
+    return int("a" * (bits // 4 - 1) + "0", 16) + i
+
+
+class Chaining(Core):
+    """Lanes start at even intervals. A subclass gives `compress`, which has a period to work in.
+
+    The lanes' chaining values rest in RAM, which is also the last register of a pipeline.
+    """
+
+    def __init__(self, engine: Engine, port_bits: int, budgets: Sequence[int] = ()) -> None:
+        super().__init__(engine, port_bits)
+        self.bits = bits = engine.block_bytes // 2
+        period = engine.cycles_per_block
+        self.interval = period // engine.lanes
+        starts = range(0, period, self.interval)
+        self.submodules.times = times = Timetable(
+            engine, self.sink, starts, latency=max(1, period - 1), final_passes=1
+        )
+        self.submodules.chains = chains = LaneMemory("chains", 16 * bits, engine.lanes)
+        self.submodules.flow = self.flow = Compression(bits, budgets)
+
+        new_h = self.compress(*self._inputs(self.wire("chain", chains.read(times.start.lane))))
+        ending = times.end if period > 1 else times.start
+        chains.write(ending.valid, ending.lane, Cat(self.flow.at(w, period - 1) for w in new_h))
+
+        state = chains.read(times.result.lane)
+        short, long = (state[-algorithm.digest_bits :] for algorithm in engine.algorithms)
+        digest = Mux(times.result.mode, long, Cat(short, long[len(short) :]))
+        self.comb += times.result.connect(self.send_results(digest))
+
+    def compress(self, m: list[Word], h: list[Word]) -> list[Word]:
+        raise NotImplementedError
+
+    def _inputs(self, chain: Value) -> tuple[list[Word], list[Word]]:
+        """M and H. The final compression takes the chain as its message and a constant as H."""
+        start, bits, m, h = self.times.start, self.bits, [], []
+        block = split(start.data, bits)
+        for i, word in enumerate(split(chain, bits)):
+            ivs = [initial_word(a.digest_bits, i, bits) for a in self.engine.algorithms]
+            ordinary = Mux(start.first, by_mode(self.engine, ivs, start.mode, bits), word)
+            constant = C(final_word(i, bits), bits)
+            m.append(Word(self.wire(f"m{i}", Mux(start.final, word, block[i]))))
+            h.append(Word(self.wire(f"h{i}", Mux(start.final, constant, ordinary))))
+        return m, h

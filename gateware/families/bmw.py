@@ -1,0 +1,46 @@
+"""Blue Midnight Wish as in Round 2: Danilo Gligoroski and others, "Cryptographic Hash Function
+BLUE MIDNIGHT WISH".
+
+The architectures are those of Lorentz, "Evaluation of the Hardware Performance Space of SHA-3
+Candidates Blue Midnight Wish and CubeHash Using FPGAs", and `f4h-ppl4`, a pipeline with few enough
+wires to be routed on an ECP5. A block takes a cycle for each stage of a pipeline, times the folding.
+"""
+
+from hashsoc.gateware.family import Algorithm, Architecture, CoreType
+from hashsoc.gateware.padding import Padding
+
+PADDING = Padding(trailer_bits=64, length_bytes=8, big_endian=False)
+
+# The logic that each stage may hold, in XOR gates; an adder counts as two. The first stage only
+# fetches. Of 34, the early ones are the shortest, because their wires are the longest.
+STAGES_18 = (0, *[5] * 17)
+STAGES_34 = (0, *[2] * 14, *[3] * 19)
+
+
+def _core(word_bits: int, sizes: tuple[int, int], mhz: tuple[float, ...]) -> CoreType:
+    architectures = (
+        ("x1", 1, 1, {}),
+        ("f32h", 33, 1, {"words_per_cycle": 1, "loops": ((1, 14),)}),
+        ("f4h-ppl4", 16, 4, {"words_per_cycle": 4, "loops": ((2, 4), (2, 3))}),
+        ("x1-ppl18", 18, 18, {"budgets": STAGES_18}),
+        ("x1-ppl34", 34, 34, {"budgets": STAGES_34}),
+    )
+    return CoreType(
+        name=f"bmw{sizes[-1]}",
+        hardware="bmw:build",
+        algorithms=tuple(
+            Algorithm(f"bmw{bits}", mode, bits, 2 * word_bits, PADDING, final_blocks=1)
+            for mode, bits in enumerate(sizes)
+        ),
+        architectures=tuple(
+            Architecture(name, cycles, clock, lanes, parameters)
+            for (name, cycles, lanes, parameters), clock in zip(architectures, mhz, strict=True)
+        ),
+        default="f32h",
+    )
+
+
+CORES = (
+    _core(32, (224, 256), mhz=(6, 37, 43, 43, 43)),
+    _core(64, (384, 512), mhz=(5, 28, 31, 35, 35)),
+)
