@@ -3,7 +3,7 @@ BLUE MIDNIGHT WISH".
 
 The architectures are those of Lorentz, "Evaluation of the Hardware Performance Space of SHA-3
 Candidates Blue Midnight Wish and CubeHash Using FPGAs", and `f4h-ppl4`, a pipeline with few enough
-wires to be routed on an ECP5. A block takes a cycle for each stage of a pipeline, times the folding.
+wires to be routed on an ECP5. A block takes as many cycles as there are stages, times the folding.
 """
 
 from hashsoc.gateware.family import Algorithm, Architecture, CoreType
@@ -12,8 +12,8 @@ from hashsoc.gateware.padding import Padding
 PADDING = Padding(trailer_bits=64, length_bytes=8, big_endian=False)
 
 # The logic that each stage may hold, in XOR gates; an adder counts as two. The first stage only
-# fetches. Of 34, the early ones are the shortest, because their wires are the longest.
-STAGES_18 = (0, *[5] * 17)
+# fetches. The early ones are short, because their wires are the longest.
+STAGES_18 = (0, 3, 4, *[5] * 15)
 STAGES_34 = (0, *[2] * 14, *[3] * 19)
 
 

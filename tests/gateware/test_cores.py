@@ -12,7 +12,7 @@ from hashsoc.gateware import catalogue
 from tests.gateware.core_bench import CoreBench
 from tests.models import model
 
-QUICK = {"cubehash:f2h", "sha256:x1-par3"}
+QUICK = {"bmw256:f4h-ppl4", "bmw256:x1", "cubehash:f2h", "sha256:x1-par3"}
 
 
 def engines():

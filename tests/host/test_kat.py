@@ -30,6 +30,16 @@ class Family:
 
 FAMILIES = (
     Family(
+        "bmw",
+        cores=("bmw256", "bmw512"),
+        device="sim:bmw256:f32h,bmw512:f32h",
+        messages=(
+            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
+        ),
+        monte_carlo="MonteCarlo_256.txt.xz",
+    ),
+    Family(
         "cubehash",
         cores=("cubehash",),
         device=SIM,

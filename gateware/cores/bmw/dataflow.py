@@ -1,4 +1,4 @@
-"""Arithmetic on words that know when they are ready, so that pipeline registers place themselves."""
+"""Arithmetic on words that know when they are ready, so that registers place themselves."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -79,7 +79,7 @@ class Dataflow(Logic):
     def _reduce(
         self, name: str, delay: int, join: Callable[..., Value], inputs: int, words: Sequence[Word]
     ) -> Word:
-        """Joins the earliest first: one partial result waits, and the latest has the least to do."""
+        """Joins the earliest first: one partial result waits, and the latest has least to do."""
         while len(words) > 1:
             words = sorted(words, key=Word.ready)
             words = [*words[inputs:], self.apply(name, delay, join, *words[:inputs])]
