@@ -18,13 +18,7 @@ STAGES_34 = (0, *[2] * 14, *[3] * 19)
 
 
 def _core(word_bits: int, sizes: tuple[int, int], mhz: tuple[float, ...]) -> CoreType:
-    architectures = (
-        ("x1", 1, 1, {}),
-        ("f32h", 33, 1, {"words_per_cycle": 1, "loops": ((1, 14),)}),
-        ("f4h-ppl4", 16, 4, {"words_per_cycle": 4, "loops": ((2, 4), (2, 3))}),
-        ("x1-ppl18", 18, 18, {"budgets": STAGES_18}),
-        ("x1-ppl34", 34, 34, {"budgets": STAGES_34}),
-    )
+    whole, folded, folded_pipeline, pipeline = mhz
     return CoreType(
         name=f"bmw{sizes[-1]}",
         hardware="bmw:build",
@@ -32,15 +26,24 @@ def _core(word_bits: int, sizes: tuple[int, int], mhz: tuple[float, ...]) -> Cor
             Algorithm(f"bmw{bits}", mode, bits, 2 * word_bits, PADDING, final_blocks=1)
             for mode, bits in enumerate(sizes)
         ),
-        architectures=tuple(
-            Architecture(name, cycles, clock, lanes, parameters)
-            for (name, cycles, lanes, parameters), clock in zip(architectures, mhz, strict=True)
+        architectures=(
+            Architecture("x1", 1, whole),
+            Architecture("f32h", 33, folded, 1, {"words_per_cycle": 1, "loops": [(1, 14)]}),
+            Architecture(
+                "f4h-ppl4",
+                16,
+                folded_pipeline,
+                4,
+                {"words_per_cycle": 4, "loops": [(2, 4), (2, 3)]},
+            ),
+            Architecture("x1-ppl18", 18, pipeline, 18, {"budgets": STAGES_18}),
+            Architecture("x1-ppl34", 34, pipeline, 34, {"budgets": STAGES_34}),
         ),
         default="f32h",
     )
 
 
 CORES = (
-    _core(32, (224, 256), mhz=(6, 37, 43, 43, 43)),
-    _core(64, (384, 512), mhz=(5, 28, 31, 35, 35)),
+    _core(32, (224, 256), mhz=(6, 37, 43, 43)),
+    _core(64, (384, 512), mhz=(5, 28, 31, 35)),
 )
