@@ -46,9 +46,7 @@ class Chaining(Core):
         chains.write(ending.valid, ending.lane, Cat(self.flow.at(w, period - 1) for w in new_h))
 
         state = chains.read(times.result.lane)
-        short, long = (state[-algorithm.digest_bits :] for algorithm in engine.algorithms)
-        digest = Mux(times.result.mode, long, Cat(short, long[len(short) :]))
-        self.comb += times.result.connect(self.send_results(digest))
+        self.comb += times.result.connect(self.send_results(state, from_end=True))
 
     def compress(self, m: list[Word], h: list[Word]) -> list[Word]:
         raise NotImplementedError
