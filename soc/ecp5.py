@@ -16,6 +16,25 @@ SEEDS = (1, 2, 3, 4)
 SECONDS_PER_RUN = 3600
 # Without -nowidelut, logic that is mostly XOR goes into wide multiplexers and doubles in size.
 SYNTHESIS = "synth_ecp5 -nowidelut"
+# Yosys would merge a sum of many words into a tree of LUTs, which is larger and has many more wires
+# than a carry chain for each addition. It leaves alone the cells that this rule makes.
+ADDER_RULE = r"""
+(* techmap_celltype = "$add $sub" *)
+module adder (A, B, Y);
+    parameter A_SIGNED = 0, B_SIGNED = 0, A_WIDTH = 1, B_WIDTH = 1, Y_WIDTH = 1;
+    parameter _TECHMAP_CELLTYPE_ = "";
+    localparam [0:0] MINUS = _TECHMAP_CELLTYPE_ == "$sub";
+    input [A_WIDTH-1:0] A;
+    input [B_WIDTH-1:0] B;
+    output [Y_WIDTH-1:0] Y;
+    wire [Y_WIDTH-1:0] differences, carries;
+    wire _TECHMAP_FAIL_ = Y_WIDTH < 32;
+    \$alu #(.A_SIGNED(A_SIGNED), .B_SIGNED(B_SIGNED),
+            .A_WIDTH(A_WIDTH), .B_WIDTH(B_WIDTH), .Y_WIDTH(Y_WIDTH))
+        _TECHMAP_REPLACE_ (.A(A), .B(B), .CI(MINUS), .BI(MINUS),
+                           .Y(Y), .X(differences), .CO(carries));
+endmodule
+"""
 PLACEMENT = ("--placer", "static")
 RESOURCES = {
     "TRELLIS_COMB": "luts",
@@ -95,7 +114,9 @@ def implement(
     """From the Verilog and `top`.lpf in `folder` to `top`.bit, made only if timing is met."""
     notify("synthesising")
     sources = " ".join(sorted(path.name for path in folder.glob("*.v")))
-    script = f"read_verilog {sources}; {SYNTHESIS} -top {top} -json {top}.json"
+    (folder / "adder.techmap").write_text(ADDER_RULE)
+    adders = f"proc; wreduce {top}; techmap -map adder.techmap {top}"  # The CPU keeps its own.
+    script = f"read_verilog {sources}; {adders}; {SYNTHESIS} -top {top} -json {top}.json"
     _run("yosys", ["-p", script], folder, "yosys")
 
     for seed in SEEDS:
