@@ -13,6 +13,8 @@ from tests.gateware.core_bench import CoreBench
 from tests.models import model
 
 QUICK = {
+    "bmw256:f4h-ppl4",
+    "bmw256:x1",
     "cubehash:f2h",
     "keccak:x1-ppl2",
     "sha256:x1-par3",

@@ -11,6 +11,7 @@ from tests.models import model
 from tests.support import vectors
 
 FILES = {
+    **{f"bmw{n}": ("bmw", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
     **{f"cubehash{n}": ("cubehash", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
     **{f"jh{n}": ("jh", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
     **{f"keccak{n}": ("keccak", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
