@@ -136,7 +136,10 @@ class BlockBuffer(Logic):
 
 
 class ResultPort(Logic):
-    """Sends a digest word by word. `value` must hold from `sink.valid` until `sink.ready`."""
+    """Sends a digest word by word. `value` must hold from `sink.valid` until `sink.ready`.
+
+    Only word `index` of it is read in a cycle, so a core may fetch just that one from a RAM.
+    """
 
     def __init__(self, engine: Engine, value: Value, source: Endpoint) -> None:
         layout = [("lane", len(source.lane)), ("mode", mode_bits(engine))]
@@ -144,7 +147,7 @@ class ResultPort(Logic):
 
         finals = [a.digest_bits // RESULT_BITS - 1 for a in engine.algorithms]
         words = split(self.wire("result_value", value), RESULT_BITS)[: max(finals) + 1]
-        index = Signal(index_bits(len(words)), name="result_index")
+        self.index = index = Signal(index_bits(len(words)), name="result_index")
         final = self.wire("result_final", index == by_mode(engine, finals, sink.mode))
         advance = self.wire("result_advance", ~source.valid | source.ready)
 
