@@ -1,5 +1,6 @@
 """What the models share."""
 
+from copy import copy
 from dataclasses import dataclass
 
 
@@ -19,8 +20,16 @@ class Model:
     """An iterated hash. A subclass gives `block_bytes`, `pad`, `initial`, `compress`, `output`.
 
     `compress(state, block, count, last)` is told the message bits up to the end of the block (0 if
-    it holds none) and whether it is the last, as a core is.
+    it holds none) and whether it is the last, as a core is. A family with a salt reads `salt`,
+    which is empty if none was given.
     """
+
+    salt = b""
+
+    def salted(self, salt):
+        other = copy(self)
+        other.salt = salt
+        return other
 
     def blocks(self, data, bits, before=0):
         """(block, count) for the end of a message, `before` bits of which are already hashed."""
@@ -45,8 +54,8 @@ class Model:
         ]
         return given, [self.run(blocks)]
 
-    def digest(self, data, bits=None):
-        return self.run(self.blocks(data, 8 * len(data) if bits is None else bits))
+    def digest(self, data, bits=None, salt=b""):
+        return self.salted(salt).run(self.blocks(data, 8 * len(data) if bits is None else bits))
 
 
 def with_one_bit(data, bits):
