@@ -20,6 +20,8 @@ NATIVE_ENGINES = [
     "cubehash:x1-par4",
     "sha256:x1",
     "sha512:x1",
+    "blake256:f4h4v",
+    "blake512:f4h4v",
 ]
 PLAN = simulated_plan(NATIVE_ENGINES)
 ALGORITHMS = [algorithm.name for engine in PLAN.engines for algorithm in engine.algorithms]

@@ -1,6 +1,7 @@
 """The test that every architecture of every family gets, by being in the catalogue.
 
-`make test` takes each core's default engine and those in `QUICK`; `make test-full` takes all.
+`make test` takes each core's default engine and those in `QUICK`; `make test-full` takes every
+architecture, and the engines with suffixes in `VARIANTS`.
 """
 
 import random
@@ -11,13 +12,28 @@ import pytest
 from hashsoc.gateware import catalogue
 from tests.gateware.core_bench import CoreBench
 from tests.models import model
+from tests.models.base import Block
 
-QUICK = {"cubehash:f2h", "sha256:x1-par3"}
+QUICK = {
+    "blake256:f2h-ppl2",
+    "blake256:f4h4v-salt",
+    "cubehash:f2h",
+    "sha256:x1-par3",
+}
+VARIANTS = {
+    "blake256:1g-salt",
+    "blake256:f2h-ppl4-salt",
+    "blake256:f4h-salt",
+    "blake256:x1-par4",
+    "blake256:x1-salt-par2",
+    "blake512:f2h-ppl2-salt",
+    "blake512:f4h4v-salt",
+}
 
 
 def engines():
     quick = QUICK | {f"{core.name}:{core.default}" for core in catalogue.cores()}
-    names = quick | {engine.name for engine in catalogue.engines()}
+    names = quick | VARIANTS | {engine.name for engine in catalogue.engines()}
     return [pytest.param(n, marks=[] if n in quick else [pytest.mark.full]) for n in sorted(names)]
 
 
@@ -34,9 +50,19 @@ class Traffic:
         self.blocks = [[] for _ in range(bench.engine.lanes)]
         self.expected = {}
 
+    def transcript(self, algorithm, data, bits, before=0):
+        """On a `-salt` engine each message has a salt of its own, in a block that goes ahead."""
+        engine, hasher = self.bench.engine, model(algorithm.name)
+        if not engine.salt:
+            return hasher.transcript(data, bits, before)
+        load = Block(self.random.randbytes(algorithm.block_bytes), load=True)
+        salt = load.data[: engine.core.salt_bytes]
+        blocks, results = hasher.salted(salt).transcript(data, bits, before)
+        return [load, *blocks], results
+
     def add(self, lane, algorithm, bits, before=0, abandon=False):
         data = self.random.randbytes(bits // 8 + 1)
-        blocks, results = model(algorithm.name).transcript(data, bits, before)
+        blocks, results = self.transcript(algorithm, data, bits, before)
         if abandon:
             blocks = blocks[: next(i for i, block in enumerate(blocks) if block.last)]
         else:
@@ -138,7 +164,7 @@ def test_a_message_of_zeros_wipes_a_lane(bench):
     """Afterwards no register or RAM in the model depends on what the lane held."""
     engine = bench.engine
     algorithm, lane = max(engine.algorithms, key=lambda a: a.block_bytes), engine.lanes - 1
-    blocks, results = model(algorithm.name).transcript(b"", 0)
+    blocks, results = Traffic(bench, 0).transcript(algorithm, b"", 0)
     wipe = [replace(block, data=bytes(len(block.data))) for block in blocks]
     wiping = [word for block in wipe for word in bench.send(lane, algorithm.mode, block)]
 

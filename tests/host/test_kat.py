@@ -30,6 +30,16 @@ class Family:
 
 FAMILIES = (
     Family(
+        "blake",
+        cores=("blake256", "blake512"),
+        device="sim:blake256:x1,blake512:x1",
+        messages=(
+            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
+        ),
+        monte_carlo="MonteCarlo_256.txt.xz",
+    ),
+    Family(
         "cubehash",
         cores=("cubehash",),
         device=SIM,
