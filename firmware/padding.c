@@ -30,8 +30,13 @@ static COLD void merge(const struct piece *tail, uint32_t offset, uint32_t bytes
     }
 }
 
-HOT uint32_t padding_append(const struct algorithm *algorithm, const struct piece *piece,
-                            uint64_t message_bits) {
+static COLD uint64_t count_blocks(const struct algorithm *algorithm, uint64_t bits,
+                                  uint32_t bytes) {
+    return (bits / 8 + bytes) / algorithm->block_bytes;
+}
+
+uint32_t padding_append(const struct algorithm *algorithm, const struct piece *piece,
+                        uint64_t message_bits) {
     const struct padding *rule = &algorithm->padding;
     const struct piece tail = {.address = piece->address, .ring = piece->ring};
     uint32_t bits = piece->bits, whole = bits / 8, size = algorithm->block_bytes;
@@ -42,7 +47,8 @@ HOT uint32_t padding_append(const struct algorithm *algorithm, const struct piec
     if (whole < size) {
         uint32_t address = piece_address(&tail, whole & ~3u), shift = 8 * (whole % 4);
         uint32_t word = buffer_word(address);
-        uint32_t marker = bits % 8 ? marked(rule, word >> shift & 0xff, bits % 8) : rule->marker;
+        uint32_t marker = bits % 8 ? marked(rule, word >> shift & 0xff, bits % 8)
+                                   : rule->marker * rule->marks_whole_bytes;
         buffer_set_word(address, (word & ((1u << shift) - 1)) | (marker & 0xff) << shift);
         clear(&tail, (whole & ~3u) + 4, size);
         if (marker >> 8)
@@ -55,7 +61,7 @@ HOT uint32_t padding_append(const struct algorithm *algorithm, const struct piec
 
     uint64_t length = rule->length_bytes ? message_bits : 0;
     if (rule->counts_blocks)
-        length = ((message_bits - bits) / 8 + size) / algorithm->block_bytes;
+        length = count_blocks(algorithm, message_bits - bits, size);
     uint32_t step = rule->big_endian ? -1u : 1;
     field += rule->big_endian ? rule->length_bytes - 1 : 0;
     for (; length; length >>= 8, field += step)

@@ -18,6 +18,7 @@ QUICK = {
     "blake256:f2h-ppl2",
     "blake256:f4h4v-salt",
     "cubehash:f2h",
+    "keccak:x1-ppl2",
     "sha256:x1-par3",
 }
 VARIANTS = {
