@@ -24,6 +24,8 @@ NATIVE_ENGINES = [
     "sha512:x1",
     "bmw256:f32h",
     "bmw512:f32h",
+    "blake256:f4h4v",
+    "blake512:f4h4v",
 ]
 PLAN = simulated_plan(NATIVE_ENGINES)
 ALGORITHMS = [algorithm.name for engine in PLAN.engines for algorithm in engine.algorithms]

@@ -12,6 +12,7 @@ from tests.support import vectors
 
 FILES = {
     **{f"bmw{n}": ("bmw", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
+    **{f"blake{n}": ("blake", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
     **{f"cubehash{n}": ("cubehash", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
     **{f"jh{n}": ("jh", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
     **{f"keccak{n}": ("keccak", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
