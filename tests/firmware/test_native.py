@@ -18,6 +18,7 @@ from tests.wrapping import hash_across_ring_end
 
 NATIVE_ENGINES = [
     "cubehash:x1-par4",
+    "groestl256:f8v-pq",
     "sha256:x1",
     "sha512:x1",
 ]

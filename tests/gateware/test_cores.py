@@ -12,7 +12,7 @@ from hashsoc.gateware import catalogue
 from tests.gateware.core_bench import CoreBench
 from tests.models import model
 
-QUICK = {"cubehash:f2h", "sha256:x1-par3"}
+QUICK = {"cubehash:f2h", "groestl256:f8v-pq", "groestl256:x1-ppl2", "sha256:x1-par3"}
 
 
 def engines():

@@ -40,6 +40,16 @@ FAMILIES = (
         monte_carlo="MonteCarlo_384.txt.xz",
     ),
     Family(
+        "groestl",
+        cores=("groestl256", "groestl512"),
+        device="sim:groestl256:x1,groestl512:x1",
+        messages=(
+            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
+        ),
+        monte_carlo="MonteCarlo_224.txt.xz",
+    ),
+    Family(
         "sha2",
         cores=("sha256", "sha512"),
         device=SIM,

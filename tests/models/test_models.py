@@ -12,6 +12,7 @@ from tests.support import vectors
 
 FILES = {
     **{f"cubehash{n}": ("cubehash", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
+    **{f"groestl{n}": ("groestl", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
     **{f"sha{n}": ("sha2", f"SHA{n}ShortMsg.rsp.xz") for n in (224, 256, 384, 512)},
     **{f"sha512-{n}": ("sha2", f"SHA512_{n}ShortMsg.rsp.xz") for n in (224, 256)},
 }
