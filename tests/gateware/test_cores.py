@@ -20,6 +20,8 @@ QUICK = {
     "bmw256:f4h-ppl4",
     "bmw256:x1",
     "cubehash:f2h",
+    "groestl256:f8v-pq",
+    "groestl256:x1-ppl2",
     "keccak:x1-ppl2",
     "sha256:x1-par3",
     "skein256:x1",

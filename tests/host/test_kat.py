@@ -35,72 +35,35 @@ class Family:
         return ["kat", "-d", self.device, *(["-a", self.algorithm] if self.algorithm else [])]
 
 
+SHORT_AND_LONG = (
+    *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+    *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
+)
+SKEIN_FILES = (
+    *SHORT_AND_LONG,
+    "skein_golden_kat.txt.xz",
+    "generated_skein_tree_and_arguments.txt.xz",
+)
+SKEIN_CORES = ("skein256", "skein512", "skein1024")
+
+
+def competitor(folder, *engines):
+    cores = tuple(engine.partition(":")[0] for engine in engines)
+    return Family(
+        folder, cores, "sim:" + ",".join(engines), SHORT_AND_LONG, "MonteCarlo_256.txt.xz"
+    )
+
+
 FAMILIES = (
-    *(
-        Family(
-            folder,
-            cores=("skein256", "skein512", "skein1024"),
-            device=SKEIN_SIM,
-            messages=(
-                *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-                *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-                "skein_golden_kat.txt.xz",
-                "generated_skein_tree_and_arguments.txt.xz",
-            ),
-            monte_carlo="MonteCarlo_256.txt.xz",
-            algorithm=version,
-        )
-        for folder, version in (("skein", "skein"), ("skein/v1.2", "skein-v1.2"))
-    ),
+    competitor("blake", "blake256:x1", "blake512:x1"),
+    competitor("bmw", "bmw256:f32h", "bmw512:f32h"),
+    competitor("groestl", "groestl256:x1", "groestl512:x1"),
+    competitor("jh", "jh:x1"),
+    competitor("keccak", "keccak:x1"),
+    Family("cubehash", ("cubehash",), SIM, SHORT_AND_LONG, "MonteCarlo_384.txt.xz"),
+    Family("skein", SKEIN_CORES, SKEIN_SIM, SKEIN_FILES, "MonteCarlo_256.txt.xz", "skein"),
     Family(
-        "bmw",
-        cores=("bmw256", "bmw512"),
-        device="sim:bmw256:f32h,bmw512:f32h",
-        messages=(
-            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-        ),
-        monte_carlo="MonteCarlo_256.txt.xz",
-    ),
-    Family(
-        "blake",
-        cores=("blake256", "blake512"),
-        device="sim:blake256:x1,blake512:x1",
-        messages=(
-            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-        ),
-        monte_carlo="MonteCarlo_256.txt.xz",
-    ),
-    Family(
-        "cubehash",
-        cores=("cubehash",),
-        device=SIM,
-        messages=(
-            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-        ),
-        monte_carlo="MonteCarlo_384.txt.xz",
-    ),
-    Family(
-        "jh",
-        cores=("jh",),
-        device="sim:jh:x1",
-        messages=(
-            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-        ),
-        monte_carlo="MonteCarlo_224.txt.xz",
-    ),
-    Family(
-        "keccak",
-        cores=("keccak",),
-        device="sim:keccak:x1",
-        messages=(
-            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-        ),
-        monte_carlo="MonteCarlo_256.txt.xz",
+        "skein/v1.2", SKEIN_CORES, SKEIN_SIM, SKEIN_FILES, "MonteCarlo_256.txt.xz", "skein-v1.2"
     ),
     Family(
         "sha2",

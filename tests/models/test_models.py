@@ -11,11 +11,11 @@ from tests.models import model
 from tests.support import vectors
 
 FILES = {
-    **{f"bmw{n}": ("bmw", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
-    **{f"blake{n}": ("blake", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
-    **{f"cubehash{n}": ("cubehash", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
-    **{f"jh{n}": ("jh", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
-    **{f"keccak{n}": ("keccak", f"ShortMsgKAT_{n}.txt.xz") for n in (224, 256, 384, 512)},
+    **{
+        f"{family}{n}": (family, f"ShortMsgKAT_{n}.txt.xz")
+        for family in ("blake", "bmw", "cubehash", "groestl", "jh", "keccak")
+        for n in (224, 256, 384, 512)
+    },
     **{f"sha{n}": ("sha2", f"SHA{n}ShortMsg.rsp.xz") for n in (224, 256, 384, 512)},
     **{f"sha512-{n}": ("sha2", f"SHA512_{n}ShortMsg.rsp.xz") for n in (224, 256)},
     **{f"sha3-{n}": ("sha3", f"SHA3_{n}ShortMsg.rsp.xz") for n in (224, 256, 384, 512)},
