@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "Vtop___024root.h"
+#include "Vtop__Syms.h"
 #include "clocks.h"
 #include "phy.h"
 
@@ -88,5 +88,6 @@ int main(int, char **argv) {
     }
     top.final();
     if (*argv[5])
-        std::ofstream(argv[5]).write(reinterpret_cast<char *>(top.rootp), sizeof *top.rootp);
+        std::ofstream(argv[5]).write(reinterpret_cast<char *>(top.rootp->vlSymsp),
+                                     sizeof(Vtop__Syms));
 }
