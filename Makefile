@@ -4,12 +4,14 @@ BIN := .venv/bin
 PACKAGES := bench boards firmware gateware host soc
 C_FILES = $(shell find $(PACKAGES) tests -name '*.[ch]' -o -name '*.cpp')
 JOBS ?= 2
+BOARD ?= ulx3s
+PROFILE ?= default
 UV ?= uv
 
 DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 
-.PHONY: help setup demo lint format test test-full tree-plots lock clean
+.PHONY: help setup demo lint format test test-full bitstream tree-plots lock clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-10s %s\n", $$1, $$2 }'
@@ -40,11 +42,14 @@ format: setup ## Format Python, C and C++ in place
 test: lint ## Lint, then run the tests
 	$(BIN)/pytest -n $(JOBS)
 
-test-full: setup ## Run the tests, with every case of the official vectors
+test-full: setup ## Run the tests, with every architecture and every official case
 	$(BIN)/pytest -n $(JOBS) -m 'full or not full'
 
 tree-plots: setup ## Measure Skein's tree mode on 1 to 8 simulated cores, and plot it
 	$(BIN)/python -m hashsoc.bench.tree_speedup
+
+bitstream: setup ## Build a bitstream; BOARD= and PROFILE= choose it
+	$(BIN)/hashsoc build $(BOARD) --profile $(PROFILE)
 
 lock: ## Bring requirements.lock in line with pyproject.toml (needs uv)
 	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
