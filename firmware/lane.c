@@ -13,8 +13,7 @@ static uint32_t events_due;
 
 static struct {
     uint32_t time;
-    uint32_t blocks[ENGINE_COUNT];
-    bool busy[ENGINE_COUNT];
+    uint32_t tally[ENGINE_COUNT];
 } last_check;
 
 /* Returns its weight. */
@@ -28,8 +27,6 @@ static inline uint32_t end_job(struct lane *lane) {
 void lanes_abort(void) {
     dma_reset();
     events_due = 0;
-    for (uint32_t i = 0; i < ENGINE_COUNT; i++)
-        last_check.busy[i] = false;
     for (struct lane *lane = lanes; lane < lanes + LANE_COUNT; lane++) {
         lane->results_come = lane->results_asked;
         while (lane->read != lane->submitted)
@@ -106,22 +103,20 @@ bool lanes_busy(void) {
     return events_due;
 }
 
-static bool has_jobs(const struct engine *engine) {
-    for (uint32_t i = 0; i < engine->lanes; i++)
-        if (!lane_is_idle(&lanes[engine->first_lane + i]))
-            return true;
-    return false;
-}
-
+/* Any block read, job begun or result stored changes an engine's tally. */
 static COLD const struct engine *check_progress(void) {
     last_check.time = system_ticks();
-    for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
-        uint32_t blocks = dma_counters(i).blocks;
-        bool busy = has_jobs(&engines[i]);
-        if (busy && last_check.busy[i] && blocks == last_check.blocks[i])
-            return &engines[i];
-        last_check.busy[i] = busy;
-        last_check.blocks[i] = blocks;
+    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
+        uint32_t tally = dma_counters(engine->index).blocks;
+        bool busy = false;
+        for (uint32_t i = 0; i < engine->lanes; i++) {
+            const struct lane *lane = &lanes[engine->first_lane + i];
+            tally += (uint32_t)lane->submitted << 16 | lane->results_come << 24;
+            busy |= !lane_is_idle(lane);
+        }
+        if (busy && tally == last_check.tally[engine->index])
+            return engine;
+        last_check.tally[engine->index] = tally;
     }
     return NULL;
 }

@@ -57,5 +57,5 @@ bool lanes_next_receipt(struct receipt *receipt);
 
 bool lanes_busy(void);
 
-/* An engine that has had work and taken no block for a long time, or none. Call it often. */
+/* An engine that has work and has done nothing for a long time, or none. Call it often. */
 const struct engine *lanes_find_hung(void);

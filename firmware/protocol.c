@@ -58,6 +58,7 @@ static void answer_status(uint8_t tag) {
 /* Until the answer has gone, the ring belongs to pattern.c. */
 static bool borrow_ring(void) {
     deframer_hold(true);
+    ring_collect();
     return !messages_in_use() && !ring_has_news();
 }
 
