@@ -15,6 +15,6 @@ BOARD = Board(
     name="ulx3s",
     platform=platform,
     variants=("85F",),
-    profiles={"default": ("cubehash:x1-par4", "sha256:x1")},
+    profiles={"default": ("cubehash:x1-par4", "sha256:x1"), "bmw": ("bmw256:f4h-ppl4",)},
     reset_button="rst",
 )
