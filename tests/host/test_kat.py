@@ -2,6 +2,7 @@
 
 import hashlib
 import lzma
+import re
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -11,7 +12,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.host import kat
 from hashsoc.host.progress import Progress
 from tests.host.cli_helpers import complaints, refusal
-from tests.support import SIM, hashsoc, vectors
+from tests.support import SIM, SKEIN_SIM, hashsoc, vectors
 
 SPREAD = 14
 """Cases a file. Thirteen steps divide no file evenly, so most cases end inside a byte."""
@@ -26,48 +27,43 @@ class Family:
     device: str
     messages: tuple[str, ...]
     monte_carlo: str
+    algorithm: str | None = None
+    """For `-a`, where the headers do not settle it."""
+
+    @property
+    def command(self):
+        return ["kat", "-d", self.device, *(["-a", self.algorithm] if self.algorithm else [])]
+
+
+SHORT_AND_LONG = (
+    *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+    *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
+)
+SKEIN_FILES = (
+    *SHORT_AND_LONG,
+    "skein_golden_kat.txt.xz",
+    "generated_skein_tree_and_arguments.txt.xz",
+)
+SKEIN_CORES = ("skein256", "skein512", "skein1024")
+
+
+def competitor(folder, *engines):
+    cores = tuple(engine.partition(":")[0] for engine in engines)
+    return Family(
+        folder, cores, "sim:" + ",".join(engines), SHORT_AND_LONG, "MonteCarlo_256.txt.xz"
+    )
 
 
 FAMILIES = (
+    competitor("blake", "blake256:x1", "blake512:x1"),
+    competitor("bmw", "bmw256:f32h", "bmw512:f32h"),
+    competitor("groestl", "groestl256:x1", "groestl512:x1"),
+    competitor("jh", "jh:x1"),
+    competitor("keccak", "keccak:x1"),
+    Family("cubehash", ("cubehash",), SIM, SHORT_AND_LONG, "MonteCarlo_384.txt.xz"),
+    Family("skein", SKEIN_CORES, SKEIN_SIM, SKEIN_FILES, "MonteCarlo_256.txt.xz", "skein"),
     Family(
-        "bmw",
-        cores=("bmw256", "bmw512"),
-        device="sim:bmw256:f32h,bmw512:f32h",
-        messages=(
-            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-        ),
-        monte_carlo="MonteCarlo_256.txt.xz",
-    ),
-    Family(
-        "cubehash",
-        cores=("cubehash",),
-        device=SIM,
-        messages=(
-            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-        ),
-        monte_carlo="MonteCarlo_384.txt.xz",
-    ),
-    Family(
-        "jh",
-        cores=("jh",),
-        device="sim:jh:x1",
-        messages=(
-            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-        ),
-        monte_carlo="MonteCarlo_224.txt.xz",
-    ),
-    Family(
-        "keccak",
-        cores=("keccak",),
-        device="sim:keccak:x1",
-        messages=(
-            *(f"ShortMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
-            *(f"LongMsgKAT_{bits}.txt.xz" for bits in (256, 512)),
-        ),
-        monte_carlo="MonteCarlo_256.txt.xz",
+        "skein/v1.2", SKEIN_CORES, SKEIN_SIM, SKEIN_FILES, "MonteCarlo_256.txt.xz", "skein-v1.2"
     ),
     Family(
         "sha2",
@@ -79,6 +75,17 @@ FAMILIES = (
         ),
         monte_carlo="SHA256Monte.rsp.xz",
     ),
+    Family(
+        "sha3",
+        cores=("keccak",),
+        device="sim:keccak:x1",
+        messages=(
+            *(f"SHA3_{bits}ShortMsg.rsp.xz" for bits in (224, 256, 384, 512)),
+            *(f"SHA3_{bits}LongMsg.rsp.xz" for bits in (256, 512)),
+            *(f"SHAKE{strength}ShortMsg.rsp.xz" for strength in (128, 256)),
+        ),
+        monte_carlo="SHAKE256Monte.rsp.xz",
+    ),
 )
 each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.folder)
 
@@ -86,6 +93,10 @@ each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: fam
 def assert_passes(result, count):
     assert result.stdout.decode().splitlines()[-1:] == [f"{count} passed, 0 failed"], result
     assert result.returncode == 0
+
+
+def count_cases(path):
+    return len(re.findall(rb"\n(MD =|Output =|Result:)", lzma.decompress(path.read_bytes())))
 
 
 def sha256_case(message, digest=None):
@@ -101,7 +112,7 @@ def test_every_core_has_official_vectors():
 @each_family
 def test_a_spread_of_official_cases(family):
     files = [vectors(family.folder, name) for name in family.messages]
-    result = hashsoc("kat", "-d", family.device, "--limit", str(SPREAD), *files)
+    result = hashsoc(*family.command, "--limit", str(SPREAD), *files)
     assert_passes(result, SPREAD * len(files))
 
 
@@ -112,20 +123,19 @@ def test_a_spread_of_official_cases(family):
 )
 def test_every_official_case(family, name):
     path = vectors(family.folder, name)
-    count = lzma.decompress(path.read_bytes()).count(b"\nMD =")
-    assert_passes(hashsoc("kat", "-d", family.device, path), count)
+    assert_passes(hashsoc(*family.command, path), count_cases(path))
 
 
 @each_family
 @pytest.mark.parametrize("count", [1, pytest.param(3, marks=pytest.mark.full)])
 def test_monte_carlo_checkpoints(family, count):
     path = vectors(family.folder, family.monte_carlo)
-    assert_passes(hashsoc("kat", "-d", family.device, "--limit", str(count), path), count)
+    assert_passes(hashsoc(*family.command, "--limit", str(count), path), count)
 
 
 def test_the_cavp_chain_starts_afresh_at_each_checkpoint():
     suite = kat.load(str(vectors("sha2", "SHA384Monte.rsp.xz")))
-    software = SimpleNamespace(new=lambda name, data, engine: hashlib.new(name, data))
+    software = SimpleNamespace(new=lambda name, data, **_: hashlib.new(name, data))
     with Progress(lambda: None) as progress:
         results = list(suite.limited(3).run(software, None, progress))
     assert [digest for _, digest in results] == [answer.digest for answer in suite.answers[:3]]
