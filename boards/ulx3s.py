@@ -15,6 +15,10 @@ BOARD = Board(
     name="ulx3s",
     platform=platform,
     variants=("85F",),
-    profiles={"default": ("cubehash:x1-par4", "sha256:x1"), "skein": ("skein512:x8-ppl10",)},
+    profiles={
+        "default": ("cubehash:x1-par4", "sha256:x1"),
+        "bmw": ("bmw256:f4h-ppl4",),
+        "skein": ("skein512:x8-ppl10",),
+    },
     reset_button="rst",
 )
