@@ -9,6 +9,7 @@
 #define PATIENCE_CYCLES (1u << 20)
 
 static struct lane lanes[LANE_COUNT];
+static struct lane *next_lanes[ENGINE_COUNT];
 static uint32_t events_due;
 
 static struct {
@@ -36,10 +37,12 @@ void lanes_abort(void) {
 
 void lanes_reset(void) {
     lanes_abort();
-    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++)
+    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
+        next_lanes[engine->index] = &lanes[engine->first_lane];
         for (uint8_t i = 0, number = engine->first_lane; i < engine->lanes; i++, number++)
             lanes[number] = (struct lane){
                 .number = number, .workspace = engine->workspace + i * engine->workspace_bytes};
+    }
 }
 
 static COLD struct lane *acquire_all(struct lane *first, uint32_t count, struct message *owner) {
@@ -52,14 +55,19 @@ static COLD struct lane *acquire_all(struct lane *first, uint32_t count, struct 
 }
 
 struct lane *lanes_acquire(const struct engine *engine, uint32_t count, struct message *owner) {
-    struct lane *lane = &lanes[engine->first_lane], *end = lane + engine->lanes;
+    struct lane *first = &lanes[engine->first_lane], *end = first + engine->lanes;
     if (count > 1)
-        return acquire_all(lane, count, owner);
-    for (; lane < end; lane++)
+        return acquire_all(first, count, owner);
+    struct lane *start = next_lanes[engine->index], *next = start;
+    do {
+        struct lane *lane = next++;
+        next = next == end ? first : next;
         if (!lane->owner) {
             lane->owner = owner;
+            next_lanes[engine->index] = next;
             return lane;
         }
+    } while (next != start);
     return NULL;
 }
 
@@ -85,7 +93,7 @@ bool lanes_next_receipt(struct receipt *receipt) {
 
     if (event.result) {
         /* A broken engine may give a result that nobody asked for. */
-        if (event.lane >= LANE_COUNT || lane->results_come == lane->results_asked)
+        if (event.lane >= LANE_COUNT || !lane_expects_result(lane))
             return false;
         bool *flag = lane->flags[lane->results_come++ % DMA_QUEUE_DEPTH];
         if (flag)

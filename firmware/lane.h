@@ -35,7 +35,7 @@ void lanes_reset(void);
 /* Drops every job, but leaves the lanes to their owners. */
 void lanes_abort(void);
 
-/* The lowest lane of the engine that has no owner or, if `count` says so, all its lanes; or none.
+/* The engine's next lane in turn that has no owner or, if `count` says so, all its lanes; or none.
  */
 struct lane *lanes_acquire(const struct engine *engine, uint32_t count, struct message *owner);
 
@@ -44,8 +44,12 @@ static inline bool lane_has_room(const struct lane *lane) {
            (uint8_t)(lane->results_asked - lane->results_come) < DMA_QUEUE_DEPTH;
 }
 
+static inline bool lane_expects_result(const struct lane *lane) {
+    return lane->results_asked != lane->results_come;
+}
+
 static inline bool lane_is_idle(const struct lane *lane) {
-    return lane->results_asked == lane->results_come && lane->submitted == lane->read;
+    return !lane_expects_result(lane) && lane->submitted == lane->read;
 }
 
 /* The lane must have room. `flag`, if there is one, is set when the result has been stored. */

@@ -180,19 +180,22 @@ static COLD void retry(void) {
 }
 
 HOT bool messages_poll(void) {
-    /* A run of events for one message wakes it once. */
+    /* A run of events for one message wakes it once, and only if it can do something. */
     struct message *due = NULL;
-    do {
-        struct receipt receipt;
-        struct message *message = lanes_next_receipt(&receipt) ? receipt.lane->owner : NULL;
-        if (message && !receipt.result) {
+    for (struct receipt receipt; lanes_next_receipt(&receipt);) {
+        struct message *message = receipt.lane->owner;
+        if (!receipt.result) {
             message->bytes_read += receipt.length;
             message->checksum += receipt.checksum;
+            if (!message->oldest && lane_expects_result(receipt.lane))
+                continue;
         }
         if (due && due != message)
             wake(due);
         due = message;
-    } while (due);
+    }
+    if (due)
+        wake(due);
     if (retries.oldest)
         retry();
     const struct engine *hung = lanes_find_hung();

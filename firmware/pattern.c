@@ -1,5 +1,7 @@
 #include "pattern.h"
 
+#include <stddef.h>
+
 #include "drivers/buffer.h"
 #include "drivers/system.h"
 #include "hot.h"
@@ -11,6 +13,7 @@
 /* Feeds one message, from two pieces in turn. */
 struct feeder {
     uint64_t bits_left;
+    const struct recipe *recipe; /* Until its message has been opened. */
     struct piece pieces[2];
     uint32_t tail, digest;
     uint8_t seed, key_bytes, turn;
@@ -85,45 +88,59 @@ static void feed(struct feeder *feeder, struct piece *piece, struct message *mes
     message_append(message, piece);
 }
 
-/* Returns the recipe. */
-static HOT_MESSAGE const struct recipe *prepare(struct feeder *feeder, uint32_t index,
-                                                sampler *describe, const void *context) {
+static COLD void prepare(struct feeder *feeder, uint32_t index, sampler *describe,
+                         const void *context) {
     struct sample sample;
     describe(index, &sample, context);
+    feeder->recipe = sample.recipe;
     feeder->bits_left = sample.bits;
     feeder->tail = PATTERN_TAILS + (feeder - feeders) * PATTERN_TAIL_BYTES;
     feeder->digest = sample.digest;
     feeder->seed = sample.seed;
     feeder->key_bytes = sample.key_bytes;
     feeder->pieces[0].users = feeder->pieces[1].users = 0;
-    return sample.recipe;
+}
+
+/* Opens the messages that are due and gives each open one a piece. Returns whether more pieces may
+ * follow at once. */
+static HOT bool feed_all(const struct feeder *end) {
+    bool more = false;
+    struct message *message = messages;
+    for (struct feeder *feeder = feeders; feeder < end; feeder++, message++) {
+        if (feeder->recipe) {
+            enum refusal refusal = message_open(message, feeder->recipe, store);
+            feeder->recipe = NULL;
+            if (refusal)
+                outcome = refusal;
+        }
+        struct piece *piece = &feeder->pieces[feeder->turn];
+        if (!message->open || piece->users)
+            continue;
+        if (message->arguments_due)
+            feed_key(feeder, piece, message);
+        else
+            feed(feeder, piece, message);
+        more |= message->open;
+    }
+    return more;
 }
 
 HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
                               const void *context, bool interruptible) {
     outcome = REFUSAL_NONE;
     unfinished = count;
-    for (uint32_t started = 0; unfinished && !outcome;) {
-        bool fed = false; /* And not finished with: more may follow at once. */
-        struct message *message = messages;
-        for (struct feeder *feeder = feeders; feeder < feeders + at_once; feeder++, message++) {
-            if (started < count && !message->in_use && !outcome) {
-                const struct recipe *recipe = prepare(feeder, started, describe, context);
-                if (!started++)
-                    began = system_cycles();
-                outcome = message_open(message, recipe, store);
-            }
-            if (message->open && !feeder->pieces[feeder->turn].users) {
-                if (message->arguments_due)
-                    feed_key(feeder, &feeder->pieces[feeder->turn], message);
-                else
-                    feed(feeder, &feeder->pieces[feeder->turn], message);
-                fed |= message->open;
-            }
+    at_once = at_once < count ? at_once : count;
+    for (uint32_t i = 0; i < at_once; i++)
+        prepare(&feeders[i], i, describe, context);
+
+    began = system_cycles();
+    for (uint32_t prepared = at_once; unfinished && !outcome;) {
+        while (feed_all(feeders + at_once)) {
         }
-        if (fed)
-            continue;
         messages_poll();
+        for (uint32_t i = 0; prepared < count && i < at_once; i++)
+            if (!messages[i].in_use)
+                prepare(&feeders[i], prepared++, describe, context);
         if (!link_stall() && interruptible)
             outcome = REFUSAL_CANCELLED;
     }

@@ -15,7 +15,8 @@ enum progress {
 };
 
 /* A stage of a message's construction. It does all that it can without waiting. It is called again
- * when a piece has come or jobs have ended. */
+ * when a piece has come, when a job ends while pieces wait, and at the latest with the next result
+ * or when the lane falls idle. */
 typedef enum progress stage(struct message *message);
 
 /* A Skein tree, or a part of one. Levels count from 1, the leaves. */

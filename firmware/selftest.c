@@ -20,10 +20,11 @@ static uint32_t digest_address(uint32_t lane) {
 }
 
 static void describe(uint32_t lane, struct sample *sample, const void *context) {
-    static struct recipe recipe;
+    static struct recipe recipes[MAX_ENGINE_LANES];
+    struct recipe *recipe = &recipes[lane];
     const struct round *round = context;
     const struct known_answer *answer = answer_for(round, lane);
-    recipe = (struct recipe){
+    *recipe = (struct recipe){
         .engine = round->engine,
         .algorithm = answer->algorithm,
         .output_bits = answer->output_bits,
@@ -31,9 +32,9 @@ static void describe(uint32_t lane, struct sample *sample, const void *context) 
         .tree = {.leaf = answer->tree[0], .fanout = answer->tree[1], .height = answer->tree[2]},
     };
     /* An engine with a controller has every other tree in hardware. */
-    recipe.tree.in_hardware = recipe.tree.leaf && round->engine->has_tree && round->number % 2;
-    recipe_complete(&recipe);
-    *sample = (struct sample){&recipe, answer->bits, digest_address(lane), answer->seed,
+    recipe->tree.in_hardware = recipe->tree.leaf && round->engine->has_tree && round->number % 2;
+    recipe_complete(recipe);
+    *sample = (struct sample){recipe, answer->bits, digest_address(lane), answer->seed,
                               answer->key_bytes};
 }
 

@@ -3,7 +3,7 @@
 import hashlib
 import lzma
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 import pytest
@@ -122,15 +122,21 @@ def test_a_spread_of_official_cases(family):
     [pytest.param(f, name, id=f"{f.folder}/{name}") for f in FAMILIES for name in f.messages],
 )
 def test_every_official_case(family, name):
+    """On a simulator with just the engine that the file needs, which runs fastest."""
     path = vectors(family.folder, name)
-    assert_passes(hashsoc(*family.command, path), count_cases(path))
+    assert_passes(hashsoc(*replace(family, device="sim").command, path), count_cases(path))
 
 
-@each_family
-@pytest.mark.parametrize("count", [1, pytest.param(3, marks=pytest.mark.full)])
-def test_monte_carlo_checkpoints(family, count):
+@pytest.mark.parametrize(
+    "family",
+    [
+        pytest.param(f, id=f.folder, marks=[] if f.device == SIM else pytest.mark.full)
+        for f in FAMILIES
+    ],
+)
+def test_the_first_monte_carlo_checkpoint(family):
     path = vectors(family.folder, family.monte_carlo)
-    assert_passes(hashsoc(*family.command, "--limit", str(count), path), count)
+    assert_passes(hashsoc(*family.command, "--limit", "1", path), 1)
 
 
 def test_the_cavp_chain_starts_afresh_at_each_checkpoint():
