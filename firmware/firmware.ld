@@ -14,7 +14,9 @@ SECTIONS {
     .data : { *(.data .data.* .sdata .sdata.*) } > sram
     .bss : {
         bss_start = .;
-        *(.sbss .sbss.* .bss .bss.* COMMON)
+        *(.sbss .sbss.*)
+        *(SORT(.bss.hot.*))
+        *(.bss .bss.* COMMON)
         . = ALIGN(4);
         bss_end = .;
     } > sram

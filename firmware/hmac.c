@@ -10,7 +10,7 @@
 #define OUTER_PAD 0x5c5c5c5cu
 
 static uint32_t block_bytes(const struct message *message) {
-    return message->recipe.algorithm->block_bytes;
+    return message->recipe->algorithm->block_bytes;
 }
 
 static uint32_t digest_address(const struct message *message) {
@@ -41,7 +41,7 @@ static enum progress start_outer(struct message *message) {
     uint32_t workspace = message->lane->workspace;
     struct piece piece = in_workspace(workspace, block_bytes(message), true);
     lay_key(message, &piece, INNER_PAD ^ OUTER_PAD);
-    piece.bits += 8u * message->recipe.algorithm->digest_bytes;
+    piece.bits += 8u * message->recipe->algorithm->digest_bytes;
     padded_begin(message, workspace);
     absorb_piece(message, &piece, 0);
     return go_on(message, output);
@@ -55,7 +55,7 @@ static enum progress start_inner(struct message *message) {
     if (!is_idle(message))
         return PROGRESS_WAITING;
     if (message->string.bits > 8 * block_bytes(message)) {
-        uint32_t bytes = message->recipe.algorithm->digest_bytes;
+        uint32_t bytes = message->recipe->algorithm->digest_bytes;
         struct piece shortened = in_workspace(digest_address(message), bytes, true);
         lay_key(message, &shortened, INNER_PAD);
     }

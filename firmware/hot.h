@@ -10,3 +10,6 @@
 #define HOT IN_SECTION("event")           /* For every event. */
 #define HOT_MESSAGE IN_SECTION("message") /* For every plain message, or piece of one. */
 #define COLD __attribute__((noinline))
+
+/* The data cache is of the same kind, so the tables with a row for each lane lie side by side. */
+#define HOT_DATA(order) __attribute__((section(".bss.hot." #order)))

@@ -8,7 +8,7 @@
 /* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
 #define PATIENCE_CYCLES (1u << 20)
 
-static struct lane lanes[LANE_COUNT];
+static HOT_DATA(1) struct lane lanes[LANE_COUNT];
 static struct lane *next_lanes[ENGINE_COUNT];
 static uint32_t events_due;
 

@@ -9,7 +9,7 @@ struct queue {
     struct message *oldest, *newest;
 };
 
-struct message messages[MAX_MESSAGES];
+HOT_DATA(3) struct message messages[MAX_MESSAGES];
 struct engine_health health[ENGINE_COUNT];
 
 static struct queue retries;
@@ -32,7 +32,7 @@ static COLD void retry_later(struct message *message) {
 
 static COLD void grant_lanes(struct queue *queue) {
     for (struct message *heir; (heir = queue->oldest);) {
-        heir->lane = lanes_acquire(heir->recipe.engine, heir->lane_count, heir);
+        heir->lane = lanes_acquire(heir->recipe->engine, heir->lane_count, heir);
         if (!heir->lane)
             return;
         queue->oldest = heir->next;
@@ -44,7 +44,7 @@ static HOT_MESSAGE void retire(struct message *message) {
     message->in_use = false;
     for (uint32_t i = 0; i < message->lane_count; i++)
         message->lane[i].owner = NULL;
-    struct queue *queue = &waiting[message->recipe.engine->index];
+    struct queue *queue = &waiting[message->recipe->engine->index];
     if (queue->oldest)
         grant_lanes(queue);
 }
@@ -95,7 +95,7 @@ bool messages_in_use(void) {
 
 bool messages_hold_a_key(void) {
     for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
-        if (message->in_use && recipe_has(&message->recipe, ARGUMENT_KEY))
+        if (message->in_use && recipe_has(message->recipe, ARGUMENT_KEY))
             return true;
     return false;
 }
@@ -110,7 +110,7 @@ HOT_MESSAGE enum refusal message_open(struct message *message, const struct reci
         return REFUSAL_NO_LANE;
 
     lanes_promised[index] += lane_count;
-    message->recipe = *recipe;
+    message->recipe = recipe;
     message->string = (struct string){0};
     message->deliver = deliver;
     message->stage = recipe->start;
@@ -128,7 +128,7 @@ HOT_MESSAGE enum refusal message_open(struct message *message, const struct reci
 }
 
 static void close_input(struct message *message) {
-    lanes_promised[message->recipe.engine->index] -= message->lane_count;
+    lanes_promised[message->recipe->engine->index] -= message->lane_count;
     message->open = false;
 }
 

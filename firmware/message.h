@@ -13,7 +13,7 @@
 typedef bool outlet(struct message *message, uint32_t address, uint32_t bytes, bool final);
 
 struct message {
-    struct recipe recipe;
+    const struct recipe *recipe;
     outlet *deliver;
     stage *stage;
     struct lane *lane;  /* The first of its lanes; none while it waits for them. */
@@ -60,7 +60,7 @@ bool messages_in_use(void);
 bool messages_hold_a_key(void);
 
 /* An engine's open messages can have all its lanes, with any number of ended ones behind them.
- * The recipe must be complete. */
+ * The recipe must be complete, and last as long as the message. */
 enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver);
 
 /* The message must be open. */

@@ -9,14 +9,14 @@
 
 /* At the end of the workspace. */
 static uint32_t salt_address(const struct message *message) {
-    const struct engine *engine = message->recipe.engine;
+    const struct engine *engine = message->recipe->engine;
     return message->lane->workspace + engine->workspace_bytes - engine->salt_space;
 }
 
 bool padded_take_salt(struct message *message) {
     const struct piece *salt = message->oldest;
-    uint32_t bytes = message->recipe.engine->salt_bytes;
-    if (!recipe_has(&message->recipe, ARGUMENT_SALT))
+    uint32_t bytes = message->recipe->engine->salt_bytes;
+    if (!recipe_has(message->recipe, ARGUMENT_SALT))
         return true;
     if (!salt)
         return false;
@@ -32,8 +32,8 @@ bool padded_take_salt(struct message *message) {
 
 void padded_begin(struct message *message, uint32_t result) {
     uint32_t salt = NO_CHAIN;
-    if (DMA_HAS_LOAD && message->recipe.engine->salt_bytes)
-        salt = recipe_has(&message->recipe, ARGUMENT_SALT) ? salt_address(message) : ZEROS;
+    if (DMA_HAS_LOAD && message->recipe->engine->salt_bytes)
+        salt = recipe_has(message->recipe, ARGUMENT_SALT) ? salt_address(message) : ZEROS;
     begin_string(message, salt, 0, result);
 }
 
@@ -41,8 +41,8 @@ static COLD void squeeze(struct message *message) {
     struct dma_descriptor zeros = {
         .address = ZEROS,
         .ring = ZEROS_LOG2,
-        .size = message->recipe.algorithm->block_bytes,
-        .mode = message->recipe.algorithm->mode,
+        .size = message->recipe->algorithm->block_bytes,
+        .mode = message->recipe->algorithm->mode,
         .last = true,
         .result = message->lane->workspace,
     };

@@ -19,8 +19,9 @@ struct feeder {
     uint8_t seed, key_bytes, turn;
 };
 
-static struct feeder feeders[MAX_ENGINE_LANES];
+static HOT_DATA(2) struct feeder feeders[MAX_ENGINE_LANES];
 static uint32_t unfinished;
+static bool feeding; /* Some message may be open, or due. */
 static uint64_t began, ended;
 static enum refusal outcome;
 
@@ -63,11 +64,12 @@ static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct mes
 
 /* Whole blocks are read from the pattern. The rest is written apart, to be padded. */
 static void feed(struct feeder *feeder, struct piece *piece, struct message *message) {
-    uint32_t block_bits = 8u * message->recipe.algorithm->block_bytes, most = 8 * DMA_MAX_BYTES - 1;
+    uint32_t block_bits = 8u * message->recipe->algorithm->block_bytes,
+             most = 8 * DMA_MAX_BYTES - 1;
     uint64_t left = feeder->bits_left;
     uint32_t bits = left < most ? (uint32_t)left : most, seed = feeder->seed;
     /* Where padding may add nothing, the last block has to come with the last piece. */
-    uint32_t kept = !message->recipe.algorithm->padding.least_bits;
+    uint32_t kept = !message->recipe->algorithm->padding.least_bits;
     feeder->turn ^= 1;
     piece->ends = bits < block_bits + kept;
     if (bits < block_bits + kept) {
@@ -76,7 +78,7 @@ static void feed(struct feeder *feeder, struct piece *piece, struct message *mes
         if (bits)
             write_pattern(piece->address, seed, (bits + 7) / 8);
     } else {
-        uint32_t residue = seed & (message->recipe.engine->port_bytes - 1);
+        uint32_t residue = seed & (message->recipe->engine->port_bytes - 1);
         bits -= kept;
         bits -= block_bits & (block_bits - 1) ? bits % block_bits : bits & (block_bits - 1);
         piece->address = residue * PERIOD + seed - residue;
@@ -92,6 +94,7 @@ static COLD void prepare(struct feeder *feeder, uint32_t index, sampler *describ
                          const void *context) {
     struct sample sample;
     describe(index, &sample, context);
+    feeding = true;
     feeder->recipe = sample.recipe;
     feeder->bits_left = sample.bits;
     feeder->tail = PATTERN_TAILS + (feeder - feeders) * PATTERN_TAIL_BYTES;
@@ -105,6 +108,7 @@ static COLD void prepare(struct feeder *feeder, uint32_t index, sampler *describ
  * follow at once. */
 static HOT bool feed_all(const struct feeder *end) {
     bool more = false;
+    feeding = false;
     struct message *message = messages;
     for (struct feeder *feeder = feeders; feeder < end; feeder++, message++) {
         if (feeder->recipe) {
@@ -114,7 +118,10 @@ static HOT bool feed_all(const struct feeder *end) {
                 outcome = refusal;
         }
         struct piece *piece = &feeder->pieces[feeder->turn];
-        if (!message->open || piece->users)
+        if (!message->open)
+            continue;
+        feeding = true;
+        if (piece->users)
             continue;
         if (message->arguments_due)
             feed_key(feeder, piece, message);
@@ -135,7 +142,7 @@ HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describ
 
     began = system_cycles();
     for (uint32_t prepared = at_once; unfinished && !outcome;) {
-        while (feed_all(feeders + at_once)) {
+        while (feeding && feed_all(feeders + at_once)) {
         }
         messages_poll();
         for (uint32_t i = 0; prepared < count && i < at_once; i++)

@@ -108,11 +108,14 @@ static bool send_output(struct message *message, uint32_t address, uint32_t byte
 static enum refusal open_message(const struct record *request) {
     if (request->tag >= MAX_MESSAGES || messages[request->tag].in_use)
         return REFUSAL_BAD_TAG;
+    static struct recipe recipes[MAX_MESSAGES];
     struct options options;
     enum refusal refusal = options_read(&request->payload, &options);
+    recipes[request->tag] = options.recipe;
     if (recipe_has(&options.recipe, ARGUMENT_KEY))
         ring_expect_key();
-    return refusal ? refusal : message_open(&messages[request->tag], &options.recipe, send_output);
+    return refusal ? refusal
+                   : message_open(&messages[request->tag], &recipes[request->tag], send_output);
 }
 
 /* A string is pieces of whole blocks and then a last one, which is empty only if the string is. */
@@ -123,7 +126,7 @@ static bool is_next_piece(const struct message *message, const struct record *re
         return false;
     if (piece->ends)
         return piece->bits || !message->within_string;
-    return piece->bits && piece->bits % (8u * message->recipe.algorithm->block_bytes) == 0;
+    return piece->bits && piece->bits % (8u * message->recipe->algorithm->block_bytes) == 0;
 }
 
 /* A message has exactly one final reply, so what follows its refusal is dropped in silence. */

@@ -15,7 +15,7 @@ enum type { TYPE_KEY = 0, TYPE_CONFIGURATION = 4, TYPE_PERSON = 8, TYPE_OUTPUT =
 #define CONFIGURATION_BYTES 32
 
 static uint32_t block_address(const struct message *message, uint32_t index) {
-    return message->lane->workspace + index * message->recipe.algorithm->block_bytes;
+    return message->lane->workspace + index * message->recipe->algorithm->block_bytes;
 }
 
 static uint32_t output_address(const struct message *message) {
@@ -43,7 +43,7 @@ static void call(struct message *message, uint32_t chain, enum type type, const 
 }
 
 static void call_output(struct message *message) {
-    const uint32_t counter[2] = {message->count / message->recipe.algorithm->block_bytes};
+    const uint32_t counter[2] = {message->count / message->recipe->algorithm->block_bytes};
     call(message, chain_address(message), TYPE_OUTPUT, counter, sizeof counter);
 }
 
@@ -55,13 +55,12 @@ static enum progress start_output(struct message *message) {
     if (!is_idle(message))
         return PROGRESS_WAITING;
     message->count = 0;
-    if (message->recipe.tree.to) {
-        uint32_t bytes = message->recipe.algorithm->block_bytes;
+    if (message->recipe->tree.to) {
+        uint32_t bytes = message->recipe->algorithm->block_bytes;
         buffer_copy(output_address(message), chain_address(message), bytes);
-        message->recipe.output_bits = 8 * bytes;
-    } else {
-        call_output(message);
+        return finish(message, output_address(message), bytes);
     }
+    call_output(message);
     return go_on(message, output);
 }
 
@@ -77,7 +76,7 @@ static uint32_t tree_hardware_tweak(const struct tree_shape *tree) {
 static enum progress start_tree(struct message *message) {
     if (!is_idle(message))
         return PROGRESS_WAITING;
-    const struct tree_shape *tree = &message->recipe.tree;
+    const struct tree_shape *tree = &message->recipe->tree;
     if (tree->in_hardware) {
         begin_string(message, chain_address(message), tree_hardware_tweak(tree),
                      chain_address(message));
@@ -95,18 +94,18 @@ static enum progress argument(struct message *message) {
 /* `count` is the next argument that might be there. Their types go up in fours. */
 static enum progress next_argument(struct message *message) {
     while (message->count <= ARGUMENT_NONCE)
-        if (recipe_has(&message->recipe, message->count++)) {
+        if (recipe_has(message->recipe, message->count++)) {
             begin_call(message, NO_CHAIN, TYPE_PERSON + 4 * (message->count - 1 - ARGUMENT_PERSON));
             return go_on(message, argument);
         }
-    if (message->recipe.tree.leaf)
+    if (message->recipe->tree.leaf)
         return go_on(message, start_tree);
     begin_call(message, NO_CHAIN, TYPE_MESSAGE);
     return go_on(message, sequential);
 }
 
 static enum progress configure(struct message *message) {
-    const struct recipe *recipe = &message->recipe;
+    const struct recipe *recipe = message->recipe;
     const struct tree_shape *tree = &recipe->tree;
     if (!lane_has_room(message->lane))
         return PROGRESS_WAITING;

@@ -12,7 +12,7 @@
 #define WIPING_MESSAGES 3
 
 void absorb_piece(struct message *message, struct piece *piece, uint32_t weight) {
-    const struct algorithm *algorithm = message->recipe.algorithm;
+    const struct algorithm *algorithm = message->recipe->algorithm;
     struct string *string = &message->string;
     uint64_t before = string->bits;
     string->bits += piece->bits;
@@ -52,7 +52,7 @@ bool is_idle(const struct message *message) {
 
 static COLD enum progress give_part(struct message *message, uint32_t address,
                                     void (*more)(struct message *message)) {
-    uint32_t bytes = message->recipe.algorithm->digest_bytes;
+    uint32_t bytes = message->recipe->algorithm->digest_bytes;
     if (!message->deliver(message, address, bytes, false))
         return PROGRESS_AGAIN;
     message->count += bytes;
@@ -60,7 +60,7 @@ static COLD enum progress give_part(struct message *message, uint32_t address,
     return PROGRESS_WAITING;
 }
 
-static COLD enum progress wipe_first(struct message *message, uint32_t address, uint32_t bytes) {
+COLD enum progress finish(struct message *message, uint32_t address, uint32_t bytes) {
     message->final_address = address;
     message->final_bytes = bytes;
     message->count = 0;
@@ -71,19 +71,19 @@ enum progress give_output(struct message *message, uint32_t address,
                           void (*more)(struct message *message)) {
     if (!lane_is_idle(message->lane))
         return PROGRESS_WAITING;
-    uint32_t wanted = (message->recipe.output_bits + 7) / 8 - message->count;
-    if (wanted > message->recipe.algorithm->digest_bytes)
+    uint32_t wanted = (message->recipe->output_bits + 7) / 8 - message->count;
+    if (wanted > message->recipe->algorithm->digest_bytes)
         return give_part(message, address, more);
-    if (!recipe_has(&message->recipe, ARGUMENT_KEY))
+    if (!recipe_has(message->recipe, ARGUMENT_KEY))
         return message->deliver(message, address, wanted, true) ? PROGRESS_FINISHED
                                                                 : PROGRESS_AGAIN;
-    return wipe_first(message, address, wanted);
+    return finish(message, address, wanted);
 }
 
 /* A tree controller takes this as the sign to wipe itself. */
 static void wipe_lanes(struct message *message) {
-    const struct engine *engine = message->recipe.engine;
-    const struct algorithm *algorithm = message->recipe.algorithm;
+    const struct engine *engine = message->recipe->engine;
+    const struct algorithm *algorithm = message->recipe->algorithm;
     uint32_t bytes = WIPING_WORDS * engine->port_bytes;
     uint32_t size = (bytes / algorithm->block_bytes + 1) * algorithm->block_bytes;
     struct dma_descriptor zeros = {
@@ -110,7 +110,7 @@ static void wipe_workspace(const struct message *message, uint32_t from, uint32_
 
 /* Returns true once it is done. */
 static bool wipe(struct message *message) {
-    const struct recipe *recipe = &message->recipe;
+    const struct recipe *recipe = message->recipe;
     const struct engine *engine = recipe->engine;
     if (message->count < WIPING_MESSAGES && !health[engine->index].disabled) {
         message->count++;
@@ -124,7 +124,7 @@ static bool wipe(struct message *message) {
 }
 
 COLD enum progress wind_up(struct message *message) {
-    if (!is_idle(message) || (recipe_has(&message->recipe, ARGUMENT_KEY) && !wipe(message)))
+    if (!is_idle(message) || (recipe_has(message->recipe, ARGUMENT_KEY) && !wipe(message)))
         return PROGRESS_WAITING;
     bool taken = message->deliver(message, message->final_address, message->final_bytes, true);
     return taken ? PROGRESS_FINISHED : PROGRESS_AGAIN;

@@ -47,6 +47,9 @@ bool is_idle(const struct message *message);
 enum progress give_output(struct message *message, uint32_t address,
                           void (*more)(struct message *message));
 
+/* Ends with this output, by way of `wind_up`. */
+enum progress finish(struct message *message, uint32_t address, uint32_t bytes);
+
 /* The last stage: wipes what a key has touched, then gives the final output or the refusal. */
 stage wind_up;
 

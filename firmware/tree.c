@@ -80,7 +80,7 @@ bool tree_is_possible(const struct recipe *recipe) {
 }
 
 static struct tree *tree_of(const struct message *message) {
-    return &trees[message->recipe.engine->tree_index];
+    return &trees[message->recipe->engine->tree_index];
 }
 
 /* `first` is the number of its first node. */
@@ -101,12 +101,12 @@ static struct level *add_level(struct tree *tree, const struct engine *engine, u
 static stage advance;
 
 enum progress tree_start(struct message *message, uint32_t chain, stage *then) {
-    const struct tree_shape *shape = &message->recipe.tree;
+    const struct tree_shape *shape = &message->recipe->tree;
     struct tree *tree = tree_of(message);
     tree->chain = chain;
     tree->then = then;
     tree->base = (uint8_t)base_level(shape);
-    tree->block_log2 = (uint8_t)block_log2(&message->recipe);
+    tree->block_log2 = (uint8_t)block_log2(message->recipe);
     tree->leaf_bits = below(3 + tree->block_log2 + node_log2(shape, tree->base)) + 1;
     tree->position = 8 * shape->offset;
     tree->leaf_lane = NULL;
@@ -114,7 +114,7 @@ enum progress tree_start(struct message *message, uint32_t chain, stage *then) {
     tree->piece_offset = tree->height = 0;
     tree->parents_wait = true;
     tree->lone_value = false;
-    add_level(tree, message->recipe.engine, tree->position / tree->leaf_bits);
+    add_level(tree, message->recipe->engine, tree->position / tree->leaf_bits);
     return go_on(message, advance);
 }
 
@@ -154,10 +154,10 @@ static COLD enum refusal take_tail(struct message *message, struct tree *tree) {
         (!tail->bits && (tree->position || tree->base > 1)))
         return REFUSAL_BAD_LENGTH;
     tree->lone_value =
-        tree->base > 1 && !message->recipe.tree.to && !tree->position && tail->bits == block_bits;
+        tree->base > 1 && !message->recipe->tree.to && !tree->position && tail->bits == block_bits;
     for (uint32_t at = 0; tree->lone_value && 8 * at < block_bits; at += 4)
         buffer_set_word(tree->levels[0].parent + at, buffer_word(piece_address(tail, at)));
-    padding_append(message->recipe.algorithm, tail, 0);
+    padding_append(message->recipe->algorithm, tail, 0);
     return REFUSAL_NONE;
 }
 
@@ -181,7 +181,7 @@ static bool feed_leaf(struct message *message, struct tree *tree) {
         .size = bits ? ((bits + 7) / 8 + block - 1) & -block : block,
         .bits = bits,
         .count = tree->position,
-        .mode = message->recipe.algorithm->mode,
+        .mode = message->recipe->algorithm->mode,
         .first = first,
         .last = ends || bits == left,
         .load = first,
@@ -206,7 +206,7 @@ static bool feed_leaf(struct message *message, struct tree *tree) {
 static enum refusal feed_parent(struct message *message, struct tree *tree, uint32_t index) {
     struct level *level = &tree->levels[index], *above = level + 1;
     uint32_t number = tree->base + index + 1, taken = (uint32_t)level->taken;
-    uint64_t last_child = below(node_log2(&message->recipe.tree, number));
+    uint64_t last_child = below(node_log2(&message->recipe->tree, number));
     uint64_t child = level->taken & last_child;
 
     uint32_t count = level->ready - taken;
@@ -223,7 +223,7 @@ static enum refusal feed_parent(struct message *message, struct tree *tree, uint
     if (number > TREE_LEVELS)
         return REFUSAL_BAD_LENGTH;
     if (index + 1 == tree->height)
-        add_level(tree, message->recipe.engine, level->taken / (last_child + 1));
+        add_level(tree, message->recipe->engine, level->taken / (last_child + 1));
     final |= closes;
     struct lane *lane = final && !has_free_slot(above) ? NULL : lane_with_room(message, tree);
     tree->parents_wait |= !lane;
@@ -236,7 +236,7 @@ static enum refusal feed_parent(struct message *message, struct tree *tree, uint
         .size = count << tree->block_log2,
         .bits = 8 * count << tree->block_log2,
         .count = 8 * level->taken << tree->block_log2,
-        .mode = message->recipe.algorithm->mode,
+        .mode = message->recipe->algorithm->mode,
         .first = !child,
         .last = true,
         .load = true,
@@ -265,7 +265,7 @@ static bool parent_has_ended(const struct level *level) {
 
 /* From the top down, so that a parent finds the room that its own parent has made. */
 static COLD enum progress tend_parents(struct message *message, struct tree *tree) {
-    const struct tree_shape *shape = &message->recipe.tree;
+    const struct tree_shape *shape = &message->recipe->tree;
     tree->parents_wait = false;
     for (uint32_t index = tree->height; index--;) {
         struct level *level = &tree->levels[index];

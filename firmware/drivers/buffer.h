@@ -32,7 +32,12 @@ static inline void buffer_read(uint32_t *to, uint32_t address, uint32_t words) {
 
 static inline void buffer_copy(uint32_t to, uint32_t from, uint32_t bytes) {
     volatile uint32_t *target = &buffer_memory[to / 4], *source = &buffer_memory[from / 4];
-    for (volatile uint32_t *end = target + (bytes + 3) / 4; target != end;)
+    volatile uint32_t *end = target + (bytes + 3) / 4;
+    for (; end - target >= 4; target += 4, source += 4) {
+        uint32_t a = source[0], b = source[1], c = source[2], d = source[3];
+        target[0] = a, target[1] = b, target[2] = c, target[3] = d;
+    }
+    while (target != end)
         *target++ = *source++;
 }
 
