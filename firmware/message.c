@@ -42,8 +42,10 @@ static COLD void grant_lanes(struct queue *queue) {
 
 static HOT_MESSAGE void retire(struct message *message) {
     message->in_use = false;
-    for (uint32_t i = 0; i < message->lane_count; i++)
-        message->lane[i].owner = NULL;
+    struct lane *lane = message->lane, *end = lane + message->lane_count;
+    do
+        lane->owner = NULL;
+    while (++lane != end);
     struct queue *queue = &waiting[message->recipe->engine->index];
     if (queue->oldest)
         grant_lanes(queue);
@@ -100,8 +102,7 @@ bool messages_hold_a_key(void) {
     return false;
 }
 
-HOT_MESSAGE enum refusal message_open(struct message *message, const struct recipe *recipe,
-                                      outlet *deliver) {
+enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver) {
     const struct engine *engine = recipe->engine;
     uint32_t index = engine->index, lane_count = recipe->tree.leaf ? engine->lanes : 1;
     if (health[index].disabled)

@@ -44,13 +44,13 @@ static COLD void squeeze(struct message *message) {
         .size = message->recipe->algorithm->block_bytes,
         .mode = message->recipe->algorithm->mode,
         .last = true,
-        .result = message->lane->workspace,
+        .result = result_address(message),
     };
     lane_submit(message->lane, &zeros, (struct job){0}, NULL);
 }
 
 static HOT_MESSAGE enum progress output(struct message *message) {
-    return give_output(message, message->lane->workspace, squeeze);
+    return give_output(message, result_address(message), squeeze);
 }
 
 static HOT_MESSAGE enum progress absorbing(struct message *message) {

@@ -17,6 +17,7 @@ struct feeder {
     struct piece pieces[2];
     uint32_t tail, digest;
     uint8_t seed, key_bytes, turn;
+    bool direct; /* Its output is one result, which the DMA can put where it is wanted. */
 };
 
 static HOT_DATA(2) struct feeder feeders[MAX_ENGINE_LANES];
@@ -42,13 +43,18 @@ void pattern_lay(const struct engine *engine) {
         write_pattern(residue * PERIOD, residue, PERIOD);
 }
 
+static COLD void copy_output(struct feeder *feeder, uint32_t address, uint32_t bytes) {
+    buffer_copy(feeder->digest, address, bytes);
+    feeder->digest += bytes;
+}
+
 static HOT_MESSAGE bool store(struct message *message, uint32_t address, uint32_t bytes,
                               bool final) {
     if (final && !--unfinished)
         ended = system_cycles();
     struct feeder *feeder = &feeders[message - messages];
-    buffer_copy(feeder->digest, address, bytes);
-    feeder->digest += bytes;
+    if (address != feeder->digest)
+        copy_output(feeder, address, bytes);
     if (message->refusal)
         outcome = message->refusal;
     return true;
@@ -90,8 +96,7 @@ static void feed(struct feeder *feeder, struct piece *piece, struct message *mes
     message_append(message, piece);
 }
 
-static COLD void prepare(struct feeder *feeder, uint32_t index, sampler *describe,
-                         const void *context) {
+static void prepare(struct feeder *feeder, uint32_t index, sampler *describe, const void *context) {
     struct sample sample;
     describe(index, &sample, context);
     feeding = true;
@@ -99,6 +104,7 @@ static COLD void prepare(struct feeder *feeder, uint32_t index, sampler *describ
     feeder->bits_left = sample.bits;
     feeder->tail = PATTERN_TAILS + (feeder - feeders) * PATTERN_TAIL_BYTES;
     feeder->digest = sample.digest;
+    feeder->direct = sample.recipe->output_bits == 8u * sample.recipe->algorithm->digest_bytes;
     feeder->seed = sample.seed;
     feeder->key_bytes = sample.key_bytes;
     feeder->pieces[0].users = feeder->pieces[1].users = 0;
@@ -108,7 +114,7 @@ static COLD void prepare(struct feeder *feeder, uint32_t index, sampler *describ
  * follow at once. */
 static HOT bool feed_all(const struct feeder *end) {
     bool more = false;
-    feeding = false;
+    bool open = false;
     struct message *message = messages;
     for (struct feeder *feeder = feeders; feeder < end; feeder++, message++) {
         if (feeder->recipe) {
@@ -116,11 +122,13 @@ static HOT bool feed_all(const struct feeder *end) {
             feeder->recipe = NULL;
             if (refusal)
                 outcome = refusal;
+            else if (feeder->direct)
+                message->string.result_offset = feeder->digest - message->lane->workspace;
         }
         struct piece *piece = &feeder->pieces[feeder->turn];
         if (!message->open)
             continue;
-        feeding = true;
+        open = true;
         if (piece->users)
             continue;
         if (message->arguments_due)
@@ -129,28 +137,40 @@ static HOT bool feed_all(const struct feeder *end) {
             feed(feeder, piece, message);
         more |= message->open;
     }
+    feeding = open;
     return more;
 }
 
-HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
-                              const void *context, bool interruptible) {
-    outcome = REFUSAL_NONE;
-    unfinished = count;
-    at_once = at_once < count ? at_once : count;
-    for (uint32_t i = 0; i < at_once; i++)
-        prepare(&feeders[i], i, describe, context);
+struct batch {
+    uint32_t count, at_once;
+    sampler *describe;
+    const void *context;
+    bool interruptible;
+};
 
-    began = system_cycles();
-    for (uint32_t prepared = at_once; unfinished && !outcome;) {
-        while (feeding && feed_all(feeders + at_once)) {
+static HOT void run(const struct batch *batch) {
+    uint32_t prepared = 0;
+    do {
+        bool starting = !prepared;
+        for (uint32_t i = 0; prepared < batch->count && i < batch->at_once; i++)
+            if (!messages[i].in_use)
+                prepare(&feeders[i], prepared++, batch->describe, batch->context);
+        if (starting)
+            began = system_cycles();
+        while (feeding && feed_all(feeders + batch->at_once)) {
         }
         messages_poll();
-        for (uint32_t i = 0; prepared < count && i < at_once; i++)
-            if (!messages[i].in_use)
-                prepare(&feeders[i], prepared++, describe, context);
-        if (!link_stall() && interruptible)
+        if (!link_stall() && batch->interruptible)
             outcome = REFUSAL_CANCELLED;
-    }
+    } while (unfinished && !outcome);
+}
+
+enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe, const void *context,
+                          bool interruptible) {
+    outcome = REFUSAL_NONE;
+    unfinished = count;
+    run(&(struct batch){count, at_once < count ? at_once : count, describe, context,
+                        interruptible});
     if (outcome)
         messages_reset();
     return outcome;

@@ -28,7 +28,7 @@ void absorb_piece(struct message *message, struct piece *piece, uint32_t weight)
         .load = DMA_HAS_LOAD && !before && string->chain != NO_CHAIN,
         .chain = string->chain,
         .tweak = string->tweak,
-        .result = message->lane->workspace + string->result_offset,
+        .result = result_address(message),
     };
     lane_submit(message->lane, &descriptor, (struct job){weight ? piece : NULL, weight}, NULL);
 }

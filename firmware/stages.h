@@ -33,6 +33,10 @@ static inline void begin_string(struct message *message, uint32_t chain, uint32_
         .chain = chain, .tweak = tweak, .result_offset = result - message->lane->workspace};
 }
 
+static inline uint32_t result_address(const struct message *message) {
+    return message->lane->workspace + message->string.result_offset;
+}
+
 /* Queues a piece of the string on the message's lane, which must have room; pads it if it is the
  * last. A piece that is not input has the `weight` 0, and need not outlive the call. */
 void absorb_piece(struct message *message, struct piece *piece, uint32_t weight);
