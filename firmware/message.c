@@ -111,14 +111,16 @@ enum refusal message_open(struct message *message, const struct recipe *recipe, 
         return REFUSAL_NO_LANE;
 
     lanes_promised[index] += lane_count;
+    message->in_use = message->open = true;
+    message->retrying = message->within_string = false;
     message->recipe = recipe;
-    message->string = (struct string){0};
+    message->string.bits = message->string.result_offset = 0;
+    if (DMA_HAS_LOAD || DMA_HAS_TWEAK)
+        message->string.chain = message->string.tweak = 0;
     message->deliver = deliver;
     message->stage = recipe->start;
     message->lane_count = (uint8_t)lane_count;
     message->refusal = REFUSAL_NONE;
-    message->in_use = message->open = true;
-    message->retrying = message->within_string = false;
     message->oldest = NULL;
     message->arguments_due = recipe->arguments;
     message->bytes_read = message->position = message->checksum = message->count = 0;

@@ -16,17 +16,18 @@ struct message {
     const struct recipe *recipe;
     outlet *deliver;
     stage *stage;
-    struct lane *lane;  /* The first of its lanes; none while it waits for them. */
-    uint8_t lane_count; /* One, or for a tree all of the engine's. */
-    uint8_t refusal;    /* enum refusal */
-    bool in_use, retrying;
+    struct lane *lane;    /* The first of its lanes; none while it waits for them. */
     struct message *next; /* Among those that wait for a lane, or for a retry. */
-
-    /* Input. */
     struct piece *oldest, *newest;
-    uint8_t arguments_due; /* Those whose last piece has not come. */
-    bool open;             /* Nor has the last piece of the message proper. */
+
+    /* Side by side, these take one store to set. */
+    bool in_use, retrying;
+    bool open; /* The last piece of the message proper has not come. */
     bool within_string;
+
+    uint8_t arguments_due; /* Those whose last piece has not come. */
+    uint8_t lane_count;    /* One, or for a tree all of the engine's. */
+    uint8_t refusal;       /* enum refusal */
 
     /* The DMA's own account of the input. */
     uint32_t position, checksum;

@@ -16,8 +16,9 @@ struct feeder {
     const struct recipe *recipe; /* Until its message has been opened. */
     struct piece pieces[2];
     uint32_t tail, digest;
-    uint8_t seed, key_bytes, turn;
-    bool direct; /* Its output is one result, which the DMA can put where it is wanted. */
+    uint8_t seed, key_bytes, turn, block_bytes, port_mask;
+    bool keeps_last_block; /* For the last piece, as the padding may add nothing. */
+    bool direct;           /* Its output is one result, which the DMA can put where it is wanted. */
 };
 
 static HOT_DATA(2) struct feeder feeders[MAX_ENGINE_LANES];
@@ -43,21 +44,21 @@ void pattern_lay(const struct engine *engine) {
         write_pattern(residue * PERIOD, residue, PERIOD);
 }
 
-static COLD void copy_output(struct feeder *feeder, uint32_t address, uint32_t bytes) {
+static COLD bool copy_output(struct message *message, uint32_t address, uint32_t bytes) {
+    struct feeder *feeder = &feeders[message - messages];
     buffer_copy(feeder->digest, address, bytes);
     feeder->digest += bytes;
+    if (message->refusal)
+        outcome = message->refusal;
+    return true;
 }
 
 static HOT_MESSAGE bool store(struct message *message, uint32_t address, uint32_t bytes,
                               bool final) {
     if (final && !--unfinished)
         ended = system_cycles();
-    struct feeder *feeder = &feeders[message - messages];
-    if (address != feeder->digest)
-        copy_output(feeder, address, bytes);
-    if (message->refusal)
-        outcome = message->refusal;
-    return true;
+    /* Workspaces lie beyond the ring, so an address within it is the digest's own. */
+    return (address < RING_BYTES && !message->refusal) || copy_output(message, address, bytes);
 }
 
 /* It has the tail's place, and keeps the turn so that nothing follows until it is read. */
@@ -70,12 +71,10 @@ static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct mes
 
 /* Whole blocks are read from the pattern. The rest is written apart, to be padded. */
 static void feed(struct feeder *feeder, struct piece *piece, struct message *message) {
-    uint32_t block_bits = 8u * message->recipe->algorithm->block_bytes,
-             most = 8 * DMA_MAX_BYTES - 1;
+    uint32_t block_bits = 8u * feeder->block_bytes, most = 8 * DMA_MAX_BYTES - 1;
     uint64_t left = feeder->bits_left;
     uint32_t bits = left < most ? (uint32_t)left : most, seed = feeder->seed;
-    /* Where padding may add nothing, the last block has to come with the last piece. */
-    uint32_t kept = !message->recipe->algorithm->padding.least_bits;
+    uint32_t kept = feeder->keeps_last_block;
     feeder->turn ^= 1;
     piece->ends = bits < block_bits + kept;
     if (bits < block_bits + kept) {
@@ -84,7 +83,7 @@ static void feed(struct feeder *feeder, struct piece *piece, struct message *mes
         if (bits)
             write_pattern(piece->address, seed, (bits + 7) / 8);
     } else {
-        uint32_t residue = seed & (message->recipe->engine->port_bytes - 1);
+        uint32_t residue = seed & feeder->port_mask;
         bits -= kept;
         bits -= block_bits & (block_bits - 1) ? bits % block_bits : bits & (block_bits - 1);
         piece->address = residue * PERIOD + seed - residue;
@@ -105,6 +104,9 @@ static void prepare(struct feeder *feeder, uint32_t index, sampler *describe, co
     feeder->tail = PATTERN_TAILS + (feeder - feeders) * PATTERN_TAIL_BYTES;
     feeder->digest = sample.digest;
     feeder->direct = sample.recipe->output_bits == 8u * sample.recipe->algorithm->digest_bytes;
+    feeder->block_bytes = (uint8_t)sample.recipe->algorithm->block_bytes;
+    feeder->port_mask = sample.recipe->engine->port_bytes - 1;
+    feeder->keeps_last_block = !sample.recipe->algorithm->padding.least_bits;
     feeder->seed = sample.seed;
     feeder->key_bytes = sample.key_bytes;
     feeder->pieces[0].users = feeder->pieces[1].users = 0;

@@ -23,6 +23,5 @@ def test_eighteen_stages_hash_eighteen_messages(result):
         assert result.digests[i] == model("bmw256").digest(pattern(i, SIZE)).hex()
 
 
-@pytest.mark.xfail(strict=True, reason="0.84: opening and ending 18 messages costs 13,700 cycles")
 def test_eighteen_stages_are_kept_busy(result):
     assert result.ideal_cycles / result.engine_cycles >= 0.90
