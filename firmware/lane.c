@@ -8,13 +8,13 @@
 /* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
 #define PATIENCE_CYCLES (1u << 20)
 
-static struct lane lanes[LANE_COUNT];
+static HOT_DATA(1) struct lane lanes[LANE_COUNT];
+static struct lane *next_lanes[ENGINE_COUNT];
 static uint32_t events_due;
 
 static struct {
     uint32_t time;
-    uint32_t blocks[ENGINE_COUNT];
-    bool busy[ENGINE_COUNT];
+    uint32_t tally[ENGINE_COUNT];
 } last_check;
 
 /* Returns its weight. */
@@ -28,8 +28,6 @@ static inline uint32_t end_job(struct lane *lane) {
 void lanes_abort(void) {
     dma_reset();
     events_due = 0;
-    for (uint32_t i = 0; i < ENGINE_COUNT; i++)
-        last_check.busy[i] = false;
     for (struct lane *lane = lanes; lane < lanes + LANE_COUNT; lane++) {
         lane->results_come = lane->results_asked;
         while (lane->read != lane->submitted)
@@ -39,10 +37,12 @@ void lanes_abort(void) {
 
 void lanes_reset(void) {
     lanes_abort();
-    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++)
+    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
+        next_lanes[engine->index] = &lanes[engine->first_lane];
         for (uint8_t i = 0, number = engine->first_lane; i < engine->lanes; i++, number++)
             lanes[number] = (struct lane){
                 .number = number, .workspace = engine->workspace + i * engine->workspace_bytes};
+    }
 }
 
 static COLD struct lane *acquire_all(struct lane *first, uint32_t count, struct message *owner) {
@@ -55,14 +55,19 @@ static COLD struct lane *acquire_all(struct lane *first, uint32_t count, struct 
 }
 
 struct lane *lanes_acquire(const struct engine *engine, uint32_t count, struct message *owner) {
-    struct lane *lane = &lanes[engine->first_lane], *end = lane + engine->lanes;
+    struct lane *first = &lanes[engine->first_lane], *end = first + engine->lanes;
     if (count > 1)
-        return acquire_all(lane, count, owner);
-    for (; lane < end; lane++)
+        return acquire_all(first, count, owner);
+    struct lane *start = next_lanes[engine->index], *next = start;
+    do {
+        struct lane *lane = next++;
+        next = next == end ? first : next;
         if (!lane->owner) {
             lane->owner = owner;
+            next_lanes[engine->index] = next;
             return lane;
         }
+    } while (next != start);
     return NULL;
 }
 
@@ -88,7 +93,7 @@ bool lanes_next_receipt(struct receipt *receipt) {
 
     if (event.result) {
         /* A broken engine may give a result that nobody asked for. */
-        if (event.lane >= LANE_COUNT || lane->results_come == lane->results_asked)
+        if (event.lane >= LANE_COUNT || !lane_expects_result(lane))
             return false;
         bool *flag = lane->flags[lane->results_come++ % DMA_QUEUE_DEPTH];
         if (flag)
@@ -106,22 +111,20 @@ bool lanes_busy(void) {
     return events_due;
 }
 
-static bool has_jobs(const struct engine *engine) {
-    for (uint32_t i = 0; i < engine->lanes; i++)
-        if (!lane_is_idle(&lanes[engine->first_lane + i]))
-            return true;
-    return false;
-}
-
+/* Any block read, job begun or result stored changes an engine's tally. */
 static COLD const struct engine *check_progress(void) {
     last_check.time = system_ticks();
-    for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
-        uint32_t blocks = dma_counters(i).blocks;
-        bool busy = has_jobs(&engines[i]);
-        if (busy && last_check.busy[i] && blocks == last_check.blocks[i])
-            return &engines[i];
-        last_check.busy[i] = busy;
-        last_check.blocks[i] = blocks;
+    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
+        uint32_t tally = dma_counters(engine->index).blocks;
+        bool busy = false;
+        for (uint32_t i = 0; i < engine->lanes; i++) {
+            const struct lane *lane = &lanes[engine->first_lane + i];
+            tally += (uint32_t)lane->submitted << 16 | lane->results_come << 24;
+            busy |= !lane_is_idle(lane);
+        }
+        if (busy && tally == last_check.tally[engine->index])
+            return engine;
+        last_check.tally[engine->index] = tally;
     }
     return NULL;
 }

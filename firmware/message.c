@@ -9,7 +9,7 @@ struct queue {
     struct message *oldest, *newest;
 };
 
-struct message messages[MAX_MESSAGES];
+HOT_DATA(3) struct message messages[MAX_MESSAGES];
 struct engine_health health[ENGINE_COUNT];
 
 static struct queue retries;
@@ -32,7 +32,7 @@ static COLD void retry_later(struct message *message) {
 
 static COLD void grant_lanes(struct queue *queue) {
     for (struct message *heir; (heir = queue->oldest);) {
-        heir->lane = lanes_acquire(heir->recipe.engine, heir->lane_count, heir);
+        heir->lane = lanes_acquire(heir->recipe->engine, heir->lane_count, heir);
         if (!heir->lane)
             return;
         queue->oldest = heir->next;
@@ -42,9 +42,11 @@ static COLD void grant_lanes(struct queue *queue) {
 
 static HOT_MESSAGE void retire(struct message *message) {
     message->in_use = false;
-    for (uint32_t i = 0; i < message->lane_count; i++)
-        message->lane[i].owner = NULL;
-    struct queue *queue = &waiting[message->recipe.engine->index];
+    struct lane *lane = message->lane, *end = lane + message->lane_count;
+    do
+        lane->owner = NULL;
+    while (++lane != end);
+    struct queue *queue = &waiting[message->recipe->engine->index];
     if (queue->oldest)
         grant_lanes(queue);
 }
@@ -95,13 +97,12 @@ bool messages_in_use(void) {
 
 bool messages_hold_a_key(void) {
     for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
-        if (message->in_use && recipe_has(&message->recipe, ARGUMENT_KEY))
+        if (message->in_use && recipe_has(message->recipe, ARGUMENT_KEY))
             return true;
     return false;
 }
 
-HOT_MESSAGE enum refusal message_open(struct message *message, const struct recipe *recipe,
-                                      outlet *deliver) {
+enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver) {
     const struct engine *engine = recipe->engine;
     uint32_t index = engine->index, lane_count = recipe->tree.leaf ? engine->lanes : 1;
     if (health[index].disabled)
@@ -110,14 +111,16 @@ HOT_MESSAGE enum refusal message_open(struct message *message, const struct reci
         return REFUSAL_NO_LANE;
 
     lanes_promised[index] += lane_count;
-    message->recipe = *recipe;
-    message->string = (struct string){0};
+    message->in_use = message->open = true;
+    message->retrying = message->within_string = false;
+    message->recipe = recipe;
+    message->string.bits = message->string.result_offset = 0;
+    if (DMA_HAS_LOAD || DMA_HAS_TWEAK)
+        message->string.chain = message->string.tweak = 0;
     message->deliver = deliver;
     message->stage = recipe->start;
     message->lane_count = (uint8_t)lane_count;
     message->refusal = REFUSAL_NONE;
-    message->in_use = message->open = true;
-    message->retrying = message->within_string = false;
     message->oldest = NULL;
     message->arguments_due = recipe->arguments;
     message->bytes_read = message->position = message->checksum = message->count = 0;
@@ -128,7 +131,7 @@ HOT_MESSAGE enum refusal message_open(struct message *message, const struct reci
 }
 
 static void close_input(struct message *message) {
-    lanes_promised[message->recipe.engine->index] -= message->lane_count;
+    lanes_promised[message->recipe->engine->index] -= message->lane_count;
     message->open = false;
 }
 
@@ -180,19 +183,22 @@ static COLD void retry(void) {
 }
 
 HOT bool messages_poll(void) {
-    /* A run of events for one message wakes it once. */
+    /* A run of events for one message wakes it once, and only if it can do something. */
     struct message *due = NULL;
-    do {
-        struct receipt receipt;
-        struct message *message = lanes_next_receipt(&receipt) ? receipt.lane->owner : NULL;
-        if (message && !receipt.result) {
+    for (struct receipt receipt; lanes_next_receipt(&receipt);) {
+        struct message *message = receipt.lane->owner;
+        if (!receipt.result) {
             message->bytes_read += receipt.length;
             message->checksum += receipt.checksum;
+            if (!message->oldest && lane_expects_result(receipt.lane))
+                continue;
         }
         if (due && due != message)
             wake(due);
         due = message;
-    } while (due);
+    }
+    if (due)
+        wake(due);
     if (retries.oldest)
         retry();
     const struct engine *hung = lanes_find_hung();

@@ -13,20 +13,21 @@
 typedef bool outlet(struct message *message, uint32_t address, uint32_t bytes, bool final);
 
 struct message {
-    struct recipe recipe;
+    const struct recipe *recipe;
     outlet *deliver;
     stage *stage;
-    struct lane *lane;  /* The first of its lanes; none while it waits for them. */
-    uint8_t lane_count; /* One, or for a tree all of the engine's. */
-    uint8_t refusal;    /* enum refusal */
-    bool in_use, retrying;
+    struct lane *lane;    /* The first of its lanes; none while it waits for them. */
     struct message *next; /* Among those that wait for a lane, or for a retry. */
-
-    /* Input. */
     struct piece *oldest, *newest;
-    uint8_t arguments_due; /* Those whose last piece has not come. */
-    bool open;             /* Nor has the last piece of the message proper. */
+
+    /* Side by side, these take one store to set. */
+    bool in_use, retrying;
+    bool open; /* The last piece of the message proper has not come. */
     bool within_string;
+
+    uint8_t arguments_due; /* Those whose last piece has not come. */
+    uint8_t lane_count;    /* One, or for a tree all of the engine's. */
+    uint8_t refusal;       /* enum refusal */
 
     /* The DMA's own account of the input. */
     uint32_t position, checksum;
@@ -60,7 +61,7 @@ bool messages_in_use(void);
 bool messages_hold_a_key(void);
 
 /* An engine's open messages can have all its lanes, with any number of ended ones behind them.
- * The recipe must be complete. */
+ * The recipe must be complete, and last as long as the message. */
 enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver);
 
 /* The message must be open. */

@@ -1,5 +1,7 @@
 #include "pattern.h"
 
+#include <stddef.h>
+
 #include "drivers/buffer.h"
 #include "drivers/system.h"
 #include "hot.h"
@@ -11,13 +13,17 @@
 /* Feeds one message, from two pieces in turn. */
 struct feeder {
     uint64_t bits_left;
+    const struct recipe *recipe; /* Until its message has been opened. */
     struct piece pieces[2];
     uint32_t tail, digest;
-    uint8_t seed, key_bytes, turn;
+    uint8_t seed, key_bytes, turn, block_bytes, port_mask;
+    bool keeps_last_block; /* For the last piece, as the padding may add nothing. */
+    bool direct;           /* Its output is one result, which the DMA can put where it is wanted. */
 };
 
-static struct feeder feeders[MAX_ENGINE_LANES];
+static HOT_DATA(2) struct feeder feeders[MAX_ENGINE_LANES];
 static uint32_t unfinished;
+static bool feeding; /* Some message may be open, or due. */
 static uint64_t began, ended;
 static enum refusal outcome;
 
@@ -38,16 +44,21 @@ void pattern_lay(const struct engine *engine) {
         write_pattern(residue * PERIOD, residue, PERIOD);
 }
 
-static HOT_MESSAGE bool store(struct message *message, uint32_t address, uint32_t bytes,
-                              bool final) {
-    if (final && !--unfinished)
-        ended = system_cycles();
+static COLD bool copy_output(struct message *message, uint32_t address, uint32_t bytes) {
     struct feeder *feeder = &feeders[message - messages];
     buffer_copy(feeder->digest, address, bytes);
     feeder->digest += bytes;
     if (message->refusal)
         outcome = message->refusal;
     return true;
+}
+
+static HOT_MESSAGE bool store(struct message *message, uint32_t address, uint32_t bytes,
+                              bool final) {
+    if (final && !--unfinished)
+        ended = system_cycles();
+    /* Workspaces lie beyond the ring, so an address within it is the digest's own. */
+    return (address < RING_BYTES && !message->refusal) || copy_output(message, address, bytes);
 }
 
 /* It has the tail's place, and keeps the turn so that nothing follows until it is read. */
@@ -60,11 +71,10 @@ static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct mes
 
 /* Whole blocks are read from the pattern. The rest is written apart, to be padded. */
 static void feed(struct feeder *feeder, struct piece *piece, struct message *message) {
-    uint32_t block_bits = 8u * message->recipe.algorithm->block_bytes, most = 8 * DMA_MAX_BYTES - 1;
+    uint32_t block_bits = 8u * feeder->block_bytes, most = 8 * DMA_MAX_BYTES - 1;
     uint64_t left = feeder->bits_left;
     uint32_t bits = left < most ? (uint32_t)left : most, seed = feeder->seed;
-    /* Where padding may add nothing, the last block has to come with the last piece. */
-    uint32_t kept = !message->recipe.algorithm->padding.least_bits;
+    uint32_t kept = feeder->keeps_last_block;
     feeder->turn ^= 1;
     piece->ends = bits < block_bits + kept;
     if (bits < block_bits + kept) {
@@ -73,7 +83,7 @@ static void feed(struct feeder *feeder, struct piece *piece, struct message *mes
         if (bits)
             write_pattern(piece->address, seed, (bits + 7) / 8);
     } else {
-        uint32_t residue = seed & (message->recipe.engine->port_bytes - 1);
+        uint32_t residue = seed & feeder->port_mask;
         bits -= kept;
         bits -= block_bits & (block_bits - 1) ? bits % block_bits : bits & (block_bits - 1);
         piece->address = residue * PERIOD + seed - residue;
@@ -85,48 +95,84 @@ static void feed(struct feeder *feeder, struct piece *piece, struct message *mes
     message_append(message, piece);
 }
 
-/* Returns the recipe. */
-static HOT_MESSAGE const struct recipe *prepare(struct feeder *feeder, uint32_t index,
-                                                sampler *describe, const void *context) {
+static void prepare(struct feeder *feeder, uint32_t index, sampler *describe, const void *context) {
     struct sample sample;
     describe(index, &sample, context);
+    feeding = true;
+    feeder->recipe = sample.recipe;
     feeder->bits_left = sample.bits;
     feeder->tail = PATTERN_TAILS + (feeder - feeders) * PATTERN_TAIL_BYTES;
     feeder->digest = sample.digest;
+    feeder->direct = sample.recipe->output_bits == 8u * sample.recipe->algorithm->digest_bytes;
+    feeder->block_bytes = (uint8_t)sample.recipe->algorithm->block_bytes;
+    feeder->port_mask = sample.recipe->engine->port_bytes - 1;
+    feeder->keeps_last_block = !sample.recipe->algorithm->padding.least_bits;
     feeder->seed = sample.seed;
     feeder->key_bytes = sample.key_bytes;
     feeder->pieces[0].users = feeder->pieces[1].users = 0;
-    return sample.recipe;
 }
 
-HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
-                              const void *context, bool interruptible) {
+/* Opens the messages that are due and gives each open one a piece. Returns whether more pieces may
+ * follow at once. */
+static HOT bool feed_all(const struct feeder *end) {
+    bool more = false;
+    bool open = false;
+    struct message *message = messages;
+    for (struct feeder *feeder = feeders; feeder < end; feeder++, message++) {
+        if (feeder->recipe) {
+            enum refusal refusal = message_open(message, feeder->recipe, store);
+            feeder->recipe = NULL;
+            if (refusal)
+                outcome = refusal;
+            else if (feeder->direct)
+                message->string.result_offset = feeder->digest - message->lane->workspace;
+        }
+        struct piece *piece = &feeder->pieces[feeder->turn];
+        if (!message->open)
+            continue;
+        open = true;
+        if (piece->users)
+            continue;
+        if (message->arguments_due)
+            feed_key(feeder, piece, message);
+        else
+            feed(feeder, piece, message);
+        more |= message->open;
+    }
+    feeding = open;
+    return more;
+}
+
+struct batch {
+    uint32_t count, at_once;
+    sampler *describe;
+    const void *context;
+    bool interruptible;
+};
+
+static HOT void run(const struct batch *batch) {
+    uint32_t prepared = 0;
+    do {
+        bool starting = !prepared;
+        for (uint32_t i = 0; prepared < batch->count && i < batch->at_once; i++)
+            if (!messages[i].in_use)
+                prepare(&feeders[i], prepared++, batch->describe, batch->context);
+        if (starting)
+            began = system_cycles();
+        while (feeding && feed_all(feeders + batch->at_once)) {
+        }
+        messages_poll();
+        if (!link_stall() && batch->interruptible)
+            outcome = REFUSAL_CANCELLED;
+    } while (unfinished && !outcome);
+}
+
+enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe, const void *context,
+                          bool interruptible) {
     outcome = REFUSAL_NONE;
     unfinished = count;
-    for (uint32_t started = 0; unfinished && !outcome;) {
-        bool fed = false; /* And not finished with: more may follow at once. */
-        struct message *message = messages;
-        for (struct feeder *feeder = feeders; feeder < feeders + at_once; feeder++, message++) {
-            if (started < count && !message->in_use && !outcome) {
-                const struct recipe *recipe = prepare(feeder, started, describe, context);
-                if (!started++)
-                    began = system_cycles();
-                outcome = message_open(message, recipe, store);
-            }
-            if (message->open && !feeder->pieces[feeder->turn].users) {
-                if (message->arguments_due)
-                    feed_key(feeder, &feeder->pieces[feeder->turn], message);
-                else
-                    feed(feeder, &feeder->pieces[feeder->turn], message);
-                fed |= message->open;
-            }
-        }
-        if (fed)
-            continue;
-        messages_poll();
-        if (!link_stall() && interruptible)
-            outcome = REFUSAL_CANCELLED;
-    }
+    run(&(struct batch){count, at_once < count ? at_once : count, describe, context,
+                        interruptible});
     if (outcome)
         messages_reset();
     return outcome;

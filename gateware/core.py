@@ -137,7 +137,10 @@ class BlockBuffer(Logic):
 
 
 class ResultPort(Logic):
-    """Sends a digest word by word. Until `sink.ready`, `value` must show it whenever `valid`."""
+    """Sends a digest word by word. Until `sink.ready`, `value` must show it whenever `valid`.
+
+    Only its word `index` is sent in a cycle, so a core may fetch just that one from a RAM.
+    """
 
     def __init__(self, engine: Engine, value: Value, source: Endpoint, from_end: bool) -> None:
         layout = [("lane", len(source.lane)), ("mode", mode_bits(engine))]
@@ -150,6 +153,7 @@ class ResultPort(Logic):
         if from_end:
             skipped = by_mode(engine, [max(finals) - final for final in finals], sink.mode)
             position = self.wire("result_position", index + skipped, len(index))
+        self.index = position
         final = self.wire("result_final", index == by_mode(engine, finals, sink.mode))
         advance = self.wire("result_advance", ~source.valid | source.ready)
 

@@ -6,6 +6,7 @@ import zlib
 import pytest
 
 from hashsoc.gateware import catalogue
+from hashsoc.gateware.family import Construction
 from hashsoc.gateware.link.wire import Option, Refusal, Request
 from hashsoc.host import Device, Job, UsageError
 from hashsoc.host.frames import pack_options
@@ -16,14 +17,14 @@ from tests.firmware.native import stand_in_digest
 from tests.support import pattern
 from tests.wrapping import hash_across_ring_end
 
-NATIVE_ENGINES = [
-    "cubehash:x1-par4",
-    "jh:x1",
-    "keccak:x1",
-    "sha256:x1",
-    "sha512:x1",
-]
-PLAN = simulated_plan(NATIVE_ENGINES)
+PADDED = [c for c in catalogue.cores() if c.algorithms[0].construction != Construction.UBI]
+PLAN = simulated_plan(
+    [
+        catalogue.default_engine(core.algorithms[0].name, salt=core.salt_bytes > 0).name
+        for core in sorted(PADDED, key=lambda core: core.name != "cubehash")
+    ]
+)
+"""An engine of every core that pads, CubeHash first."""
 ALGORITHMS = [algorithm.name for engine in PLAN.engines for algorithm in engine.algorithms]
 ONE_OF_EACH_CORE = [engine.algorithms[-1].name for engine in PLAN.engines]
 CUBEHASH = pack_options({Option.ENGINE: 0, Option.ALGORITHM: 0})
@@ -91,6 +92,20 @@ def test_hmac_with_keys_round_the_size_of_a_block(device, name):
     for size in (0, 1, 6, block - 1, block, block + 1, 4000):
         key, data = chance.randbytes(size), chance.randbytes(chance.choice([0, 50, 3000]))
         assert device.new(name, data, key=key).digest() == stand_in_digest(name, data, key=key)
+
+
+@pytest.mark.parametrize("core", [c for c in PADDED if c.salt_bytes], ids=lambda core: core.name)
+def test_a_salt_is_for_its_own_message_only(device, core):
+    name, salt = core.algorithms[0].name, pattern(1, core.salt_bytes)
+    for options in ({"salt": salt}, {}, {"salt": salt, "key": bytes(300)}, {"key": b"k"}):
+        assert device.new(name, b"abc", **options).digest() == stand_in_digest(
+            name, b"abc", **options
+        )
+
+
+def test_an_output_longer_than_all_the_replies_in_flight(device):
+    digest = device.new("shake128", b"abc", length=8 * 100_001).digest()
+    assert digest == stand_in_digest("shake128", b"abc", length=8 * 100_001)
 
 
 def test_many_messages_of_mixed_algorithms_and_sizes(device):

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hashsoc.gateware.catalogue import find_algorithm
 from hashsoc.host import kat
 from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import KatError
@@ -73,12 +72,12 @@ def test_an_endless_file_is_refused():
 def test_a_header_that_does_not_settle_the_algorithm_needs_the_option(header, complaint):
     with pytest.raises(UsageError, match=f"{complaint}.* -a"):
         kat.parse(header + CASES)
-    assert kat.parse(header + CASES, find_algorithm("sha256")).algorithm == "sha256"
+    assert kat.parse(header + CASES, "sha256").algorithm == "sha256"
 
 
 def test_an_algorithm_of_another_size_is_refused():
     with pytest.raises(UsageError, match="256-bit digests, but sha512 gives 512"):
-        kat.parse(CASES, find_algorithm("sha512"))
+        kat.parse(CASES, "sha512")
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,7 @@ def test_an_algorithm_of_another_size_is_refused():
         (CASES + "Len = 8\nMsg = 00\n", "line 11: this case has no MD"),
         ("Len = 8\nMsg = 00\n" + CASES, "line 4: this case has no MD"),
         (f"Len = 8\n{MD}", "line 4: this case has no Msg"),
-        (f"Len = 9\nMsg = 00\n{MD}", "line 5: Msg has 1 bytes, but Len = 9 bits need 2"),
+        (f"Len = 9\nMsg = 00\n{MD}", "line 5: Msg has 1 bytes, but 9 bits need 2"),
         (f"Len = 1\nMsg = 0000\n{MD}", "line 5: Msg has 2 bytes"),
         (f"Len = -8\nMsg = 00\n{MD}", "line 4: Len is not a whole number"),
         (f"Len = 8\nMsg = 0G\n{MD}", "line 5: Msg is not whole bytes"),
@@ -127,7 +126,7 @@ def test_a_limit_takes_the_first_checkpoints():
     assert [answer.label for answer in suite.limited(2).answers] == ["COUNT = 0", "COUNT = 1"]
 
 
-NAMES = st.sampled_from(["Len", "Msg", "MD", "Seed", "j", "COUNT", "Repeat", "Text"])
+NAMES = st.sampled_from(["Len", "Msg", "MD", "Seed", "j", "COUNT", "Repeat", "Text", "Salt"])
 VALUES = st.sampled_from(["", "0", "8", "00", DIGEST.hex()]) | st.text()
 
 
