@@ -1,13 +1,14 @@
 #include "bench.h"
 
 #include "drivers/buffer.h"
+#include "hot.h"
 #include "pattern.h"
 
 static uint32_t digest_offset(const struct options *options, uint32_t index) {
     return sizeof(uint64_t) + index * ((options->recipe.output_bits + 31) / 32 * 4);
 }
 
-static void describe(uint32_t index, struct sample *sample, const void *context) {
+static HOT_MESSAGE void describe(uint32_t index, struct sample *sample, const void *context) {
     const struct options *options = context;
     sample->recipe = &options->recipe;
     sample->bits = 8 * options->bench_bytes;

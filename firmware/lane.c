@@ -119,7 +119,7 @@ static COLD const struct engine *check_progress(void) {
         bool busy = false;
         for (uint32_t i = 0; i < engine->lanes; i++) {
             const struct lane *lane = &lanes[engine->first_lane + i];
-            tally += (uint32_t)lane->submitted << 16 | lane->results_come << 24;
+            tally += (uint32_t)lane->submitted << 16 | (uint32_t)lane->results_come << 24;
             busy |= !lane_is_idle(lane);
         }
         if (busy && tally == last_check.tally[engine->index])

@@ -114,7 +114,7 @@ static void prepare(struct feeder *feeder, uint32_t index, sampler *describe, co
 
 /* Opens the messages that are due and gives each open one a piece. Returns whether more pieces may
  * follow at once. */
-static HOT bool feed_all(const struct feeder *end) {
+static bool feed_all(const struct feeder *end) {
     bool more = false;
     bool open = false;
     struct message *message = messages;
@@ -143,36 +143,25 @@ static HOT bool feed_all(const struct feeder *end) {
     return more;
 }
 
-struct batch {
-    uint32_t count, at_once;
-    sampler *describe;
-    const void *context;
-    bool interruptible;
-};
-
-static HOT void run(const struct batch *batch) {
+HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
+                              const void *context, bool interruptible) {
     uint32_t prepared = 0;
-    do {
-        bool starting = !prepared;
-        for (uint32_t i = 0; prepared < batch->count && i < batch->at_once; i++)
-            if (!messages[i].in_use)
-                prepare(&feeders[i], prepared++, batch->describe, batch->context);
-        if (starting)
-            began = system_cycles();
-        while (feeding && feed_all(feeders + batch->at_once)) {
-        }
-        messages_poll();
-        if (!link_stall() && batch->interruptible)
-            outcome = REFUSAL_CANCELLED;
-    } while (unfinished && !outcome);
-}
-
-enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe, const void *context,
-                          bool interruptible) {
     outcome = REFUSAL_NONE;
     unfinished = count;
-    run(&(struct batch){count, at_once < count ? at_once : count, describe, context,
-                        interruptible});
+    at_once = at_once < count ? at_once : count;
+    do {
+        bool starting = !prepared;
+        for (uint32_t i = 0; prepared < count && i < at_once; i++)
+            if (!messages[i].in_use)
+                prepare(&feeders[i], prepared++, describe, context);
+        if (starting)
+            began = system_cycles();
+        while (feeding && feed_all(feeders + at_once)) {
+        }
+        messages_poll();
+        if (!link_stall() && interruptible)
+            outcome = REFUSAL_CANCELLED;
+    } while (unfinished && !outcome);
     if (outcome)
         messages_reset();
     return outcome;
