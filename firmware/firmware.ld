@@ -14,6 +14,7 @@ SECTIONS {
     .data : { *(.data .data.* .sdata .sdata.*) } > sram
     .bss : {
         bss_start = .;
+        __global_pointer$ = . + 0x800;
         *(.sbss .sbss.*)
         *(SORT(.bss.hot.*))
         *(.bss .bss.* COMMON)

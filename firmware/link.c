@@ -104,18 +104,18 @@ bool link_listen(void) {
     return false;
 }
 
-static COLD bool put_off(const struct deframer_notice *notice) {
-    if (notice->kind == REQUEST_DAMAGED)
+static COLD bool put_off(void) {
+    struct deframer_notice notice;
+    if (!deframer_next_notice(&notice) || notice.kind == REQUEST_DAMAGED)
         return true;
-    if (notice->kind == REQUEST_GOODBYE && notice->sender == connection)
+    if (notice.kind == REQUEST_GOODBYE && notice.sender == connection)
         return false;
-    tell(notice->sender, REPLY_WAIT);
-    return notice->kind != REQUEST_HELLO || notice->sender == connection;
+    tell(notice.sender, REPLY_WAIT);
+    return notice.kind != REQUEST_HELLO || notice.sender == connection;
 }
 
 bool link_stall(void) {
-    struct deframer_notice notice;
-    return !deframer_next_notice(&notice) || put_off(&notice);
+    return !deframer_has_notice() || put_off();
 }
 
 uint32_t *link_reply_space(void) {

@@ -182,6 +182,11 @@ static COLD void retry(void) {
     }
 }
 
+/* One copy for both of the calls below. */
+static HOT void wake_apart(struct message *message) {
+    wake(message);
+}
+
 HOT bool messages_poll(void) {
     /* A run of events for one message wakes it once, and only if it can do something. */
     struct message *due = NULL;
@@ -194,11 +199,11 @@ HOT bool messages_poll(void) {
                 continue;
         }
         if (due && due != message)
-            wake(due);
+            wake_apart(due);
         due = message;
     }
     if (due)
-        wake(due);
+        wake_apart(due);
     if (retries.oldest)
         retry();
     const struct engine *hung = lanes_find_hung();

@@ -4,6 +4,10 @@
     .option arch, +zicsr
     .global _start
 _start:
+    .option push
+    .option norelax
+    la   gp, __global_pointer$
+    .option pop
     la   t0, _start
     csrw mtvec, t0
     la   sp, stack_top

@@ -30,8 +30,12 @@ uint16_t deframer_acked(void) {
     return (uint16_t)REGISTER(DEFRAMER_ACKED);
 }
 
+bool deframer_has_notice(void) {
+    return REGISTER(DEFRAMER_NOTICED);
+}
+
 bool deframer_next_notice(struct deframer_notice *notice) {
-    if (!REGISTER(DEFRAMER_NOTICED))
+    if (!deframer_has_notice())
         return false;
     uint32_t word = REGISTER(DEFRAMER_NOTICE);
     notice->sender = REGISTER(DEFRAMER_SENDER);

@@ -34,5 +34,6 @@ uint32_t deframer_silence(void);
 
 uint16_t deframer_expected(void);
 uint16_t deframer_acked(void);
+bool deframer_has_notice(void);
 bool deframer_next_notice(struct deframer_notice *notice);
 struct deframer_counters deframer_counters(void);

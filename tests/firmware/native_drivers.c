@@ -93,6 +93,11 @@ struct deframer_counters deframer_counters(void) {
     return deframer.counters;
 }
 
+/* Only reading the socket tells. */
+bool deframer_has_notice(void) {
+    return true;
+}
+
 bool deframer_next_notice(struct deframer_notice *notice) {
     uint32_t frame[1472 / 4];
     for (ssize_t received; (received = recv(0, frame, sizeof frame, MSG_DONTWAIT)) >= 0;) {

@@ -26,7 +26,7 @@ def test_eight_cubehash_units_are_kept_busy():
 
 
 def test_one_short_sha512_message():
-    with connect(SIM) as device:
+    with connect("sim:sha512:x1") as device:
         result = device.bench("sha512", KIB, 1)
     assert result.ideal_cycles == (8 + 1) * 81
     assert 0.5 <= result.ideal_cycles / result.engine_cycles <= 1
