@@ -18,7 +18,6 @@ BOARD = Board(
     profiles={
         "default": ("cubehash:x1-par4", "sha256:x1"),
         "bmw": ("bmw256:f4h-ppl4",),
-        "skein": ("skein512:x8-ppl10",),
     },
     reset_button="rst",
 )
