@@ -78,6 +78,12 @@ class CoreType:
     tree: str | None = None
     """The `hardware` of the controller that the suffix `-tree` puts round an engine."""
 
+    @property
+    def rated(self) -> Algorithm:
+        """The algorithm by which figures are given: the core's namesake, or its 256-bit one."""
+        names = (self.name, f"{self.name}256")
+        return next((a for a in self.algorithms if a.name in names), self.algorithms[0])
+
 
 @dataclass(frozen=True)
 class Engine:

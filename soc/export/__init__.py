@@ -1,0 +1,65 @@
+"""An engine as stand-alone Verilog, with a description and a self-checking test bench."""
+
+import re
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from hashsoc.gateware.engine import build_engine
+from hashsoc.gateware.family import Engine
+from hashsoc.gateware.logic import Value
+from hashsoc.soc.export import datasheet, testbench, verilog
+
+_MIGEN = threading.Lock()
+"""Migen numbers its objects in global counters."""
+
+
+@dataclass(frozen=True)
+class Export:
+    module: str
+    port_bits: int
+    files: dict[str, str]
+    """Their texts, by name."""
+
+    @property
+    def source(self) -> str:
+        """The name of the core's file."""
+        return f"{self.module}.v"
+
+    @property
+    def bench(self) -> str:
+        return f"{self.module}_tb.v"
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in self.files.items():
+            (folder / name).write_text(text)
+
+
+def export(engine: Engine) -> Export:
+    """Behind the narrowest port that sustains its rate. One engine always gives one text."""
+    module = re.sub(r"\W", "_", engine.name)
+    with _MIGEN:
+        core = build_engine(engine, engine.port_bits())
+        fields = {**_payload(core.sink), "first": core.sink.first, "last": core.sink.last}
+        sink = {"valid": core.sink.valid, "ready": core.sink.ready, **fields}
+        source = {"valid": core.source.valid, "ready": core.source.ready, **_payload(core.source)}
+        ports = {f"sink_{name}": signal for name, signal in sink.items()}
+        ports |= {f"source_{name}": signal for name, signal in source.items()}
+        ports["source_last"] = core.source.last
+        outputs = {name for name in ports if name.startswith("source") != name.endswith("ready")}
+        text = verilog.convert(core, module, ports, outputs)
+
+    shapes = {"clk": ("in", 1), "rst": ("in", 1)}
+    shapes |= {name: ("out" if name in outputs else "in", len(s)) for name, s in ports.items()}
+    heading = f"// {engine.name}, from hashsoc. {module}.md describes its ports and timing.\n"
+    files = {
+        f"{module}.v": f"{heading}\n`timescale 1ns / 1ps\n\n{text}",
+        f"{module}.md": datasheet.describe(engine, module, shapes),
+        **testbench.files(engine, module, {name: len(s) for name, s in fields.items()}),
+    }
+    return Export(module, len(core.sink.data), files)
+
+
+def _payload(endpoint: Value) -> dict[str, Value]:
+    return {name: getattr(endpoint, name) for name, _ in endpoint.description.payload_layout}

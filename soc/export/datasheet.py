@@ -1,0 +1,117 @@
+"""The description of an exported core's ports and timing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from hashsoc.gateware.family import Algorithm, Construction, Engine
+from hashsoc.gateware.padding import BitOrder
+
+MEANINGS = {
+    "clk": "Everything happens on its rising edge.",
+    "rst": "Synchronous, active high, one cycle or more. It abandons all messages.",
+    "sink_valid": "A word is offered.",
+    "sink_ready": "The word is taken, if `sink_valid`.",
+    "sink_data": "The padded message, its first byte in the low bits of the first word.",
+    "sink_lane": "Which of the messages in flight. With every word.",
+    "sink_mode": "The algorithm. With every word.",
+    "sink_first": "The block starts a message, and abandons the lane's last. With its last word.",
+    "sink_last": "Give a result after this block. With its last word.",
+    "sink_count": "Message bits to the end of this block, or 0 if it has none. With its last word.",
+    "sink_tweak": "The family's own, as described below. With a block's last word.",
+    "sink_load": "The block is a chaining value or salt for those that follow. With its last word.",
+    "source_valid": "A word of a result is offered.",
+    "source_ready": "The word is taken, if `source_valid`.",
+    "source_data": "The digest, its first byte in the low bits of the first word.",
+    "source_lane": "Whose result it is.",
+    "source_last": "The result's last word. Results are never interleaved.",
+}
+CONSTRUCTIONS = {
+    Construction.SPONGE: "After a SHAKE result, each further `last` block of zeros gives the next.",
+    Construction.UBI: (
+        "The core makes one UBI call from `first` to `last`, and keeps the result as the lane's"
+        " chaining value. `sink_tweak` has TreeLevel in bits 0 to 6 and Type in bits 8 to 13; with"
+        " bit 7, a `last` block is not Final. A plain hash is a `load` block of zeros and three"
+        " calls: configuration (type 4), message (48) and output (63). The third result is the"
+        " digest."
+    ),
+}
+SALT = "A `load` block ahead of each message starts with its {} bytes of salt; zeros mean none."
+TREE = (
+    "With bit 31 of `sink_tweak`, a `load` block gives G, and Yl, Yf and Ym in the tweak's low"
+    " bytes; the blocks that follow with that bit are hashed as a tree on all lanes, and the root"
+    " is lane 0's result. The test bench does not try this."
+)
+ORDERS = {
+    BitOrder.HIGH: "high bits",
+    BitOrder.LOW: "low bits",
+    BitOrder.HIGH_TO_LOW: "high bits, moved to the low",
+}
+
+
+def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) -> str:
+    """`ports` gives the direction and width of each."""
+    kinds = {algorithm.construction for algorithm in engine.algorithms}
+    notes = [text for kind, text in CONSTRUCTIONS.items() if kind in kinds]
+    notes += [SALT.format(engine.core.salt_bytes)] * engine.salt + [TREE] * engine.tree
+    rated, lanes = engine.core.rated, engine.lanes
+    block_words = 8 * rated.block_bytes // ports["sink_data"][1]
+    sections = [
+        f"# {engine.name}",
+        f"`{module}.v` is one Verilog-2001 module with no vendor cells, written by"
+        f" `hashsoc export {engine.name}`. Its registers and memories have initial values.",
+        "## Ports",
+        _table(
+            ("Port", "Direction", "Bits", "Meaning"),
+            ((f"`{name}`", *shape, MEANINGS[name]) for name, shape in ports.items()),
+        ),
+        "A word moves in a cycle in which `valid` and `ready` are both high. Either side may stall"
+        " for any time. The words of one block are never interleaved with another's.",
+        "## Algorithms",
+        _table(
+            ("Algorithm", "`sink_mode`", "Block bits", "Result bits", "Padding", "Partial byte"),
+            (
+                (a.name, a.mode, 8 * a.block_bytes, a.digest_bits, *_padding(a))
+                for a in engine.algorithms
+            ),
+        ),
+        *notes,
+        "## Timing",
+        _table(
+            ("", rated.name),
+            [
+                ("Lanes, each with one message in flight", lanes),
+                ("Words a block", block_words),
+                ("Cycles from a block to the next of its lane", engine.cycles_per_block),
+                ("Cycles for which the port is busy meanwhile", block_words * lanes),
+                ("Block times that finalising adds", rated.final_blocks),
+            ],
+        ),
+        "The core takes the next block while it works on this one. For its full rate, give the"
+        " lanes a block each in turn. The test bench prints the cycles a block and the latency"
+        " that it counts. Ports are not all registered: `sink_ready` may depend on `sink_lane`.",
+        "## Test bench",
+        f"```sh\niverilog -o tb {module}_tb.v {module}.v && vvp tb\n"
+        f"verilator --binary {module}_tb.v {module}.v && obj_dir/V{module}_tb\n```",
+        f"It ends with `PASS`, or fails with an error status. `{module}_stimulus.hex` shows each"
+        " message word by word.",
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def _padding(algorithm: Algorithm) -> tuple[str, str]:
+    rule = algorithm.padding
+    unit = "padded blocks" if rule.counts_blocks else "bits"
+    order = "big" if rule.big_endian else "little"
+    filled = 8 * (len(rule.constant) + rule.length_bytes + rule.after_length)
+    steps = {
+        f"bits {rule.marker}" + " (after a partial byte only)" * (not rule.marks_whole_bytes): True,
+        "zeros" + f" ({rule.trailer_bits - filled} or more)" * (rule.trailer_bits > filled): True,
+        f"0x{rule.constant.hex()} ORed in": rule.constant,
+        f"the number of {unit} in {rule.length_bytes} bytes, {order}-endian": rule.length_bytes,
+        f"{rule.after_length} zero bytes": rule.after_length,
+    }
+    return "; ".join(filter(steps.get, steps)), ORDERS[rule.order]
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [f"| {' | '.join(map(str, row))} |" for row in (headings, *rows)]
+    return "\n".join([lines[0], "|---" * len(headings) + "|", *lines[1:]])

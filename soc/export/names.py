@@ -1,0 +1,77 @@
+"""Names for a flattened module's signals, and the part of the module that each belongs to."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from litex.gen.fhdl.verilog import _ieee_1800_2017_verilog_reserved_keywords as keywords
+from migen import Memory, Module
+from migen.fhdl.tools import list_targets
+
+from hashsoc.gateware.logic import Value
+
+
+@dataclass(frozen=True)
+class Part:
+    """A submodule. `path` is empty for the top one."""
+
+    order: int
+    path: tuple[str, ...]
+    kind: str
+
+    @property
+    def title(self) -> str:
+        return f"{'.'.join(self.path)}: {self.kind}" if self.path else self.kind
+
+
+class Names:
+    """A signal keeps its name in the source, after its part's path if other parts have it too."""
+
+    def __init__(self, top: Module, ports: Mapping[str, Value], outputs: Iterable[Value]) -> None:
+        """`top` must be finalised."""
+        self.parts = dict.fromkeys(outputs, Part(0, (), type(top).__name__))
+        # A finalised module has its submodules' statements too, so the innermost comes last.
+        for order, (path, module) in enumerate(_walk(top, ())):
+            fragment = module._fragment
+            memories = [special for special in fragment.specials if isinstance(special, Memory)]
+            read = [port.dat_r for memory in memories for port in memory.ports]
+            driven = [*list_targets(fragment), *memories, *read]
+            self.parts |= dict.fromkeys(driven, Part(order, path, type(module).__name__))
+
+        self._names = {signal: name for name, signal in ports.items()}
+        self._taken = {*ports, *(word.strip() for word in keywords)}
+        inner = sorted(self.parts.keys() - self._names.keys(), key=lambda item: item.duid)
+        wishes = {item: _given_name(item) for item in inner}
+        for memory in (item for item in inner if isinstance(item, Memory)):
+            for port in memory.ports:
+                for role in ("adr", "dat_r", "dat_w", "we", "re"):
+                    if getattr(port, role) is not None:
+                        wishes[getattr(port, role)] = f"{wishes[memory]}_{role}"
+        uses = Counter(name for name, _ in {(wishes[item], self.parts[item]) for item in inner})
+        for item in inner:
+            shared = uses[wishes[item]] > 1 or wishes[item] in ports
+            self.add(item, "_".join([*self.parts[item].path * shared, wishes[item]]))
+
+    def add(self, item: Value, wish: str) -> None:
+        name, copies = wish, 0
+        while name in self._taken:
+            copies += 1
+            name = f"{wish}_{copies}"
+        self._taken.add(name)
+        self._names[item] = name
+
+    def __contains__(self, item: Value) -> bool:
+        return item in self._names
+
+    def __getitem__(self, item: Value) -> str:
+        return self._names[item]
+
+
+def _walk(module: Module, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Module]]:
+    yield path, module
+    for name, inner in module._submodules:
+        yield from _walk(inner, (*path, name or type(inner).__name__.lower()))
+
+
+def _given_name(item: Value) -> str:
+    return (item.name_override or item.backtrace[-1][0] or "signal").replace("payload_", "")

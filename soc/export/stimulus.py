@@ -1,0 +1,89 @@
+"""The words that a core takes for a message. Nothing is hashed here, only padded and framed."""
+
+from dataclasses import dataclass
+
+from hashsoc.gateware.families.skein import Tweak
+from hashsoc.gateware.family import Algorithm, Construction, Engine
+from hashsoc.gateware.padding import BitOrder
+
+Word = dict[str, int]
+"""The values of `sink`'s fields; those that are missing are 0."""
+
+SKEIN_CONFIGURATION, SKEIN_MESSAGE, SKEIN_OUTPUT = 4, 48, 63
+
+
+@dataclass(frozen=True)
+class Block:
+    data: bytes
+    first: bool = False
+    last: bool = False
+    count: int = 0
+    tweak: int = 0
+    load: bool = False
+
+
+def pad(algorithm: Algorithm, data: bytes, bits: int) -> bytes:
+    """The first `bits` bits of `data`, padded to whole blocks."""
+    rule, size = algorithm.padding, algorithm.block_bytes
+    whole, odd = divmod(bits, 8)
+    blocks = max(1, -(-(bits + rule.least_bits) // (8 * size)))
+    partial = data[whole] if odd else 0
+    if not odd:
+        marked = rule.marker_byte * rule.marks_whole_bytes
+    elif rule.order == BitOrder.HIGH:
+        marked = partial & 0xFF00 >> odd | rule.marker_byte >> odd
+    else:
+        partial >>= 8 - odd if rule.order == BitOrder.HIGH_TO_LOW else 0
+        marked = partial % 2**odd | rule.marker_byte << odd
+
+    length = (blocks if rule.counts_blocks else bits) % 256**rule.length_bytes
+    field = length.to_bytes(rule.length_bytes, "big" if rule.big_endian else "little")
+    trailer = (rule.constant + field + bytes(rule.after_length)).rjust(blocks * size, b"\0")
+    padded = int.from_bytes(data[:whole], "little") | marked << 8 * whole
+    return (padded | int.from_bytes(trailer, "little")).to_bytes(blocks * size, "little")
+
+
+def padded_blocks(algorithm: Algorithm, data: bytes, bits: int, tweak: int = 0) -> list[Block]:
+    padded, size = pad(algorithm, data, bits), algorithm.block_bytes
+    return [
+        Block(
+            padded[at : at + size],
+            first=at == 0,
+            last=at + size == len(padded),
+            count=min(bits, 8 * (at + size)) if 8 * at < bits else 0,
+            tweak=tweak,
+        )
+        for at in range(0, len(padded), size)
+    ]
+
+
+def message_blocks(engine: Engine, algorithm: Algorithm, data: bytes, bits: int) -> list[Block]:
+    """All that leads to a digest, which is the result of the very last block."""
+    zeros = Block(bytes(algorithm.block_bytes), load=True)
+    if algorithm.construction != Construction.UBI:
+        return [zeros] * engine.salt + padded_blocks(algorithm, data, bits)
+
+    configuration = b"SHA3\1\0\0\0" + algorithm.digest_bits.to_bytes(24, "little")
+    calls = [
+        (configuration, 8 * len(configuration), SKEIN_CONFIGURATION),
+        (data, bits, SKEIN_MESSAGE),
+        (bytes(8), 64, SKEIN_OUTPUT),
+    ]
+    return [zeros] + [
+        block
+        for string, length, kind in calls
+        for block in padded_blocks(algorithm, string, length, kind << Tweak.TYPE)
+    ]
+
+
+def squeeze(algorithm: Algorithm) -> Block:
+    return Block(bytes(algorithm.block_bytes), last=True)
+
+
+def words(block: Block, port_bits: int, lane: int, mode: int) -> list[Word]:
+    size = port_bits // 8
+    side_band = vars(block) | {"lane": lane, "mode": mode}
+    return [
+        side_band | {"data": int.from_bytes(block.data[at : at + size], "little")}
+        for at in range(0, len(block.data), size)
+    ]

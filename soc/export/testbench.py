@@ -1,0 +1,150 @@
+"""A core's test bench: the self-test's known answers as words in and words out."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import accumulate, chain, zip_longest
+from pathlib import Path
+from string import Template
+
+from hashsoc.gateware.core import RESULT_BITS
+from hashsoc.gateware.family import Algorithm, Construction, Engine
+from hashsoc.gateware.logic import index_bits
+from hashsoc.soc.export import stimulus
+from hashsoc.soc.export.stimulus import Word
+from hashsoc.soc.firmware_tables import known_answers
+
+TEMPLATE = Path(__file__).with_suffix(".v")
+SHORT_BYTES = 64
+"""Of the message whose latency is counted."""
+EXTRA_BLOCKS = 6
+
+
+@dataclass(frozen=True)
+class Message:
+    algorithm: Algorithm
+    bits: int
+    seed: int = 0
+    digest: bytes = b""
+    """Empty if it is not known."""
+
+    @property
+    def data(self) -> bytes:
+        return bytes((self.seed + i) % 256 for i in range(self.bits // 8 + 1))
+
+    @property
+    def title(self) -> str:
+        return f"{self.algorithm.name}, {self.bits} bits from {self.seed:02x} upwards"
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A message on a lane: the words of each block, and what is known of each result."""
+
+    title: str
+    lane: int
+    blocks: list[list[Word]]
+    results: list[bytes]
+    result_bytes: int
+
+
+def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, str]:
+    """`fields` gives the width of each of `sink`'s fields."""
+    runs = [
+        [_exchange(engine, fields["data"], i % engine.lanes, m) for i, m in enumerate(messages)]
+        for messages in _runs(engine)
+    ]
+    digits = {name: -(-bits // 4) for name, bits in fields.items()}
+    *starts, run_start = accumulate((4 * count for count in digits.values()), initial=0)
+    columns = {"run": 1} | dict(reversed(digits.items()))
+
+    words = [f"// {', '.join(columns)}"]
+    for number, run in enumerate([*map(_in_turn, runs), [("the end", [{}])]]):
+        for title, block in run:
+            words.append(f"// {title}")
+            words += (_hex(word | {"run": number}, columns) for word in block)
+    results = [[line for exchange in run for line in _result_lines(exchange)] for run in runs]
+    due = list(accumulate(map(_entries, results)))
+
+    bench = Template(TEMPLATE.read_text()).substitute(
+        engine=engine.name,
+        module=module,
+        lanes=engine.lanes,
+        lane_bits=index_bits(engine.lanes),
+        word_bits=run_start + 4,
+        words=_entries(words) - 1,
+        results=due[-1],
+        due=" ".join(f"due[{run}] = {count};" for run, count in enumerate(due)),
+        sink=",\n        ".join(
+            f".sink_{name}(word[{start}+:{bits}])"
+            for (name, bits), start in zip(fields.items(), starts, strict=True)
+        ),
+        patience=5000 + 40 * engine.cycles_per_block,
+        answers=len(runs[0]),
+        extra_blocks=EXTRA_BLOCKS,
+        short_bytes=SHORT_BYTES,
+    )
+    heading = "// lane, last, bytes known, data"
+    return {
+        f"{module}_tb.v": bench,
+        f"{module}_stimulus.hex": "\n".join(words) + "\n",
+        f"{module}_results.hex": "\n".join([heading, *chain(*results)]) + "\n",
+    }
+
+
+def _runs(engine: Engine) -> list[list[Message]]:
+    """Keys and trees are left out, as they would need results to be fed back."""
+    algorithms = {algorithm.name: algorithm for algorithm in engine.algorithms}
+    known = [
+        Message(algorithms[answer.algorithm], answer.bits, answer.seed, answer.digest)
+        for answer in known_answers(engine.core)
+        if not answer.key_bytes and not any(answer.tree)
+    ]
+    rated = engine.core.rated
+    # Results from ahead of a message share one port, and must not be what its last waits for.
+    early = engine.lanes * rated.digest_bits // RESULT_BITS // engine.cycles_per_block
+    blocks = 4 + early * (rated.construction == Construction.UBI)
+    return [
+        [known[i % len(known)] for i in range(max(len(known), engine.lanes))],
+        [Message(rated, 8 * rated.block_bytes * blocks)] * engine.lanes,
+        [Message(rated, 8 * rated.block_bytes * (blocks + EXTRA_BLOCKS))] * engine.lanes,
+        [Message(rated, 8 * SHORT_BYTES)],
+    ]
+
+
+def _exchange(engine: Engine, port_bits: int, lane: int, message: Message) -> Exchange:
+    algorithm, digest = message.algorithm, message.digest
+    size = algorithm.digest_bits // 8
+    blocks = stimulus.message_blocks(engine, algorithm, message.data, message.bits)
+    results = [b""] * (sum(block.last for block in blocks) - 1) + [digest[:size]]
+    for at in range(size, len(digest), size):
+        blocks.append(stimulus.squeeze(algorithm))
+        results.append(digest[at : at + size])
+    words = [stimulus.words(block, port_bits, lane, algorithm.mode) for block in blocks]
+    return Exchange(f"lane {lane}: {message.title}", lane, words, results, size)
+
+
+def _in_turn(run: list[Exchange]) -> list[tuple[str, list[Word]]]:
+    """The lanes' blocks, one from each in turn."""
+    queues: dict[int, list[tuple[str, list[Word]]]] = {}
+    for exchange in run:
+        for number, block in enumerate(exchange.blocks):
+            queues.setdefault(exchange.lane, []).append(
+                (f"{exchange.title}, block {number}", block)
+            )
+    return [entry for turn in zip_longest(*queues.values()) for entry in turn if entry]
+
+
+def _result_lines(exchange: Exchange) -> Iterator[str]:
+    yield f"// {exchange.title}"
+    for result in exchange.results:
+        for at in range(0, exchange.result_bytes, 4):
+            known, last = result[at : at + 4], at + 4 == exchange.result_bytes
+            yield f"{exchange.lane:02x}_{last:d}_{len(known)}_{int.from_bytes(known, 'little'):08x}"
+
+
+def _hex(word: Word, digits: Mapping[str, int]) -> str:
+    return "_".join(f"{word.get(name, 0):0{count}x}" for name, count in digits.items())
+
+
+def _entries(lines: list[str]) -> int:
+    return sum(not line.startswith("//") for line in lines)

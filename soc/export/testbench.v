@@ -1,0 +1,110 @@
+// A self-checking test bench for ${engine}. It ends with PASS, or with FAIL and an error status.
+// Run it in this folder, as it reads the two .hex files.
+//
+// There are four runs, each from reset:
+//   0     known answers on every lane, with random stalls on both sides
+//   1, 2  a message on every lane, the second time ${extra_blocks} blocks longer: cycles a block
+//   3     one message of ${short_bytes} bytes: latency
+
+`timescale 1ns / 1ps
+
+module ${module}_tb;
+    localparam LANES = ${lanes}, WORDS = ${words}, RESULTS = ${results}, RUNS = 4;
+    localparam PATIENCE = ${patience};
+
+    reg clk = 0;
+    always #5 clk = ~clk;
+
+    reg [${word_bits}-1:0] stimulus [0:WORDS];
+    reg [47:0] expected [0:RESULTS-1];
+    integer place [0:LANES-1];  // In `expected`: each lane's next word is here or further on.
+    integer due [0:RUNS-1];  // Result words to the end of each run.
+    integer took [0:RUNS-1];
+    integer lane;
+    initial begin
+        $$readmemh("${module}_stimulus.hex", stimulus);
+        $$readmemh("${module}_results.hex", expected);
+        for (lane = 0; lane < LANES; lane = lane + 1) place[lane] = 0;
+        ${due}
+    end
+
+    reg rst = 1, sink_valid = 0, source_ready = 0;
+    integer run = 0, sent = 0, received = 0, cycle = 0, idle = 0;
+    reg [15:0] noise = 1;
+    wire [${word_bits}-1:0] word = stimulus[sent];
+    wire sink_ready, source_valid, source_last;
+    wire [31:0] source_data;
+    wire [${lane_bits}-1:0] source_lane;
+
+    ${module} core (
+        .clk(clk),
+        .rst(rst),
+        .sink_valid(sink_valid),
+        .sink_ready(sink_ready),
+        ${sink},
+        .source_valid(source_valid),
+        .source_ready(source_ready),
+        .source_data(source_data),
+        .source_lane(source_lane),
+        .source_last(source_last)
+    );
+
+    task fail(input [8*40-1:0] cause);
+        begin
+            $$display("FAIL: %0s, in cycle %0d of run %0d", cause, cycle, run);
+            $$fatal;
+        end
+    endtask
+
+    // An entry of `expected` is: lane (8 bits), last (4), how many bytes are known (4), data (32).
+    reg [47:0] entry;
+    reg [7:0] from;
+    integer at;
+    task check;
+        begin
+            from = 0;
+            from[${lane_bits}-1:0] = source_lane;
+            at = place[source_lane];
+            while (at < due[run] && expected[at][47:40] != from) at = at + 1;
+            if (at < due[run]) entry = expected[at];
+            else fail("a result that is not due");
+            if (((source_data ^ entry[31:0]) & ~(32'hffffffff << 8 * entry[35:32])) !== 0) begin
+                $$display("result word %0d is %h, not %h", at, source_data, entry[31:0]);
+                fail("a wrong digest");
+            end
+            if (source_last !== entry[36]) fail("a result of the wrong length");
+            place[source_lane] = at + 1;
+        end
+    endtask
+
+    wire taken = sink_valid && sink_ready, given = source_valid && source_ready;
+    wire [31:0] next = taken ? sent + 1 : sent;
+    // The top digit of a word of `stimulus` is the number of its run.
+    wire more = stimulus[next][${word_bits}-1-:4] == run[3:0];
+
+    always @(posedge clk) begin
+        noise <= {noise[14:0], noise[15] ^ noise[13] ^ noise[12] ^ noise[10]};
+        rst <= 0;
+        if (run == RUNS) begin
+            $$display("cycles_per_block %0.2f", (took[2] - took[1]) / ${extra_blocks}.0);
+            $$display("latency_cycles %0d", took[3]);
+            $$display("PASS: ${answers} known answers");
+            $$finish;
+        end else if (!rst) begin
+            if (^{sink_ready, source_valid} === 1'bx) fail("an undefined handshake");
+            if (idle == PATIENCE) fail("no progress");
+            if (given) check;
+            if (!sink_valid || taken) sink_valid <= more && (run != 0 || noise[1:0] != 0);
+            source_ready <= run != 0 || noise[8];
+            sent <= next;
+            received <= given ? received + 1 : received;
+            idle <= taken || given ? 0 : idle + 1;
+            cycle <= cycle + 1;
+            if (received == due[run]) begin
+                took[run] <= cycle - 1;  // No word is offered in cycle 0.
+                {rst, source_ready, cycle} <= {1'b1, 1'b0, 32'd0};
+                run <= run + 1;
+            end
+        end
+    end
+endmodule
