@@ -11,8 +11,10 @@ import typer
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.host import terminal
 from hashsoc.host.commands import Status, bench, build, cores, info, kat, selftest, sim
+from hashsoc.host.commands.export import export
 from hashsoc.host.commands.hash_options import KeyFileError
 from hashsoc.host.commands.sum import sum_files
+from hashsoc.host.commands.sweep import sweep
 from hashsoc.host.errors import DeviceError, UsageError
 from hashsoc.soc.tools import ToolError
 
@@ -31,6 +33,8 @@ app.command()(cores.cores)
 app.command()(bench.bench)
 app.command()(sim.sim)
 app.command()(build.build)
+app.command()(export)
+app.command()(sweep)
 
 
 def _print_version(wanted: bool) -> None:

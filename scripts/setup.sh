@@ -45,6 +45,7 @@ apt_install() {
 
 system_packages() {
     need verilator verilator have verilator
+    need iverilog icarus-verilog have iverilog
     need g++ gcc have g++
     need make make have make
     need zlib1g-dev zlib have_zlib

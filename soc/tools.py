@@ -21,6 +21,10 @@ class Stalled(ToolError):
     """A program was ended because its log showed that it would never finish."""
 
 
+class TimedOut(ToolError):
+    """A program was ended because its time was up."""
+
+
 @dataclass(frozen=True)
 class Tool:
     names: tuple[str, ...]
@@ -39,6 +43,8 @@ class Tool:
 
 
 VERILATOR = Tool(("verilator",), "verilator", "verilator")
+IVERILOG = Tool(("iverilog",), "iverilog", "icarus-verilog")
+VVP = Tool(("vvp",), "iverilog", "icarus-verilog")
 CXX = Tool(("g++",), "g++", "gcc")
 MAKE = Tool(("make",), "make", "make")
 RISCV_GCC = Tool(
@@ -102,4 +108,4 @@ def _wait(
         if stalled():
             raise Stalled(f"{name} is making no progress")
         if seconds is not None and time.monotonic() - began > seconds:
-            raise ToolError(f"{name} did not finish in {seconds:.0f} s")
+            raise TimedOut(f"{name} did not finish in {seconds:.0f} s")

@@ -1,0 +1,169 @@
+"""The steps that measure an exported core. Each is cached by all that goes into it."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hashsoc.soc import ecp5, tools, yowasp
+from hashsoc.soc.cache import cached, fingerprint
+from hashsoc.soc.export import Export
+
+PART = "LFE5U-85F-8BG381C"
+DEVICE_LUTS = 83_640
+LOGIC_COLUMNS = range(2, 125)
+LOGIC_ROWS = [y for y in range(2, 94) if y % 12 != 10]
+
+MAPPINGS = {
+    "plain": f"{ecp5.SYNTHESIS} -nobram -nodsp",
+    "relaxed": f"scratchpad -set abc9.D 1000000; {ecp5.SYNTHESIS} -nobram -nodsp",
+    "wide": "synth_ecp5 -nobram -nodsp",
+}
+"""Ways into LUTs: the boards', one with no regard to delay, and one with the slices' multiplexers."""
+# Out of context, ports need no pins, and paths from and to them are not timed.
+NEXTPNR = [*ecp5.device_flags(PART), "--out-of-context", "--freq", "200", "--timing-allow-fail"]
+ARTIX7 = "synth_xilinx -family xc7 -flatten -nobram -nodsp -noiopad -noclkbuf"
+ARTIX7_LUTS = {
+    r"LUT\d|INV|SRLC?(16|32)E|RAM(32|64)X1S": 1,
+    r"RAM(32|64)X1D|RAM128X1S": 2,
+    r"RAM(32|64)M|RAM128X1D|RAM256X1S": 4,
+}
+"""How many each kind of cell takes."""
+
+
+@dataclass(frozen=True)
+class Netlist:
+    path: Path
+    mapping: str
+    luts: int
+    ffs: int
+
+
+def recipe() -> list[str]:
+    """All that decides the figures, besides the Verilog and the options."""
+    return [*yowasp.versions().values(), ecp5.ADDER_RULE, *MAPPINGS.values(), *NEXTPNR, ARTIX7]
+
+
+def count_cycles(core: Export, seconds: float) -> tuple[float, int]:
+    """Cycles a block and latency, from the core's test bench, which has to pass."""
+
+    def simulate(folder: Path) -> None:
+        core.write(folder)
+        tools.run([tools.IVERILOG.path(), "-o", "bench", core.bench, core.source], folder)
+        tools.run([tools.VVP.path(), "bench"], folder, folder / "bench.log", seconds, "the bench")
+        (folder / "bench").unlink()
+
+    log = (_step("cycles", list(core.files.values()), seconds, simulate) / "bench.log").read_text()
+    counts = dict(re.findall(r"^(\w+) ([\d.]+)$", log, re.M))
+    return float(counts["cycles_per_block"]), int(counts["latency_cycles"])
+
+
+def synthesise(core: Export, mapping: str, seconds: float) -> Netlist:
+    """nextpnr packs the netlist and counts it, as Yosys leaves out what carries and RAMs take."""
+    adders = "proc; wreduce; techmap -map adder.techmap"
+    script = f"read_verilog {core.source}; {adders}; {MAPPINGS[mapping]} -json netlist.json"
+
+    def build(folder: Path) -> None:
+        (folder / core.source).write_text(core.files[core.source])
+        (folder / "adder.techmap").write_text(ecp5.ADDER_RULE)
+        yowasp.run("yosys", ["-p", script], folder, "yosys", seconds)
+        arguments = [*NEXTPNR, "--json", "netlist.json", "--pack-only"]
+        yowasp.run("nextpnr-ecp5", arguments, folder, "nextpnr", seconds)
+
+    folder = _step("netlists", [core.files[core.source], script, ecp5.ADDER_RULE], seconds, build)
+    used = dict(re.findall(r"(TRELLIS_\w+): +(\d+)/", (folder / "nextpnr.log").read_text()))
+    luts, ffs = int(used["TRELLIS_COMB"]), int(used["TRELLIS_FF"])
+    return Netlist(folder / "netlist.json", mapping, luts, ffs)
+
+
+def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: float) -> float:
+    """The highest clock, in MHz."""
+    options = ["--placer", ecp5.PLACER, "--seed", str(seed), *["--no-route"] * (not route)]
+    arguments = [*NEXTPNR, *options, "--json", "netlist.json", "--report", "report.json"]
+
+    def build(folder: Path) -> None:
+        copy = folder / "netlist.json"
+        copy.write_text(with_empty_rows(netlist.path.read_text(), empty_rows))
+        try:
+            yowasp.run("nextpnr-ecp5", arguments, folder, "nextpnr", seconds)
+        finally:
+            copy.unlink()
+
+    folder = _step("layouts", [netlist.path, *arguments, str(empty_rows)], seconds, build)
+    clocks = json.loads((folder / "report.json").read_text())["fmax"]
+    if not clocks:
+        raise tools.ToolError(f"nextpnr timed no clock (see {folder / 'nextpnr.log'})")
+    return round(min(clock["achieved"] for clock in clocks.values()), 2)
+
+
+def with_empty_rows(netlist: str, spacing: int) -> str:
+    """Fills one row of tiles in `spacing` with unconnected LUTs, whose wires others can then use.
+
+    nextpnr packs tiles full, which leaves too few wires for a wide permutation. Whole rows are
+    taken, because carry chains run along them.
+    """
+    if not spacing:
+        return netlist
+    design = json.loads(netlist)
+    (top,) = (module for module in design["modules"].values() if "top" in module["attributes"])
+    for place in _empty_places(spacing):
+        top["cells"][f"empty/{place}"] = {
+            "type": "LUT4",
+            "parameters": {"INIT": "0" * 16},
+            "attributes": {"BEL": place},
+            "port_directions": {},
+            "connections": {},
+        }
+    return json.dumps(design)
+
+
+def fits(netlist: Netlist, empty_rows: int) -> bool:
+    return netlist.luts + len(_empty_places(empty_rows)) <= DEVICE_LUTS
+
+
+def count_artix7(core: Export, seconds: float) -> tuple[int, int]:
+    """LUTs, those that serve as memory included, and flip-flops."""
+    script = f"read_verilog {core.source}; {ARTIX7}; tee -o cells.json stat -json"
+
+    def build(folder: Path) -> None:
+        (folder / core.source).write_text(core.files[core.source])
+        yowasp.run("yosys", ["-p", script], folder, "yosys", seconds)
+
+    folder = _step("artix7", [core.files[core.source], script], seconds, build)
+    cells = Counter(json.loads((folder / "cells.json").read_text())["design"]["num_cells_by_type"])
+
+    def count(pattern: str) -> int:
+        return sum(number for kind, number in cells.items() if re.fullmatch(pattern, kind))
+
+    return sum(count(kind) * luts for kind, luts in ARTIX7_LUTS.items()), count(r"FD[RSCP]E")
+
+
+def _empty_places(spacing: int) -> list[str]:
+    return [
+        f"X{x}/Y{y}/SLICE{letter}.K{half}"
+        for y in LOGIC_ROWS[spacing - 1 :: spacing]
+        for x in LOGIC_COLUMNS
+        for letter in "ABCD"
+        for half in (0, 1)
+    ]
+
+
+def _step(
+    kind: str, inputs: Sequence[str | Path], seconds: float, build: Callable[[Path], None]
+) -> Path:
+    """As `cached`. A run that timed out is tried again only with more time."""
+    key = fingerprint([*yowasp.versions().values(), *inputs])
+    record = cached("sweep/attempts", key, lambda _: None) / "seconds"
+
+    def attempt(folder: Path) -> None:
+        if record.exists() and seconds <= float(record.read_text()):
+            raise tools.TimedOut(f"an earlier run did not finish in {record.read_text()} s")
+        try:
+            build(folder)
+        except tools.TimedOut:
+            record.write_text(f"{seconds:g}")
+            raise
+
+    return cached(f"sweep/{kind}", key, attempt)

@@ -1,0 +1,57 @@
+"""Many engines into one table, on this computer or on a Dask cluster."""
+
+import importlib.util
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from hashsoc.bench import results
+from hashsoc.bench.measure import Method, Outcome, measure
+from hashsoc.bench.results import Row
+from hashsoc.soc.tools import ToolError
+
+CONNECT_SECONDS = 10
+
+Notify = Callable[[str, str], None]
+"""Is told an engine, and what is being done with it."""
+
+
+def sweep(
+    engines: Sequence[str], method: Method, table: Path, scheduler: str | None, notify: Notify
+) -> Iterator[Outcome]:
+    """Each outcome is in `table` before it is yielded, so an interrupted sweep loses little."""
+    known = results.read(table)
+    results.figures(table)  # A table that is damaged, or cannot be written, fails here and now.
+    results.update(table, [])
+    rows = {engine: known.get(engine, {}) for engine in engines}
+    outcomes = (
+        _on_cluster(scheduler, rows, method)
+        if scheduler
+        else (measure(name, method, row, partial(notify, name)) for name, row in rows.items())
+    )
+    for outcome in outcomes:
+        if outcome.row.keys() != {"engine"}:
+            results.update(table, [outcome.row])
+        yield outcome
+
+
+def _on_cluster(scheduler: str, rows: Mapping[str, Row], method: Method) -> Iterator[Outcome]:
+    """Each worker needs hashsoc and its tools, and has its own cache."""
+    if importlib.util.find_spec("distributed") is None:
+        raise ToolError("--scheduler needs Dask; install hashsoc with its [cluster] extra")
+    from distributed import Client, as_completed
+
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ToolError(f"no Dask scheduler answers at {scheduler}: {error}") from error
+    with client:
+        jobs = {
+            client.submit(measure, name, method, row, pure=False): name
+            for name, row in rows.items()
+        }
+        for job in as_completed(jobs, loop=client.loop):
+            try:
+                yield job.result()
+            except Exception as error:  # Whatever befalls one worker, the others go on.
+                yield Outcome({"engine": jobs[job]}, [f"the job failed: {error!r}"])
