@@ -1,15 +1,20 @@
 """What has to be said about a board."""
 
 import pkgutil
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, TypeVar
 
 from hashsoc import boards
+from hashsoc.boards.parts import PARTS
 from hashsoc.gateware.catalogue import CatalogueError
 
 T = TypeVar("T")
+
+
+def user_leds(platform: Any) -> Sequence[Any]:
+    return [platform.request("user_led", i) for i in range(2)]
 
 
 @dataclass(frozen=True)
@@ -18,20 +23,36 @@ class Board:
     platform: Callable[[str], Any]
     """Makes the litex-boards platform for a variant."""
     variants: tuple[str, ...]
-    """The first is the default."""
+    """Names from `PARTS`. The first is the default."""
     profiles: Mapping[str, tuple[str, ...]]
     """Engines by profile, `default` among them."""
     reset_button: str
-    """A resource of the platform that is high while pressed."""
+    """A resource of the platform that is at `pressed` while pressed."""
     baud: int = 3_000_000
     cpu_mhz: float = 50
     dma_mhz: float = 62
+    pressed: int = 1
+    leds: Callable[[Any], Sequence[Any]] = user_leds
+    """Requests the LEDs for a self-test passed and failed. A lone one blinks for a failure."""
+    lit: int = 1
+    ethernet: Callable[[Any], Any] | None = None
+    """Makes LiteEth's PHY on the platform."""
+    clocks: Mapping[str, float] = field(default_factory=dict)
+    """MHz by engine, where its family's figure does not hold on this board."""
+
+    def engines(self, variant: str, profile: str) -> tuple[str, ...]:
+        default = PARTS[variant].default or self.profiles["default"]
+        return choose("profile", profile, {**self.profiles, "default": default})
+
+
+def all_boards() -> dict[str, Board]:
+    modules = pkgutil.iter_modules(boards.__path__, f"{boards.__name__}.")
+    found = [getattr(import_module(module.name), "BOARD", None) for module in modules]
+    return {board.name: board for board in found if board}
 
 
 def find_board(name: str) -> Board:
-    modules = pkgutil.iter_modules(boards.__path__, f"{boards.__name__}.")
-    found = [getattr(import_module(module.name), "BOARD", None) for module in modules]
-    return choose("board", name, {board.name: board for board in found if board})
+    return choose("board", name, all_boards())
 
 
 def choose(kind: str, name: str, known: Mapping[str, T]) -> T:

@@ -1,14 +1,15 @@
 """From a board's name to its bitstream."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hashsoc.boards.board import choose, find_board
-from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.boards import fit, records
+from hashsoc.boards.design import choose_design
 from hashsoc.soc import ecp5, tools
-from hashsoc.soc.plan import Plan, find_engines
+
+ETHERNET_MHZ = 125
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class BuildReport:
     seed: int
     utilisation: dict[str, ecp5.Usage]
     clocks: dict[str, ecp5.Timing]
+    ip: str | None = None
 
 
 def build(
@@ -30,25 +32,21 @@ def build(
     engines: Sequence[str] = (),
     output: Path | None = None,
     notify: Callable[[str], None] | None = None,
+    ip: str | None = None,
+    clocks: Mapping[str, float] | None = None,
+    seconds: float = ecp5.SECONDS_PER_RUN,
 ) -> BuildReport:
-    """Builds in `output`, by default build/BOARD. No bitstream is left there if timing fails."""
-    target = find_board(board)
-    variant = choose("variant", variant or target.variants[0], {v: v for v in target.variants})
-    if profile and engines:
-        raise CatalogueError("give a profile or engines, not both")
-    chosen = find_engines(engines or choose("profile", profile or "default", target.profiles))
+    """Builds in `output`, by default build/BOARD. No bitstream is left there if timing fails.
+
+    `clocks` gives MHz by engine name, and `seconds` limits each run of a tool.
+    """
+    design, notify = choose_design(board, variant, profile, engines, ip, clocks), notify or _quiet
+    target, plan = design.board, design.plan
+    fit.check_estimate(design, notify)
 
     tools.require_litex()
-    from hashsoc.boards.clocks import achievable_hz
     from hashsoc.boards.top import generate_for_board
     from hashsoc.soc.generate import TOP
-
-    engine_hz = tuple(achievable_hz(engine.architecture.mhz) for engine in chosen)
-    cpu_hz, dma_hz = achievable_hz(target.cpu_mhz), achievable_hz(target.dma_mhz)
-    plan = Plan(target.name, chosen, engine_hz, cpu_hz, dma_hz)
-    hz = {"cpu": cpu_hz, "dma": dma_hz} | dict(
-        zip((e.name for e in chosen), engine_hz, strict=True)
-    )
 
     output = (output or Path("build", target.name)).absolute()
     bitstream, work = output / f"{TOP}.bit", output / f"{TOP}-work"
@@ -59,12 +57,30 @@ def build(
     except OSError as error:
         raise tools.ToolError(f"cannot build in {output}: {error.strerror}") from error
 
-    platform = target.platform(variant)
+    platform = target.platform(design.variant)
     generate_for_board(target, platform, plan, work)
-    clocks = {name: value / 1e6 for name, value in hz.items()}
-    routed = ecp5.implement(work, TOP, platform.device, clocks, notify or (lambda _: None))
-    (work / bitstream.name).rename(bitstream)
-    names = [engine.name for engine in chosen]
+    names = [engine.name for engine in plan.engines]
+    hz = {"cpu": plan.cpu_hz, "dma": plan.dma_hz} | dict(zip(names, plan.engine_hz, strict=True))
+    mhz = {name: value / 1e6 for name, value in hz.items()}
+    mhz |= {"ethernet": ETHERNET_MHZ} if plan.ip else {}
+    seeds = list(dict.fromkeys([*records.good_seeds(design), *ecp5.SEEDS]))
+    routed = ecp5.implement(work, TOP, platform.device, mhz, notify, seeds, seconds)
+
+    built = (work / bitstream.name).read_bytes()
+    (work / bitstream.name).unlink()
+    utilisation = fit.check_usage(design, routed.utilisation)
+    bitstream.write_bytes(built)
     return BuildReport(
-        target.name, variant, names, bitstream, routed.seed, routed.utilisation, routed.clocks
+        target.name,
+        design.variant,
+        names,
+        bitstream,
+        routed.seed,
+        utilisation,
+        routed.clocks,
+        plan.ip,
     )
+
+
+def _quiet(_: str) -> None:
+    pass

@@ -11,18 +11,21 @@ from hashsoc.soc.generate import TOP, generate
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.soc import HashSoC
 
+BLINK_BIT = 23
+"""Of the cycle counter: three times a second at 50 MHz."""
+
 
 def generate_for_board(board: Board, platform: Any, plan: Plan, folder: Path) -> None:
-    """The first LED lights if the self-test has passed, the second if it has failed."""
-    clocks = Clocks(platform, plan, board.reset_button)
-    soc = HashSoC(
-        platform, plan, clocks, RS232PHY(platform.request("serial"), plan.cpu_hz, board.baud)
-    )
-    verdict = soc.system.show.fields
-    soc.comb += [
-        platform.request("user_led", 0).eq(verdict.passed),
-        platform.request("user_led", 1).eq(verdict.failed),
-    ]
+    clocks = Clocks(platform, plan, board.reset_button, board.pressed)
+    uart = RS232PHY(platform.request("serial"), plan.cpu_hz, board.baud)
+    ethernet = board.ethernet(platform) if board.ethernet and plan.ip else None
+    soc = HashSoC(platform, plan, clocks, uart, ethernet)
+
+    verdict, leds = soc.system.show.fields, board.leds(platform)
+    shown = [verdict.passed, verdict.failed, *[0] * len(leds)]
+    if len(leds) == 1:
+        shown[0] |= verdict.failed & soc.system.cycles.status[BLINK_BIT]
+    soc.comb += [led.eq(on == board.lit) for led, on in zip(leds, shown, strict=False)]
     generate(
         soc, plan, folder, lambda: platform.build(soc, build_dir=".", build_name=TOP, run=False)
     )

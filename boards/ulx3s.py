@@ -3,6 +3,7 @@
 from typing import Any
 
 from hashsoc.boards.board import Board
+from hashsoc.boards.parts import PROFILES
 
 
 def platform(variant: str) -> Any:
@@ -14,10 +15,8 @@ def platform(variant: str) -> Any:
 BOARD = Board(
     name="ulx3s",
     platform=platform,
-    variants=("85F",),
-    profiles={
-        "default": ("cubehash:x1-par4", "sha256:x1"),
-        "bmw": ("bmw256:f4h-ppl4",),
-    },
+    variants=("85F", "45F", "12F"),
+    profiles=PROFILES,
     reset_button="rst",
+    clocks={"cubehash:x1-par4": 79},  # In the crowded default profile.
 )

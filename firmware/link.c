@@ -8,12 +8,17 @@
 #include "hot.h"
 #include "ring.h"
 
+/* On UDP a busy device acknowledges only after so much news, or it would do little else. */
+#define ACKNOWLEDGE_FRAMES 4
+#define ACKNOWLEDGE_BYTES (RING_BYTES / 8)
+
 struct stored_reply {
     uint32_t payload[REPLY_BYTES / 4];
     uint8_t kind, tag, bytes;
 };
 
 static uint32_t connection;
+static struct peer host;
 static struct stored_reply replies[REPLY_WINDOW];
 /* Sequence numbers of replies: acknowledged <= sent <= queued. */
 static uint16_t acknowledged, sent, queued;
@@ -27,7 +32,7 @@ static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t
     uint32_t credit = ring_credit();
     const uint32_t header[] = {connection, kind | (uint32_t)tag << 8 | 8 * bytes << 16,
                                sent | (uint32_t)expected << 16, credit};
-    if (!framer_send(header, payload, (bytes + 3) / 4))
+    if (!framer_send(&host, header, payload, (bytes + 3) / 4))
         return false;
     told_expected = expected;
     told_credit = credit;
@@ -35,24 +40,45 @@ static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t
 }
 
 /* Carries no state, so it can go to anyone. If there is no room for it, they will ask again. */
-static void tell(uint32_t listener, enum reply kind) {
-    const uint32_t header[FRAMER_HEADER_WORDS] = {listener, kind};
-    framer_send(header, NULL, 0);
+static void tell(const struct deframer_notice *asker, enum reply kind) {
+    uint32_t silence = deframer_silence(), words = kind == REPLY_BUSY;
+    const uint32_t header[FRAMER_HEADER_WORDS] = {asker->sender, kind | 32 * words << 16};
+    framer_send(&asker->peer, header, &silence, words);
 }
 
-static void accept_host(uint32_t host) {
+static bool is_from_host(const struct deframer_notice *notice) {
+    return notice->sender == connection && peer_equals(&notice->peer, &host);
+}
+
+static bool host_is_present(void) {
+    uint32_t patience = peer_is_remote(&host) ? LAPSE_MILLISECONDS : SILENCE_MILLISECONDS;
+    return connection && deframer_silence() < patience;
+}
+
+/* A port has one user at a time, so whoever had this one before has gone. */
+static bool may_take_over(const struct peer *peer) {
+    return peer_equals(peer, &host) || !host_is_present();
+}
+
+static void accept_host(uint32_t id, struct peer peer) {
     if (connection && ring_has_news())
         ring_expect_key(); /* No one will ever know what those records held. */
-    deframer_connect(0);
-    ring_reset(host & -(uint32_t)GRANULE);
-    deframer_connect(host);
-    connection = host;
-    acknowledged = sent = queued = told_expected = (uint16_t)host;
+    connection = id;
+    host = peer;
+    deframer_connect(0, &host);
+    ring_reset(id & -(uint32_t)GRANULE);
+    deframer_connect(id, &host);
+    acknowledged = sent = queued = told_expected = (uint16_t)id;
+    welcome_due = id;
     told_credit = ring_credit();
 }
 
 void link_hang_up(void) {
-    accept_host(0);
+    accept_host(0, (struct peer){0});
+}
+
+bool link_has_remote_host(void) {
+    return peer_is_remote(&host) && host_is_present();
 }
 
 static void take_acknowledgement(void) {
@@ -79,24 +105,30 @@ static void answer(const struct deframer_notice *notice) {
     }
 }
 
+/* Returns whether it is now the host. */
+static COLD bool meet_stranger(const struct deframer_notice *notice) {
+    bool welcome = notice->kind == REQUEST_HELLO && may_take_over(&notice->peer);
+    if (welcome)
+        accept_host(notice->sender, notice->peer);
+    else if (notice->kind != REQUEST_GOODBYE)
+        tell(notice, notice->kind == REQUEST_HELLO ? REPLY_BUSY : REPLY_STRANGER);
+    return welcome;
+}
+
 bool link_listen(void) {
     struct deframer_notice notice;
     if (!deframer_next_notice(&notice))
         return false;
 
     if (notice.kind == REQUEST_DAMAGED || !notice.sender) {
-        if (connection)
+        if (connection && peer_equals(&notice.peer, &host))
             send(REPLY_GAP, 0, NULL, 0);
-    } else if (notice.sender != connection && notice.kind == REQUEST_HELLO) {
-        accept_host(notice.sender);
-        welcome_due = true;
-        return true;
-    } else if (notice.sender != connection) {
-        if (notice.kind != REQUEST_GOODBYE)
-            tell(notice.sender, REPLY_STRANGER);
+    } else if (!is_from_host(&notice)) {
+        return meet_stranger(&notice);
     } else if (notice.kind == REQUEST_GOODBYE) {
+        if (!peer_is_remote(&host))
+            terminal_wake();
         link_hang_up();
-        terminal_wake();
         return true;
     } else {
         answer(&notice);
@@ -108,10 +140,12 @@ static COLD bool put_off(void) {
     struct deframer_notice notice;
     if (!deframer_next_notice(&notice) || notice.kind == REQUEST_DAMAGED)
         return true;
-    if (notice.kind == REQUEST_GOODBYE && notice.sender == connection)
+    if (notice.kind == REQUEST_GOODBYE && is_from_host(&notice))
         return false;
-    tell(notice.sender, REPLY_WAIT);
-    return notice.kind != REQUEST_HELLO || notice.sender == connection;
+    bool newcomer = notice.kind == REQUEST_HELLO && !is_from_host(&notice);
+    bool welcome = newcomer && may_take_over(&notice.peer);
+    tell(&notice, newcomer && !welcome ? REPLY_BUSY : REPLY_WAIT);
+    return !welcome;
 }
 
 bool link_stall(void) {
@@ -137,7 +171,15 @@ bool link_is_silent(void) {
     return connection && deframer_silence() >= SILENCE_MILLISECONDS;
 }
 
-bool link_flush(void) {
+static bool acknowledgement_is_due(bool busy) {
+    uint32_t frames = (uint16_t)(deframer_expected() - told_expected);
+    uint32_t bytes = ring_credit() - told_credit;
+    if (busy && peer_is_remote(&host))
+        return frames >= ACKNOWLEDGE_FRAMES || bytes >= ACKNOWLEDGE_BYTES;
+    return connection && (frames || bytes);
+}
+
+bool link_flush(bool busy) {
     static const uint32_t welcome[] = {PROTOCOL_VERSION, GRANULE, SLACK};
     if (welcome_due && !send(REPLY_WELCOME, 0, welcome, sizeof welcome))
         return true;
@@ -147,7 +189,5 @@ bool link_flush(void) {
         if (!send(reply->kind, reply->tag, reply->payload, reply->bytes))
             return true;
     }
-    if (!connection || (told_expected == deframer_expected() && told_credit == ring_credit()))
-        return false;
-    return !send(REPLY_ACK, 0, NULL, 0);
+    return acknowledgement_is_due(busy) && !send(REPLY_ACK, 0, NULL, 0);
 }

@@ -13,6 +13,9 @@ bool link_listen(void);
 /* Ends the connection, and empties the ring. */
 void link_hang_up(void);
 
+/* Whether a host on UDP has the device. */
+bool link_has_remote_host(void);
+
 /* Whether the host has sent nothing for so long that it must have died. */
 bool link_is_silent(void);
 
@@ -26,5 +29,5 @@ uint32_t *link_reply_space(void);
 /* Queues what was written there. */
 void link_reply(enum reply kind, uint8_t tag, uint32_t bytes);
 
-/* Sends what is due. Returns whether some is left. */
-bool link_flush(void);
+/* Sends what is due; less, if `busy` promises another call soon. Returns whether some is left. */
+bool link_flush(bool busy);

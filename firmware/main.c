@@ -2,6 +2,7 @@
 
 #include "console.h"
 #include "drivers/buffer.h"
+#include "drivers/ethernet.h"
 #include "drivers/system.h"
 #include "link.h"
 #include "message.h"
@@ -10,6 +11,8 @@
 #include "selftest.h"
 
 int main(void) {
+    if (HAS_ETHERNET)
+        ethernet_set_address(IP_ADDRESS);
     buffer_clear(0, BUFFER_BYTES); /* A reset leaves block RAM as it was, keys and all. */
     messages_reset();
     console_start();
@@ -23,7 +26,7 @@ int main(void) {
         bool busy = protocol_poll();
         busy |= messages_poll();
         ring_collect();
-        busy |= link_flush();
+        busy |= link_flush(busy);
         busy = busy || console_poll();
         system_show(!busy, selftest_passed());
     }

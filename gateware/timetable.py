@@ -65,6 +65,7 @@ class Timetable(Logic):
         final_passes: int = 0,
     ) -> None:
         self.engine, self.starts, self.period = engine, starts, engine.cycles_per_block
+        self.phases = range(self.period)
         self.phase = Signal(index_bits(self.period), name="phase")
         flags = [("valid", 1), ("first", 1), ("last", 1), ("final", 1)]
         self.start = Record([*flags, *block_layout(engine, 8 * engine.block_bytes)], name="start")
@@ -81,13 +82,19 @@ class Timetable(Logic):
         )
 
     def table(self, name: str, values: Sequence[int], bits: int | None = None) -> Value:
-        """`values[phase]`."""
-        return self.wire(name, lookup(values, self.phase, bits))
+        """`values[phase]`. A pipeline never rests, so it looks that up a cycle ahead."""
+        now = lookup(values, self.phase, bits)
+        if self.engine.lanes == 1 or len(set(values)) == 1:
+            return self.wire(name, now)
+        entries = [values[min((phase + 1) % self.period, len(values) - 1)] for phase in self.phases]
+        entry = Signal(len(now), reset=values[0], name=name)
+        self.sync += entry.eq(lookup(entries, self.phase, len(now)))
+        return entry
 
     def occupant(self, age: int) -> tuple[Value, Value]:
         """Whether some lane's turn was `age` cycles ago, and which lane's."""
         lanes = {(start + age) % self.period: lane for lane, start in enumerate(self.starts)}
-        phases = range(self.period)
+        phases = self.phases
         return (
             self.table("turn", [int(phase in lanes) for phase in phases]),
             self.table(

@@ -1,5 +1,6 @@
 """From a device's name to a `Device`."""
 
+import re
 import socket
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
@@ -7,10 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hashsoc.gateware import catalogue
+from hashsoc.gateware.link.wire import UDP_PORT
 from hashsoc.host.device import Device
 from hashsoc.host.errors import UsageError
 from hashsoc.host.options import NO_OPTIONS, Options, check
-from hashsoc.host.transport import DEFAULT_BAUD, SerialTransport, SocketTransport
+from hashsoc.host.transport import DEFAULT_BAUD, SerialTransport, SocketTransport, UdpTransport
 
 if TYPE_CHECKING:
     from hashsoc.soc.simulator import Simulator
@@ -26,7 +28,7 @@ def connect(
     clocks: Mapping[str, float] | None = None,
     notify: Callable[[str], None] | None = None,
 ) -> Device:
-    """Opens `PORT[@BAUD]`, `sim:ENGINE[,ENGINE...]` or `sim`.
+    """Opens `PORT[@BAUD]`, `udp://HOST[:PORT]`, `sim:ENGINE[,ENGINE...]` or `sim`.
 
     Plain `sim` holds `engine`, or else what `algorithms` and `options` need,
     or else CubeHash and SHA-256.
@@ -45,10 +47,14 @@ def connect(
         raise UsageError(
             "waveforms and clocks can be set only on a simulator that this command starts"
         )
+    udp = re.fullmatch(r"(?i:udp)://([^\s:/@]+)(?::([0-9]{1,5}))?/?", device)
+    if udp and 0 < int(udp[2] or UDP_PORT) < 2**16:
+        return Device(UdpTransport(udp[1], int(udp[2] or UDP_PORT)))
     port, _, baud = device.partition("@")
     if not port or "://" in port or (baud and not (baud.isdecimal() and int(baud))):
         raise UsageError(
-            f"{device!r} is no device; give PORT[@BAUD], sim or sim:ENGINE[,ENGINE...]"
+            f"{device!r} is no device; "
+            "give PORT[@BAUD], udp://HOST[:PORT], sim or sim:ENGINE[,ENGINE...]"
         )
     return Device(SerialTransport(port, int(baud or DEFAULT_BAUD)))
 

@@ -16,7 +16,10 @@ from hashsoc.host.transport import Transport
 
 MAX_REPEATS = 100
 """Of one frame, before the link counts as unusable."""
-PULSE_SECONDS = 1.5
+PULSE_SECONDS = 0.4
+LONGEST_POLL_SECONDS = 0.25
+"""Polls that bring nothing new are sent ever more seldom, down to this."""
+BUSY_SECONDS = 1.0
 
 
 def distance(later: int, earlier: int, bits: int) -> int:
@@ -43,10 +46,13 @@ class Link:
         self._oldest = self._expected = self._receipted = self._connection % 2**16
         self._unacknowledged: deque[bytes] = deque()
         self._granule = self._slack = self._position = self._credit = 0
-        self._round, self._repeats = 1, 0
+        self._round, self._repeats, self._stale_gaps = 1, 0, 0
+        self._burst_left, self._poll_gap = 0, transport.poll_seconds
+        self._owner_silence, self._owner_fading = -1, 0.0
         self._resend_asked = False
         self._failure: DeviceError | None = None
-        self._heard = self._polled = self._spoke = time.monotonic()
+        self._heard = self._polled = time.monotonic()
+        self._spoke = False
         self._speaking, self._closed = threading.Lock(), threading.Event()
 
         self._signal(Request.HELLO)
@@ -58,12 +64,10 @@ class Link:
         """Blocks until the device has room."""
         size = self._granule * (1 - -len(payload) // self._granule)
         size += self._slack if kind & wire.PADDED else 0
-        self.wait_until(
-            lambda: (
-                len(self._unacknowledged) < self._transport.window
-                and distance(self._credit, self._position, 32) >= size
-            )
-        )
+        self._burst_left -= 1
+        if self._burst_left <= 0 or self._failure or not self._has_room(size):
+            self.wait_until(lambda: self._has_room(size))
+            self._burst_left = self._transport.burst
         bits = 8 * len(payload) if bits is None else bits
         frame = self._pack(kind, tag, self._next_sequence, payload, bits)
         self._unacknowledged.append(frame)
@@ -94,17 +98,22 @@ class Link:
     def _next_sequence(self) -> int:
         return (self._oldest + len(self._unacknowledged)) % 2**16
 
+    def _has_room(self, size: int) -> bool:
+        in_window = len(self._unacknowledged) < self._transport.window
+        return in_window and (self._credit - self._position) % 2**32 >= size
+
     def _transmit(self, frame: bytes) -> None:
         with self._speaking:
-            self._spoke = time.monotonic()
+            self._spoke = True
             self._transport.send(frame)
 
     def _keep_alive(self) -> None:
-        """A device drops the keys of a silent host, and ours may only be waiting for input."""
+        """A silent host loses its keys and its claim, and ours may only be waiting for input."""
         with suppress(DeviceError):
-            while not self._closed.wait(PULSE_SECONDS / 2):
-                if time.monotonic() - self._spoke >= PULSE_SECONDS:
+            while not self._closed.wait(PULSE_SECONDS):
+                if not self._spoke:
                     self._signal(Request.RECEIPT)
+                self._spoke = False
 
     def _pack(self, kind: Request, tag: int, sequence: int, payload: bytes, bits: int) -> bytes:
         ack = self._receipted = self._expected
@@ -117,11 +126,11 @@ class Link:
         """Silence never causes a repeat: the device may be slow. It is asked, and says."""
         now, transport = time.monotonic(), self._transport
         if now - self._heard > transport.patience_seconds:
-            hint = (
-                "it has stopped" if self._granule else "is it running hashsoc, at this baud rate?"
-            )
+            hint = "it has stopped" if self._granule else transport.silence_hint
             raise DeviceError(f"{transport.name} does not answer; {hint}")
-        if now - max(self._heard, self._polled) >= transport.poll_seconds:
+        if now - max(self._heard, self._polled) >= self._poll_gap:
+            longest = max(transport.poll_seconds, LONGEST_POLL_SECONDS)
+            self._poll_gap = min(2 * self._poll_gap, longest)
             self._polled, self._resend_asked = now, False
             self._signal(Request.POLL if self._granule else Request.HELLO, self._next_sequence)
 
@@ -139,7 +148,9 @@ class Link:
             raise DeviceError(f"{self._transport.name} was reset, or taken by another host")
         if frame.kind == Reply.WELCOME and not self._granule:
             self._take_welcome(frame)
-        if frame.kind == Reply.WAIT or not self._granule:
+        if frame.kind == Reply.BUSY and not self._granule:
+            self._take_busy(int.from_bytes(frame.payload, "little"))
+        if frame.kind in (Reply.WAIT, Reply.BUSY) or not self._granule:
             return
         self._take_acknowledgement(frame)
 
@@ -149,7 +160,15 @@ class Link:
             self._signal(Request.RESEND)
         elif ahead == 0 and frame.kind & wire.SEQUENCED:
             self._expected, self._resend_asked = (self._expected + 1) % 2**16, False
+            self._poll_gap = self._transport.poll_seconds
             self._on_reply(frame)
+
+    def _take_busy(self, owner_silence: int) -> None:
+        """While the owner's silence grows, it may have died, and its claim will lapse."""
+        if owner_silence > self._owner_silence:
+            self._owner_silence, self._owner_fading = owner_silence, self._heard
+        elif self._heard - self._owner_fading > BUSY_SECONDS or owner_silence < self._owner_silence:
+            raise DeviceError(f"{self._transport.name} is busy; another host is using it")
 
     def _take_welcome(self, frame: frames.ReplyFrame) -> None:
         version, granule, self._slack = struct.unpack_from("<III", frame.payload)
@@ -166,17 +185,26 @@ class Link:
             return
         for _ in range(news):
             self._unacknowledged.popleft()
+        if news:
             self._oldest, self._repeats = frame.ack, 0
-        # One loss makes a gap of every frame behind it. After the first, only the answer to a poll
-        # of this round says something new.
-        is_news = self._repeats == 0 or frame.tag == self._round
-        if frame.kind == Reply.GAP and self._unacknowledged and is_news:
+            self._poll_gap = self._transport.poll_seconds
+
+        # One loss makes a gap of every frame that was on its way. Those are over when a poll of
+        # this round is answered or, should that be lost, when each frame has been accounted for.
+        is_gap, unprompted = frame.kind == Reply.GAP, frame.tag == 0
+        if frame.kind in (Reply.ACK, Reply.GAP) and frame.tag == self._round:
+            self._stale_gaps = 0
+        self._stale_gaps -= news
+        if is_gap and self._stale_gaps > 0:
+            self._stale_gaps -= unprompted
+        elif is_gap and self._unacknowledged and (unprompted or frame.tag == self._round):
             self._repeat()
 
     def _repeat(self) -> None:
         self._round, self._repeats = self._round % 255 + 1, self._repeats + 1
         if self._repeats > MAX_REPEATS:
             raise DeviceError(f"{self._transport.name}: the link damages every frame")
+        self._stale_gaps, self._poll_gap = len(self._unacknowledged), self._transport.poll_seconds
         first, *rest = self._unacknowledged
         self._transmit(first)
         self._signal(Request.POLL, (self._oldest + 1) % 2**16)

@@ -22,6 +22,9 @@ class Transport(ABC):
     """Silence after which the device is asked what it has."""
     patience_seconds: float
     """Silence after which it is given up."""
+    burst = 1
+    """Frames to send between looks at what has arrived."""
+    silence_hint = "is it running hashsoc, at this baud rate?"
 
     @abstractmethod
     def send(self, frame: bytes) -> None: ...
@@ -118,6 +121,53 @@ class SocketTransport(ByteTransport):
 
     def close(self) -> None:
         self._line.close()
+
+
+class UdpTransport(Transport):
+    """A frame in each datagram."""
+
+    window = 32
+    burst = 8
+    poll_seconds = 0.01
+    patience_seconds = 5.0
+    silence_hint = "is it running hashsoc at this address, and is its Ethernet link up?"
+
+    def __init__(self, host: str, port: int = wire.UDP_PORT) -> None:
+        self.name = f"udp://{host}:{port}"
+        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        try:
+            self._socket.connect((host, port))
+        except (OSError, TypeError) as error:
+            self.close()
+            raise self._lost(error) from error
+
+    def send(self, frame: bytes) -> None:
+        try:
+            self._socket.send(frame)
+        except OSError as error:
+            if error.errno != errno.ENOBUFS:  # Which is a loss like any other.
+                raise self._lost(error) from error
+
+    def receive(self, wait: bool) -> list[bytes]:
+        arrived: list[bytes] = []
+        if wait:
+            select.select([self._socket], [], [], self.poll_seconds)
+        try:
+            while len(arrived) < 2 * self.window:
+                arrived.append(self._socket.recv(wire.MAX_FRAME, socket.MSG_DONTWAIT))
+        except BlockingIOError:
+            pass
+        except OSError as error:
+            raise self._lost(error) from error
+        return arrived
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _lost(self, error: Exception) -> DeviceError:
+        refused = isinstance(error, ConnectionRefusedError)
+        cause = "nothing listens there" if refused else getattr(error, "strerror", "no such host")
+        return DeviceError(f"{self.name}: {cause}")
 
 
 def _explain(error: Exception) -> str:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from ipaddress import IPv4Address
 from pathlib import Path
 
 from hashsoc import firmware
@@ -120,6 +121,9 @@ def config_header(plan: Plan, build_id: str) -> str:
         "TREE_MAX_FANOUT": skein.TREE_MAX_FANOUT,
         "MAX_OUTPUT_BITS": wire.MAX_OUTPUT_BITS,
         "SILENCE_MILLISECONDS": wire.SILENCE_MILLISECONDS,
+        "LAPSE_MILLISECONDS": wire.LAPSE_MILLISECONDS,
+        "HAS_ETHERNET": plan.ip is not None,
+        "IP_ADDRESS": Code(f"{int(IPv4Address(plan.ip or 0))}u"),
         "PROTOCOL_VERSION": wire.VERSION,
         "REPLY_BYTES": wire.REPLY_BYTES,
         "REPLY_WINDOW": wire.REPLY_WINDOW,

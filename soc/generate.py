@@ -11,6 +11,7 @@ from pathlib import Path
 from litex.soc.integration import export
 
 from hashsoc import firmware
+from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.soc import tools
 from hashsoc.soc.cache import fingerprint
 from hashsoc.soc.firmware_tables import config_header, config_source, known_answers
@@ -21,7 +22,7 @@ TOP = "hashsoc"
 FIRMWARE = Path(firmware.__file__).parent
 C_FLAGS = [
     *("-std=c11", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-nostdlib"),
-    *("-march=rv32im", "-mabi=ilp32", "-O2", "-flto", "-ffunction-sections", "-Wl,--gc-sections"),
+    *("-march=rv32im", "-mabi=ilp32", "-flto", "-ffunction-sections", "-Wl,--gc-sections"),
     "-fno-tree-loop-distribute-patterns",  # Or memset would be made of a call to itself.
 ]
 
@@ -70,7 +71,13 @@ def _compile_firmware(soc: HashSoC, plan: Plan, build_id: str, folder: Path) -> 
     gcc = tools.RISCV_GCC.path()
     sources = [FIRMWARE / "start.S", *sorted(FIRMWARE.rglob("*.c")), folder / "config.c"]
     link = [f"-T{FIRMWARE / 'firmware.ld'}", "-lgcc", "-o", "firmware.elf"]
-    tools.run([gcc, *C_FLAGS, "-I.", f"-I{FIRMWARE}", *sources, *link], folder, folder / "gcc.log")
+    flags, log = [*C_FLAGS, "-Os" if plan.small_cpu else "-O2"], folder / "gcc.log"
+    try:
+        tools.run([gcc, *flags, "-I.", f"-I{FIRMWARE}", *sources, *link], folder, log)
+    except tools.ToolError as error:
+        if re.search("overflowed|too little room", log.read_text(errors="replace")):
+            raise CatalogueError("the firmware for these engines does not fit this part") from error
+        raise
     objcopy = gcc.removesuffix("gcc") + "objcopy"
     tools.run([objcopy, "-O", "binary", "firmware.elf", "firmware.bin"], folder)
     return (folder / "firmware.bin").read_bytes()

@@ -1,6 +1,6 @@
 """What one SoC holds, and the sizes that follow from it. Needs no LiteX."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -34,6 +34,23 @@ def find_engines(names: Iterable[str]) -> tuple[Engine, ...]:
     return tuple(engines)
 
 
+def choose_clocks(
+    usual: Mapping[str, float], asked: Mapping[str, float], limits: tuple[float, float]
+) -> dict[str, float]:
+    """MHz by engine name, and for `dma`."""
+    mhz = dict(usual)
+    for name, value in asked.items():
+        key = name if name == "dma" else find_engine(name).name
+        if key not in mhz:
+            raise CatalogueError(
+                f"a clock is given for {name}, but there are only {', '.join(mhz)}"
+            )
+        if not limits[0] <= value <= limits[1]:
+            raise CatalogueError("a clock here runs at {} to {} MHz".format(*limits))
+        mhz[key] = value
+    return mhz
+
+
 @dataclass(frozen=True)
 class Plan:
     """The buffer holds the link's ring, a workspace for each lane, and room for trees."""
@@ -44,6 +61,12 @@ class Plan:
     cpu_hz: int
     dma_hz: int
     ring_bytes: int = 64 * 1024
+    ip: str | None = None
+    """The address at power-on of a SoC with Ethernet."""
+    small_cpu: bool = False
+    """VexRiscv's `lite` variant, and firmware compiled for size."""
+    rom_limit: int = 2**20
+    sram_limit: int = 2**20
 
     def __post_init__(self) -> None:
         if self.lanes > MAX_LANES:
@@ -54,6 +77,15 @@ class Plan:
     @property
     def lanes(self) -> int:
         return sum(engine.lanes for engine in self.engines)
+
+    @property
+    def rom_bytes(self) -> int:
+        return min(self.rom_limit, round_up(36 * 1024 + 4096 * len(self.engines), 16 * 1024))
+
+    @property
+    def sram_bytes(self) -> int:
+        wanted = 16 * 1024 + 256 * self.lanes + 4096 * len(self.tree_engines)
+        return min(self.sram_limit, round_up(wanted, 8 * 1024))
 
     @property
     def port_bits(self) -> list[int]:

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from liteeth.common import eth_phy_description
 from litex.build.generic_platform import GenericPlatform
 from litex.soc.cores.uart import RS232PHY, UARTInterface, UARTPads
+from litex.soc.interconnect.stream import Endpoint
 from migen import ClockDomain, Module, Signal
 
 from hashsoc.soc.generate import TOP, generate
@@ -37,6 +39,24 @@ class Ports(Module):
                 self.port(f"rx_{name}", getattr(ends.source, name))
             for name in ("valid", "data"):
                 self.port(f"tx_{name}", getattr(ends.sink, name))
+        self.ethernet_phy = self._ethernet(reset) if plan.ip else None
+
+    def _ethernet(self, reset: Signal) -> Module:
+        """A byte a cycle in each direction, preamble and check sequence included, as GMII has."""
+        clock = self.port("clock_ethernet", Signal())
+        for name in ("eth_rx", "eth_tx"):
+            domain = ClockDomain(name)
+            self.clock_domains += domain
+            self.comb += domain.clk.eq(clock), domain.rst.eq(reset)
+        phy = Module()
+        phy.dw = 8
+        phy.sink, phy.source = (Endpoint(eth_phy_description(phy.dw)) for _ in range(2))
+        self.comb += phy.sink.ready.eq(1)
+        for name in ("valid", "data", "last"):
+            self.port(f"ethernet_rx_{name}", getattr(phy.source, name))
+        for name in ("valid", "data"):
+            self.port(f"ethernet_tx_{name}", getattr(phy.sink, name))
+        return phy
 
     def port(self, name: str, signal: Signal) -> Signal:
         signal.name_override = name
@@ -47,7 +67,7 @@ class Ports(Module):
 def generate_simulated(plan: Plan, baud: int | None, folder: Path) -> None:
     platform = GenericPlatform("sim", [], name="sim")
     ports = Ports(plan, baud)
-    soc = HashSoC(platform, plan, ports, ports.phy)
+    soc = HashSoC(platform, plan, ports, ports.phy, ports.ethernet_phy)
     ports.port("idle", soc.system.show.fields.idle)
     ports.port("skip_millisecond", soc.system.skip)
 
@@ -58,4 +78,5 @@ def generate_simulated(plan: Plan, baud: int | None, folder: Path) -> None:
     clocks = ", ".join(f"&top.clock_{engine_domain(i)}" for i in range(len(plan.engines)))
     (folder / "ports.h").write_text(
         f"#define ENGINE_CLOCKS(top) {clocks}\n#define SERIAL_PINS {int(baud is not None)}\n"
+        f"#define ETHERNET {int(plan.ip is not None)}\n"
     )

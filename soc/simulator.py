@@ -4,16 +4,18 @@ import os
 import subprocess
 import tty
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
 from hashsoc import firmware, gateware, soc
-from hashsoc.gateware.catalogue import CatalogueError, find_engine
+from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.gateware.link.wire import DEFAULT_IP
 from hashsoc.soc import tools, verilator
+from hashsoc.soc.bridge import bridged
 from hashsoc.soc.cache import cached, fingerprint
-from hashsoc.soc.plan import DEFAULT_ENGINES, Plan, find_engines
+from hashsoc.soc.plan import DEFAULT_ENGINES, Plan, choose_clocks, find_engines
 
 CLOCK_HZ = 50_000_000
 """Of the CPU, the DMA, and every engine that is given no other."""
@@ -26,14 +28,9 @@ Notify = Callable[[str], None]
 def simulated_plan(names: Sequence[str], clocks: Mapping[str, float] | None = None) -> Plan:
     """`clocks` gives MHz by engine name, and for `dma`."""
     engines = find_engines(names or DEFAULT_ENGINES)
-    hz = dict.fromkeys(["dma", *(engine.name for engine in engines)], CLOCK_HZ)
-    for name, mhz in (clocks or {}).items():
-        key = name if name == "dma" else find_engine(name).name
-        if key not in hz:
-            raise CatalogueError(f"a clock is given for {name}, but there are only {', '.join(hz)}")
-        if not CLOCK_RANGE_MHZ[0] <= mhz <= CLOCK_RANGE_MHZ[1]:
-            raise CatalogueError("a simulated clock runs at {} to {} MHz".format(*CLOCK_RANGE_MHZ))
-        hz[key] = round(mhz * 1e6)
+    usual = dict.fromkeys(["dma", *(engine.name for engine in engines)], CLOCK_HZ / 1e6)
+    mhz = choose_clocks(usual, clocks or {}, CLOCK_RANGE_MHZ)
+    hz = {name: round(value * 1e6) for name, value in mhz.items()}
     return Plan("sim", engines, tuple(hz[e.name] for e in engines), CLOCK_HZ, hz["dma"])
 
 
@@ -86,10 +83,15 @@ class Simulator:
         trace: Path | None = None,
         reply_delay: float = 0.0,
         remains: Path | None = None,
+        cable: int = -1,
+        round_trip: float = 0.0,
     ) -> Iterator[subprocess.Popen[bytes]]:
         """Runs with its serial line on the descriptor `line`, whose far end it reaches only after
         `reply_delay` simulated seconds. It ends with the context, or else with this process, and
-        leaves all its registers and RAMs in the file `remains`."""
+        leaves all its registers and RAMs in the file `remains`.
+
+        Its Ethernet frames are packets on the socket `cable`, `round_trip` simulated seconds away.
+        """
         plan = self.plan
         if trace:
             try:
@@ -101,6 +103,8 @@ class Simulator:
             self.baud or 0,
             reply_delay,
             *(path.absolute() if path else "" for path in (trace, remains)),
+            cable,
+            round_trip,
         ]
         command = [self.program, *settings, plan.cpu_hz, plan.dma_hz, *plan.engine_hz]
         with subprocess.Popen(
@@ -108,7 +112,7 @@ class Simulator:
             cwd=self.folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            pass_fds=[line],
+            pass_fds={line, cable} - {-1},
             start_new_session=True,
         ) as process:
             yield process
@@ -118,6 +122,8 @@ class Simulator:
 class Server:
     port: str
     process: subprocess.Popen[bytes]
+    udp: str | None = None
+    """The device's name on loopback, if it has Ethernet."""
 
     def wait(self) -> None:
         raise tools.ToolError(f"the simulator stopped with status {self.process.wait()}")
@@ -131,23 +137,38 @@ def serve(
     clocks: Mapping[str, float] | None = None,
     baud: int | None = None,
     notify: Notify | None = None,
+    udp_port: int | None = None,
 ) -> Iterator[Server]:
-    """A simulated SoC on a pseudo-terminal."""
-    simulator = Simulator.build(simulated_plan(engines, clocks), baud, trace is not None, notify)
-    near, far = os.openpty()
-    try:
+    """A simulated SoC on a pseudo-terminal and, with `udp_port`, on loopback too."""
+    plan = replace(simulated_plan(engines, clocks), ip=None if udp_port is None else DEFAULT_IP)
+    with serve_plan(plan, trace, baud, notify, udp_port or 0) as server:
+        yield server
+
+
+@contextmanager
+def serve_plan(
+    plan: Plan,
+    trace: Path | None = None,
+    baud: int | None = None,
+    notify: Notify | None = None,
+    udp_port: int = 0,
+    round_trip: float = 0.0,
+) -> Iterator[Server]:
+    with ExitStack() as stack:
+        cable, udp = stack.enter_context(bridged(plan.ip, udp_port)) if plan.ip else (-1, None)
+        simulator = Simulator.build(plan, baud, trace is not None, notify)
+        near, far = os.openpty()
+        for end in (near, far):
+            stack.callback(os.close, end)
         tty.setraw(far)
-        with simulator.run(near, trace) as process:
-            yield Server(os.ttyname(far), process)
-    finally:
-        os.close(near)
-        os.close(far)
+        with simulator.run(near, trace, cable=cable, round_trip=round_trip) as process:
+            yield Server(os.ttyname(far), process, udp)
 
 
 def design_inputs() -> Iterator[str | Path]:
     """All that the Verilog and the ROM's image are made from."""
     yield tools.RISCV_GCC.version()
-    yield from map(version, ("litex", "migen", "pythondata-cpu-vexriscv"))
+    yield from map(version, ("liteeth", "litex", "migen", "pythondata-cpu-vexriscv"))
     for package in (gateware, soc, firmware):
         files = Path(package.__path__[0]).rglob("*.*")
         yield from sorted(path for path in files if "__pycache__" not in path.parts)

@@ -13,9 +13,10 @@ from hashsoc.gateware.engine import build_engine
 from hashsoc.gateware.link.deframer import Deframer
 from hashsoc.gateware.link.framer import Framer
 from hashsoc.gateware.link.serial import SerialLink
+from hashsoc.gateware.link.switch import Switch
 from hashsoc.gateware.logic import index_bits
 from hashsoc.gateware.system import System
-from hashsoc.soc.plan import Plan, round_up
+from hashsoc.soc.plan import Plan
 
 BUFFER_ORIGIN = 0x8000_0000
 """In the CPU's I/O region: its data cache would not see what the link and the DMA write."""
@@ -26,20 +27,23 @@ def engine_domain(index: int) -> str:
 
 
 class HashSoC(SoCCore):
-    """`crg` gives the domains `sys`, `dma` and each `engine_domain`. `phy` carries bytes."""
+    """`crg` gives the domains `sys`, `dma` and each `engine_domain`. `phy` carries bytes.
 
-    def __init__(self, platform: Any, plan: Plan, crg: Any, phy: Any) -> None:
+    A plan with an IP address also needs `ethernet_phy`, one of LiteEth's.
+    """
+
+    def __init__(
+        self, platform: Any, plan: Plan, crg: Any, phy: Any, ethernet_phy: Any = None
+    ) -> None:
         logging.disable(logging.INFO)
         super().__init__(
             platform,
             plan.cpu_hz,
             cpu_type="vexriscv",
-            cpu_variant="standard",
+            cpu_variant="lite" if plan.small_cpu else "standard",
             bus_bursting=True,
-            integrated_rom_size=round_up(36 * 1024 + 4096 * len(plan.engines), 16 * 1024),
-            integrated_sram_size=round_up(
-                16 * 1024 + 256 * plan.lanes + 4096 * len(plan.tree_engines), 8 * 1024
-            ),
+            integrated_rom_size=plan.rom_bytes,
+            integrated_sram_size=plan.sram_bytes,
             with_uart=False,
             with_timer=False,
             with_ctrl=False,
@@ -47,19 +51,21 @@ class HashSoC(SoCCore):
         self.irq.add("none")  # The firmware polls, but LiteX wants at least one interrupt.
         self.crg, self.phy = crg, phy
         self.system = System(plan.cpu_hz)
-        self._add_link(plan)
+        self._add_link(plan, ethernet_phy)
         self._add_engines(plan)
 
-    def _add_link(self, plan: Plan) -> None:
+    def _add_link(self, plan: Plan, ethernet_phy: Any) -> None:
         self.serial = SerialLink(self.system.millisecond)
         self.deframer = Deframer(plan.ring_bytes, plan.granule, plan.slack, self.system.millisecond)
-        self.framer = Framer()
-        self.comb += [
-            self.phy.source.connect(self.serial.sink),
-            self.serial.received.connect(self.deframer.sink),
-            self.framer.source.connect(self.serial.to_send),
-            self.serial.source.connect(self.phy.sink),
-        ]
+        self.framer = Framer(envelopes=plan.ip is not None)
+        self.comb += self.phy.source.connect(self.serial.sink)
+        self.comb += self.serial.source.connect(self.phy.sink)
+        if plan.ip:
+            self.submodules += ethernet_phy
+            self.switch = Switch(ethernet_phy, self.serial, self.deframer, self.framer)
+        else:
+            self.comb += self.serial.received.connect(self.deframer.sink)
+            self.comb += self.framer.source.connect(self.serial.to_send)
 
     def _add_engines(self, plan: Plan) -> None:
         slots = [

@@ -21,6 +21,10 @@ class Stalled(ToolError):
     """A program was ended because its log showed that it would never finish."""
 
 
+class TimedOut(ToolError):
+    """A program was ended at its time limit."""
+
+
 @dataclass(frozen=True)
 class Tool:
     names: tuple[str, ...]
@@ -102,4 +106,4 @@ def _wait(
         if stalled():
             raise Stalled(f"{name} is making no progress")
         if seconds is not None and time.monotonic() - began > seconds:
-            raise ToolError(f"{name} did not finish in {seconds:.0f} s")
+            raise TimedOut(f"{name} did not finish in {seconds:.0f} s")

@@ -2,7 +2,12 @@
 
 #include "registers.h"
 
-void deframer_connect(uint32_t connection) {
+void deframer_connect(uint32_t connection, const struct peer *host) {
+#if HAS_ETHERNET
+    REGISTER(SWITCH_HOST_IP) = host->ip;
+    REGISTER(SWITCH_HOST_PORT) = host->port_and_mac;
+#endif
+    (void)host;
     REGISTER(DEFRAMER_CONNECTION) = connection;
 }
 
@@ -38,6 +43,12 @@ bool deframer_next_notice(struct deframer_notice *notice) {
     if (!deframer_has_notice())
         return false;
     uint32_t word = REGISTER(DEFRAMER_NOTICE);
+#if HAS_ETHERNET
+    notice->peer =
+        (struct peer){REGISTER(SWITCH_PEER0), REGISTER(SWITCH_PEER1), REGISTER(SWITCH_PEER2)};
+#else
+    notice->peer = (struct peer){0};
+#endif
     notice->sender = REGISTER(DEFRAMER_SENDER);
     notice->sequence = FIELD_OF(DEFRAMER_NOTICE_SEQUENCE, word);
     notice->kind = FIELD_OF(DEFRAMER_NOTICE_KIND, word);

@@ -5,11 +5,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "peer.h"
+
 /* A frame that was not stored. */
 struct deframer_notice {
+    struct peer peer;
     uint32_t sender;
     uint16_t sequence;
-    uint8_t kind; /* REQUEST_DAMAGED voids the other fields. */
+    uint8_t kind; /* REQUEST_DAMAGED voids all other fields but `peer`. */
     uint8_t tag;
 };
 
@@ -17,8 +20,9 @@ struct deframer_counters {
     uint32_t damaged, refused;
 };
 
-/* Empties the ring and stores this connection's frames from now on; with 0, nobody's. */
-void deframer_connect(uint32_t connection);
+/* Empties the ring and from now on stores this connection's frames, if they come from `host`; with
+ * 0, nobody's. */
+void deframer_connect(uint32_t connection, const struct peer *host);
 
 /* The end of the newest record. */
 uint32_t deframer_head(void);

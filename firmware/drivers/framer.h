@@ -4,8 +4,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "peer.h"
+
 #define FRAMER_HEADER_WORDS 4
 
 /* Queues a whole frame, or nothing if there is no room for it. Does not block. */
-bool framer_send(const uint32_t header[FRAMER_HEADER_WORDS], const uint32_t *payload,
-                 uint32_t words);
+bool framer_send(const struct peer *peer, const uint32_t header[FRAMER_HEADER_WORDS],
+                 const uint32_t *payload, uint32_t words);

@@ -21,12 +21,14 @@ class Deframer(Logic, AutoCSR):
     The next frame in sequence becomes a record at `head`: a granule that starts with the frame's
     second word, the payload in whole granules, and `slack` more bytes for a padded kind. Payload
     is written only to free space, and `head` moves only once the CRC is right. Any other frame
-    becomes a notice. `writes` must never be refused.
+    becomes a notice. `writes` must never be refused. A frame is the connection's only if it is
+    `familiar`, from its third word on.
     """
 
     def __init__(self, ring_bytes: int, granule: int, slack: int, millisecond: Value) -> None:
         self.sink = sink = stream.Endpoint(FRAME_LAYOUT, name="frame")
         self.writes = writes = stream.Endpoint(write_layout(index_bits(ring_bytes)), name="record")
+        self.familiar = Signal(name="familiar", reset=1)
         self._add_registers()
         head, restart = self.head.status, self.connection.re
 
@@ -45,7 +47,10 @@ class Deframer(Logic, AutoCSR):
         size = self.delay("size", granules + Mux(padded, slack, 0), 15)
         used = self.delay("used", head - self.tail.storage, 32)
         ours = self.wire(
-            "ours", (header.connection == self.connection.storage) & (header.connection != 0)
+            "ours",
+            (header.connection == self.connection.storage)
+            & (header.connection != 0)
+            & self.familiar,
         )
         spoilt = Signal(name="spoilt")
         wanted = self.wire(

@@ -14,6 +14,13 @@ REPLY_WINDOW = 32
 MAX_OUTPUT_BITS = 2**27
 SILENCE_MILLISECONDS = 5000
 """A host that has sent nothing for so long is taken to have died."""
+LAPSE_MILLISECONDS = 2000
+"""After so much silence from a host on UDP, another may have the device."""
+
+UDP_PORT = 0x4853
+DEFAULT_IP = "192.168.1.50"
+MAC_PREFIX = 0x0248
+"""Locally administered. The IP address follows, so each device on a network has its own."""
 
 SEQUENCED = 0x10
 """The bit of a kind whose frames are numbered, and arrive once and in order."""
@@ -47,6 +54,7 @@ class Reply(IntEnum):
     GAP = 0x03
     WAIT = 0x04
     STRANGER = 0x05
+    BUSY = 0x06
     PART = 0x10
     DONE = 0x11
     REFUSED = 0x12

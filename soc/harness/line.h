@@ -27,9 +27,10 @@ class Line {
         return !to_device.empty() || (!to_host.empty() && to_host.back().due > now);
     }
 
-    // Moves what can be moved, waiting up to `milliseconds` for input. Returns false once the
-    // line or standard input has closed: whoever started the simulator has finished, or died.
-    bool exchange(uint64_t now, int milliseconds) {
+    // Moves what can be moved, waiting up to `milliseconds` for input here or on `other`. Returns
+    // false once the line or standard input has closed: whoever started the simulator has finished,
+    // or died.
+    bool exchange(uint64_t now, int milliseconds, int other) {
         std::vector<uint8_t> due;
         for (size_t i = 0; i < to_host.size() && to_host[i].due <= now; i++)
             due.push_back(to_host[i].byte);
@@ -38,8 +39,8 @@ class Line {
             to_host.erase(to_host.begin(), to_host.begin() + written);
 
         short wanted = to_device.size() < READ_BYTES ? POLLIN : 0;
-        pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {descriptor, wanted, 0}};
-        poll(watched, 2, milliseconds);
+        pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {descriptor, wanted, 0}, {other, POLLIN, 0}};
+        poll(watched, 3, milliseconds);
         if (watched[1].revents) {
             uint8_t bytes[READ_BYTES];
             ssize_t count = read(descriptor, bytes, sizeof bytes);

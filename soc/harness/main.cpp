@@ -1,6 +1,6 @@
 // Runs the SoC until its serial line or standard input closes. soc/simulator.py starts it with:
 // the line's descriptor, baud, the delay of replies, a file for waveforms, a file for the model's
-// memory at the end, and each clock in hertz.
+// memory at the end, the network's descriptor and its round trip, and each clock in hertz.
 
 #include <chrono>
 #include <csignal>
@@ -9,6 +9,7 @@
 
 #include "Vtop__Syms.h"
 #include "clocks.h"
+#include "network.h"
 #include "phy.h"
 
 #if VM_TRACE
@@ -56,7 +57,11 @@ int main(int, char **argv) {
     Phy phy(atof(argv[2]));
     Waveform waveform(top, argv[4]);
     Clocks clocks;
-    char **hertz = argv + 6;
+    Network network(atoi(argv[6]), atof(argv[7]) * 1e12 / 2);
+#if ETHERNET
+    clocks.add(&top.clock_ethernet, 125e6);
+#endif
+    char **hertz = argv + 8;
     for (uint8_t *pin : {&top.clock_sys, &top.clock_dma, ENGINE_CLOCKS(top)})
         clocks.add(pin, atof(*hertz++));
 
@@ -66,15 +71,19 @@ int main(int, char **argv) {
     for (;;) {
         uint64_t now = clocks.rise();
         top.reset = now <= reset_time;
+        if (!top.reset && network.cycle(top, now))
+            quiet = 0;
         if (top.clock_sys && !top.reset) {
             since_idle = top.idle ? 0 : since_idle + 1;
             quiet = phy.cycle(top, line, now) || since_idle > IDLE_LOOP_CYCLES ? 0 : quiet + 1;
             top.skip_millisecond = slept >= std::chrono::milliseconds(1);
             slept -= std::chrono::milliseconds(top.skip_millisecond);
             if (++cycles % EXCHANGE_CYCLES == 0) {
-                bool sleep = quiet >= QUIET_CYCLES && !line.in_transit(now);
+                network.exchange(now);
+                bool sleep =
+                    quiet >= QUIET_CYCLES && !line.in_transit(now) && !network.in_transit();
                 Wall::time_point before = Wall::now();
-                if (!line.exchange(now, sleep ? SLEEP_MILLISECONDS : 0))
+                if (!line.exchange(now, sleep ? SLEEP_MILLISECONDS : 0, network.descriptor))
                     break;
                 if (sleep)
                     slept += Wall::now() - before;

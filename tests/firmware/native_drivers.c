@@ -59,7 +59,8 @@ void system_show(bool idle, bool passed) {
         recv(0, &byte, 1, MSG_PEEK);
 }
 
-void deframer_connect(uint32_t connection) {
+void deframer_connect(uint32_t connection, const struct peer *host) {
+    (void)host;
     deframer.connection = connection;
     deframer.head = connection / GRANULE * GRANULE;
     deframer.expected = deframer.acked = (uint16_t)connection;
@@ -106,7 +107,7 @@ bool deframer_next_notice(struct deframer_notice *notice) {
         uint32_t kind = frame[1] & 0xff, bytes = ((frame[1] >> 16) + 7) / 8;
         uint32_t size = GRANULE + (bytes + GRANULE - 1) / GRANULE * GRANULE;
         size += kind & KIND_PADDED ? SLACK : 0;
-        *notice = (struct deframer_notice){frame[0], frame[2], kind, frame[1] >> 8};
+        *notice = (struct deframer_notice){{0}, frame[0], frame[2], kind, frame[1] >> 8};
         if (frame[0] != deframer.connection)
             return true;
         deframer.acked = frame[2] >> 16;
@@ -123,9 +124,10 @@ bool deframer_next_notice(struct deframer_notice *notice) {
     return false;
 }
 
-bool framer_send(const uint32_t header[FRAMER_HEADER_WORDS], const uint32_t *payload,
-                 uint32_t words) {
+bool framer_send(const struct peer *peer, const uint32_t header[FRAMER_HEADER_WORDS],
+                 const uint32_t *payload, uint32_t words) {
     uint32_t frame[FRAMER_HEADER_WORDS + REPLY_BYTES / 4 + 1];
+    (void)peer;
     memcpy(frame, header, 4 * FRAMER_HEADER_WORDS);
     for (uint32_t i = 0; i < words; i++)
         frame[FRAMER_HEADER_WORDS + i] = payload[i];

@@ -1,0 +1,27 @@
+"""Colorlight's i5 module, version 7.0, on its carrier."""
+
+from typing import Any
+
+from hashsoc.boards.board import Board
+from hashsoc.boards.parts import PROFILES
+from hashsoc.boards.phys import ecp5_rgmii
+
+
+def platform(variant: str) -> Any:
+    from litex_boards.platforms import colorlight_i5
+
+    return colorlight_i5.Platform(board="i5", revision="7.0")
+
+
+BOARD = Board(
+    name="colorlight-i5",
+    platform=platform,
+    variants=("25F",),
+    profiles=PROFILES,
+    reset_button="cpu_reset_n",
+    pressed=0,
+    leds=lambda platform: [platform.request("user_led_n")],
+    lit=0,
+    ethernet=ecp5_rgmii(tx_delay=0),
+    baud=115_200,  # How fast the carrier's DAPLink can go is not known.
+)

@@ -1,0 +1,82 @@
+"""From the names that a user gives to the plan of a board's SoC. Needs no LiteX."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from ipaddress import IPv4Address
+from math import ceil
+
+from hashsoc.boards.board import Board, choose, find_board
+from hashsoc.boards.parts import PARTS, Part
+from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.gateware.link import wire
+from hashsoc.soc.plan import Plan, choose_clocks, find_engines
+
+VCO_HZ = 550_000_000
+"""Every clock is this over a whole number: 110, 91.7, 78.6, 68.8, 61.1, 55, 50 MHz and so on."""
+CLOCK_RANGE_MHZ = (5, 275)
+
+
+def achievable_hz(mhz: float) -> int:
+    """The fastest clock that is not above `mhz`."""
+    return VCO_HZ // ceil(VCO_HZ / (mhz * 1e6))
+
+
+@dataclass(frozen=True)
+class Design:
+    board: Board
+    variant: str
+    profile: str | None
+    """None if the engines were named one by one."""
+    plan: Plan
+
+    @property
+    def part(self) -> Part:
+        return PARTS[self.variant]
+
+
+def choose_design(
+    board: str,
+    variant: str | None = None,
+    profile: str | None = None,
+    engines: Sequence[str] = (),
+    ip: str | None = None,
+    clocks: Mapping[str, float] | None = None,
+) -> Design:
+    """`clocks` gives MHz by engine name, and for `dma`."""
+    target = find_board(board)
+    variant = choose("variant", variant or target.variants[0], {v: v for v in target.variants})
+    if profile and engines:
+        raise CatalogueError("give a profile or engines, not both")
+    if ip is not None and not target.ethernet:
+        raise CatalogueError(f"{target.name} has no Ethernet, so it takes no IP address")
+    profile = None if engines else (profile or "default").lower()
+    chosen, part = (
+        find_engines(target.engines(variant, profile) if profile else engines),
+        PARTS[variant],
+    )
+
+    usual = {e.name: target.clocks.get(e.name, e.architecture.mhz) for e in chosen}
+    mhz = choose_clocks({"dma": target.dma_mhz} | usual, clocks or {}, CLOCK_RANGE_MHZ)
+    plan = Plan(
+        target.name,
+        chosen,
+        engine_hz=tuple(achievable_hz(mhz[engine.name]) for engine in chosen),
+        cpu_hz=achievable_hz(target.cpu_mhz),
+        dma_hz=achievable_hz(mhz["dma"]),
+        ring_bytes=part.ring_bytes,
+        ip=_check_ip(wire.DEFAULT_IP if ip is None else ip) if target.ethernet else None,
+        small_cpu=part.small_cpu,
+        rom_limit=part.rom_limit,
+        sram_limit=part.sram_limit,
+    )
+    return Design(target, variant, profile, plan)
+
+
+def _check_ip(text: str) -> str:
+    try:
+        address = IPv4Address(text)
+    except ValueError as error:
+        raise CatalogueError(f"{text!r} is no IPv4 address, such as {wire.DEFAULT_IP}") from error
+    if address.packed[0] in (0, 127) or address.packed[0] >= 224:
+        raise CatalogueError(f"{text} cannot be the address of a device on a network")
+    return text

@@ -1,0 +1,32 @@
+"""LambdaConcept's ECPIX-5."""
+
+from typing import Any
+
+from hashsoc.boards.board import Board
+from hashsoc.boards.parts import PROFILES
+from hashsoc.boards.phys import ecp5_rgmii
+
+
+def platform(variant: str) -> Any:
+    from litex_boards.platforms import lambdaconcept_ecpix5
+
+    return lambdaconcept_ecpix5.Platform(device=variant)
+
+
+def leds(platform: Any) -> list[Any]:
+    led = platform.request("rgb_led", 0)
+    return [led.g, led.r, led.b]
+
+
+BOARD = Board(
+    name="ecpix5",
+    platform=platform,
+    variants=("85F", "45F"),
+    profiles=PROFILES,
+    reset_button="rst_n",
+    pressed=0,
+    leds=leds,
+    lit=0,
+    ethernet=ecp5_rgmii(rx_delay=0),
+    cpu_mhz=62,
+)

@@ -1,0 +1,49 @@
+"""Whether a design fits its part: by estimate before a build, and by count after it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from hashsoc.boards import records
+from hashsoc.boards.design import Design
+from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.soc.ecp5 import Usage
+
+# ECP5 LUTs, rounded down from the builds in bench/boards.csv: what is refused really cannot fit.
+SOC_LUTS = {"small": 6000, "standard": 7000}
+ETHERNET_LUTS = 3000
+CHANNEL_LUTS = 1000
+"""The DMA's share of each engine."""
+BLOCK_RAM_BYTES = 2048
+
+
+def check_estimate(design: Design, notify: Callable[[str], None]) -> None:
+    plan, part, recorded = design.plan, design.part, records.engine_luts()
+    luts = SOC_LUTS["small" if plan.small_cpu else "standard"] + ETHERNET_LUTS * bool(plan.ip)
+    for engine in plan.engines:
+        bare = replace(engine, units=1, salt=False, tree=False).name
+        luts += CHANNEL_LUTS + recorded.get(engine.name, recorded.get(bare, 0) * engine.units)
+        if bare not in recorded:
+            notify(f"{bare} has not been measured, so the estimate leaves it out")
+    rams = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
+    _refuse_beyond(
+        design, "about", {"LUTs": (luts, part.luts), "block RAMs": (rams, part.block_rams)}
+    )
+    notify(f"an estimated {luts:,} of {part.luts:,} LUTs")
+
+
+def check_usage(design: Design, usage: dict[str, Usage]) -> dict[str, Usage]:
+    """Returns it against the data sheet's capacity: nextpnr takes a 12F for a 25F."""
+    luts = Usage(usage["luts"].used, design.part.luts)
+    rams = Usage(usage["block_rams"].used, design.part.block_rams)
+    needs = {"LUTs": (luts.used, luts.available), "block RAMs": (rams.used, rams.available)}
+    _refuse_beyond(design, "exactly", needs)
+    return usage | {"luts": luts, "block_rams": rams}
+
+
+def _refuse_beyond(design: Design, precision: str, needs: dict[str, tuple[int, int]]) -> None:
+    for name, (needed, there) in needs.items():
+        if needed > there:
+            raise CatalogueError(
+                f"this SoC needs {precision} {needed:,} {name}, and the {design.variant} has "
+                f"{there:,}; choose fewer or smaller engines (see `hashsoc cores`)"
+            )

@@ -1,0 +1,37 @@
+"""The FPGAs that boards carry, by the name of the variant, and the engines that suit each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+KIB = 1024
+
+PROFILES: Mapping[str, tuple[str, ...]] = {
+    "default": ("cubehash:x1-par4", "sha256:x1", "skein512:x8-ppl10", "bmw256:f4h-ppl4"),
+    "bmw": ("bmw256:f4h-ppl4",),
+    "skein": ("skein512:x8-ppl10",),
+    "standards": ("sha256:x1", "sha512:x1", "keccak:x1"),
+    "finalists": ("blake256:f2h", "groestl256:f8v", "jh:x1"),
+    "early": ("lane256:f6v", "hamsi256:x1", "echo256:2x4", "luffa256:x1"),
+}
+"""Between them they hold every family. A small part has its own `default`."""
+
+
+@dataclass(frozen=True)
+class Part:
+    luts: int
+    block_rams: int
+    """Of 2 KiB."""
+    default: tuple[str, ...] | None = None
+    """Its engines, if the board's `default` profile is too large."""
+    ring_bytes: int = 64 * KIB
+    rom_limit: int = 1024 * KIB
+    sram_limit: int = 1024 * KIB
+    small_cpu: bool = False
+
+
+PARTS = {
+    "12F": Part(12_144, 32, ("sha256:x1",), 8 * KIB, 24 * KIB, 14 * KIB, small_cpu=True),
+    "25F": Part(24_288, 56, ("cubehash:x1", "sha256:x1"), 32 * KIB, 32 * KIB, 16 * KIB),
+    "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1")),
+    "85F": Part(83_640, 208),
+}

@@ -1,0 +1,114 @@
+"""Ethernet beside the serial line, on one deframer and one framer."""
+
+from typing import Any
+
+from litex.soc.interconnect import stream
+from litex.soc.interconnect.csr import AutoCSR, CSRStatus, CSRStorage
+from migen import FSM, Cat, If, NextState, Record, Signal
+
+from hashsoc.gateware.link import wire
+from hashsoc.gateware.link.deframer import FRAME_LAYOUT, Deframer
+from hashsoc.gateware.link.ethernet import PEER, Ethernet
+from hashsoc.gateware.link.framer import Framer
+from hashsoc.gateware.link.serial import SerialLink
+from hashsoc.gateware.logic import Logic, gate, split
+
+
+class FrameQueue(Logic):
+    """Gathers frames that trickle in, and gives each at full speed. Overlong ones lose words."""
+
+    def __init__(self, sink: stream.Endpoint) -> None:
+        self.source = source = stream.Endpoint(FRAME_LAYOUT, name="gathered")
+        self.submodules.words = words = stream.SyncFIFO(FRAME_LAYOUT, 512, buffered=True)
+        frames = Signal(max=words.depth + 2, name="frames")
+        length = Signal(max=wire.MAX_FRAME // 4 + 1, name="length")
+        kept = self.wire("kept", sink.last | (length != wire.MAX_FRAME // 4))
+        enters = self.wire("enters", words.sink.valid & words.sink.ready)
+        leaves = self.wire("leaves", source.valid & source.ready)
+
+        self.comb += [
+            sink.connect(words.sink, omit={"valid"}),
+            words.sink.valid.eq(sink.valid & kept),
+            words.source.connect(source, omit={"valid", "ready"}),
+            source.valid.eq(words.source.valid & (frames != 0)),
+            words.source.ready.eq(leaves),
+        ]
+        self.sync += [
+            If(enters, length.eq(gate(~sink.last, length + 1))),
+            frames.eq(frames + (enters & sink.last) - (leaves & source.last)),
+        ]
+
+
+class Switch(Logic, AutoCSR):
+    """A peer is three words: its IP address, UDP port and MAC address; zeros for the serial line.
+
+    Only the host's own frames count as its connection's, and each notice names its peer. A frame
+    goes out by UDP if an envelope precedes it: the peer, and then the frame's length in bytes.
+    """
+
+    def __init__(self, phy: Any, serial: SerialLink, deframer: Deframer, framer: Framer) -> None:
+        self.address = CSRStorage(32, name="address", description="The device's IP address.")
+        self.host_ip = CSRStorage(32, name="host_ip", description="The host's.")
+        self.host_port = CSRStorage(16, name="host_port", description="The host's UDP port.")
+        self.submodules.ethernet = Ethernet(phy, self.address.storage)
+        self._name_peers(self._merge(serial.received, deframer.sink), deframer)
+        self._route(framer.source, serial.to_send)
+
+    def _merge(self, serial: stream.Endpoint, merged: stream.Endpoint) -> Record:
+        """Returns the peer, which stands until the deframer has judged its frame."""
+        self.submodules.queue = queue = FrameQueue(serial)
+        self.submodules.register = register = stream.Buffer(FRAME_LAYOUT)
+        self.comb += register.source.connect(merged)
+        peer, datagrams = Record(PEER, name="peer"), self.ethernet.received
+        chosen = register.sink
+
+        self.submodules.fsm = fsm = FSM()
+        fsm.act(
+            "CHOOSE",
+            If(
+                ~merged.valid & merged.ready,
+                If(queue.source.valid, NextState("SERIAL")).Elif(datagrams.valid, NextState("UDP")),
+            ),
+        )
+        for state, frames in (("SERIAL", queue.source), ("UDP", datagrams)):
+            ends = chosen.valid & chosen.ready & chosen.last
+            fsm.act(state, frames.connect(chosen), If(ends, NextState("CHOOSE")))
+        self.sync += [
+            If(fsm.before_entering("UDP"), peer.eq(self.ethernet.sender)),
+            If(fsm.before_entering("SERIAL"), peer.raw_bits().eq(0)),
+        ]
+        return peer
+
+    def _name_peers(self, peer: Record, deframer: Deframer) -> None:
+        self.sync += deframer.familiar.eq(
+            (peer.ip == self.host_ip.storage) & (peer.port == self.host_port.storage)
+        )
+        notices = deframer.notices
+        self.submodules.peers = peers = stream.SyncFIFO([("peer", len(peer))], notices.depth)
+        self.comb += [
+            peers.sink.valid.eq(notices.sink.valid),
+            peers.sink.peer.eq(peer.raw_bits()),
+            peers.source.ready.eq(notices.source.ready),
+        ]
+        for i, word in enumerate(split(peers.source.peer, 32)):
+            register = CSRStatus(32, name=f"peer{i}", description=f"Word {i} of the notice's peer.")
+            setattr(self, register.name, register)
+            self.comb += register.status.eq(word)
+
+    def _route(self, words: stream.Endpoint, serial: stream.Endpoint) -> None:
+        ethernet = self.ethernet
+        envelope = Signal(len(ethernet.recipient) + 32, name="envelope", reset_less=True)
+        addressed = Signal(name="addressed")
+        self.comb += [
+            Cat(ethernet.recipient.raw_bits(), ethernet.length).eq(envelope),
+            words.connect(ethernet.to_send, keep={"data", "last"}),
+            words.connect(serial, keep={"data", "last"}),
+            If(words.first, words.ready.eq(~ethernet.sending))
+            .Elif(addressed, words.connect(ethernet.to_send, keep={"valid", "ready"}))
+            .Else(words.connect(serial, keep={"valid", "ready"})),
+        ]
+        self.sync += If(
+            words.valid & words.ready,
+            If(words.first, envelope.eq(Cat(envelope[32:], words.data)), addressed.eq(1)),
+            If(words.last, addressed.eq(0)),
+        )

@@ -1,0 +1,83 @@
+"""Joins a simulator's Ethernet cable to a UDP socket on loopback, as a host's own stack would."""
+
+import select
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from ipaddress import IPv4Address
+
+from hashsoc.gateware.link import wire
+from hashsoc.soc import packets
+from hashsoc.soc.packets import UDP_HEADER, Frame, Packet
+from hashsoc.soc.tools import ToolError
+
+LOOPBACK = "127.0.0.1"
+HOST_MAC = bytes.fromhex("020000000001")
+MAX_DATAGRAM = 1472
+
+
+class Bridge:
+    """A datagram keeps its sender's address and port, so the device can tell hosts apart."""
+
+    def __init__(self, cable: socket.socket, port: socket.socket, device_ip: str) -> None:
+        self._cable, self._port, self._device_ip = cable, port, IPv4Address(device_ip)
+        self._device_mac: bytes | None = None
+
+    def run(self) -> None:
+        """Until the cable is shut."""
+        with suppress(ConnectionError):
+            while True:
+                ready, _, _ = select.select([self._cable, self._port], [], [])
+                if self._cable in ready:
+                    if not (data := self._cable.recv(1 << 16)):
+                        return
+                    self._from_device(Frame.unpack(data))
+                if self._port in ready:
+                    payload, (ip, port) = self._port.recvfrom(1 << 16)
+                    self._to_device(payload, IPv4Address(ip), port)
+
+    def _to_device(self, payload: bytes, ip: IPv4Address, port: int) -> None:
+        """The datagram is lost if ARP has not been answered yet, or if it would need fragments."""
+        if self._device_mac is None:
+            self._cable.send(packets.arp_request(HOST_MAC, ip, self._device_ip).pack())
+        elif len(payload) <= MAX_DATAGRAM:
+            header = UDP_HEADER.pack(port, wire.UDP_PORT, UDP_HEADER.size + len(payload), 0)
+            packet = Packet(self._device_ip, ip, packets.UDP, header + payload)
+            self._cable.send(Frame(self._device_mac, HOST_MAC, packets.IP, packet.pack()).pack())
+
+    def _from_device(self, frame: Frame | None) -> None:
+        if frame is None or frame.target != HOST_MAC:
+            return
+        if answer := packets.arp_answer(frame):
+            self._device_mac = answer[0]
+        packet = Packet.unpack(frame.payload) if frame.kind == packets.IP else None
+        if packet and packet.protocol == packets.UDP and packet.target.is_loopback:
+            source, port, size, _ = UDP_HEADER.unpack_from(packet.payload)
+            if (packet.source, source, size) == (
+                self._device_ip,
+                wire.UDP_PORT,
+                len(packet.payload),
+            ):
+                self._port.sendto(packet.payload[UDP_HEADER.size :], (str(packet.target), port))
+
+
+@contextmanager
+def bridged(device_ip: str, port: int = 0) -> Iterator[tuple[int, str]]:
+    """Gives the descriptor of the simulator's end of the cable, and the device's name.
+
+    With `port` 0, the system picks one.
+    """
+    near, far = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    with near, far, socket.socket(type=socket.SOCK_DGRAM) as outside:
+        try:
+            outside.bind((LOOPBACK, port))
+        except OSError as error:
+            raise ToolError(f"cannot serve UDP port {port}: {error.strerror}") from error
+        thread = threading.Thread(target=Bridge(near, outside, device_ip).run, daemon=True)
+        thread.start()
+        try:
+            yield far.fileno(), f"udp://{LOOPBACK}:{outside.getsockname()[1]}"
+        finally:
+            near.shutdown(socket.SHUT_RDWR)
+            thread.join()
