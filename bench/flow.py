@@ -16,14 +16,16 @@ DEVICE_LUTS = 83_640
 LOGIC_COLUMNS = range(2, 125)
 LOGIC_ROWS = [y for y in range(2, 94) if y % 12 != 10]
 
+LOGIC_ONLY = "-nobram -nodsp"
 MAPPINGS = {
-    "plain": f"{ecp5.SYNTHESIS} -nobram -nodsp",
-    "relaxed": f"scratchpad -set abc9.D 1000000; {ecp5.SYNTHESIS} -nobram -nodsp",
-    "wide": "synth_ecp5 -nobram -nodsp",
+    "plain": ("", LOGIC_ONLY),
+    "relaxed": ("scratchpad -set abc9.D 1000000; ", LOGIC_ONLY),
+    "wide": ("", f"{LOGIC_ONLY} -widelut"),
 }
-"""Ways into LUTs: the boards', one with no regard to delay, and one with the slices' multiplexers."""
+"""Ways into LUTs, as what Yosys does first and its flags: that of the boards, one with no regard to
+delay, and one that uses the slices' multiplexers."""
 # Out of context, ports need no pins, and paths from and to them are not timed.
-NEXTPNR = [*ecp5.device_flags(PART), "--out-of-context", "--freq", "200", "--timing-allow-fail"]
+NEXTPNR = [*ecp5.device_flags(PART), "--out-of-context", "--freq", "200"]
 ARTIX7 = "synth_xilinx -family xc7 -flatten -nobram -nodsp -noiopad -noclkbuf"
 ARTIX7_LUTS = {
     r"LUT\d|INV|SRLC?(16|32)E|RAM(32|64)X1S": 1,
@@ -43,7 +45,8 @@ class Netlist:
 
 def recipe() -> list[str]:
     """All that decides the figures, besides the Verilog and the options."""
-    return [*yowasp.versions().values(), ecp5.ADDER_RULE, *MAPPINGS.values(), *NEXTPNR, ARTIX7]
+    scripts = [_script("core", mapping) for mapping in MAPPINGS]
+    return [*yowasp.versions().values(), ecp5.ADDER_RULE, *scripts, *NEXTPNR, ecp5.PLACER, ARTIX7]
 
 
 def count_cycles(core: Export, seconds: float) -> tuple[float, int]:
@@ -62,36 +65,35 @@ def count_cycles(core: Export, seconds: float) -> tuple[float, int]:
 
 def synthesise(core: Export, mapping: str, seconds: float) -> Netlist:
     """nextpnr packs the netlist and counts it, as Yosys leaves out what carries and RAMs take."""
-    adders = "proc; wreduce; techmap -map adder.techmap"
-    script = f"read_verilog {core.source}; {adders}; {MAPPINGS[mapping]} -json netlist.json"
+    script, netlist = _script(core.module, mapping), f"{core.module}.json"
 
     def build(folder: Path) -> None:
         (folder / core.source).write_text(core.files[core.source])
         (folder / "adder.techmap").write_text(ecp5.ADDER_RULE)
         yowasp.run("yosys", ["-p", script], folder, "yosys", seconds)
-        arguments = [*NEXTPNR, "--json", "netlist.json", "--pack-only"]
+        arguments = [*NEXTPNR, "--json", netlist, "--pack-only"]
         yowasp.run("nextpnr-ecp5", arguments, folder, "nextpnr", seconds)
 
     folder = _step("netlists", [core.files[core.source], script, ecp5.ADDER_RULE], seconds, build)
     used = dict(re.findall(r"(TRELLIS_\w+): +(\d+)/", (folder / "nextpnr.log").read_text()))
     luts, ffs = int(used["TRELLIS_COMB"]), int(used["TRELLIS_FF"])
-    return Netlist(folder / "netlist.json", mapping, luts, ffs)
+    return Netlist(folder / netlist, mapping, luts, ffs)
 
 
 def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: float) -> float:
     """The highest clock, in MHz."""
-    options = ["--placer", ecp5.PLACER, "--seed", str(seed), *["--no-route"] * (not route)]
-    arguments = [*NEXTPNR, *options, "--json", "netlist.json", "--report", "report.json"]
+    arguments = [*NEXTPNR, "--json", "netlist.json", *["--no-route"] * (not route)]
 
     def build(folder: Path) -> None:
         copy = folder / "netlist.json"
         copy.write_text(with_empty_rows(netlist.path.read_text(), empty_rows))
         try:
-            yowasp.run("nextpnr-ecp5", arguments, folder, "nextpnr", seconds)
+            ecp5.place_and_route(folder, arguments, seed, seconds=seconds)
         finally:
             copy.unlink()
 
-    folder = _step("layouts", [netlist.path, *arguments, str(empty_rows)], seconds, build)
+    options = [*arguments, ecp5.PLACER, str(seed), str(empty_rows)]
+    folder = _step("layouts", [netlist.path, *options], seconds, build)
     clocks = json.loads((folder / "report.json").read_text())["fmax"]
     if not clocks:
         raise tools.ToolError(f"nextpnr timed no clock (see {folder / 'nextpnr.log'})")
@@ -138,6 +140,11 @@ def count_artix7(core: Export, seconds: float) -> tuple[int, int]:
         return sum(number for kind, number in cells.items() if re.fullmatch(pattern, kind))
 
     return sum(count(kind) * luts for kind, luts in ARTIX7_LUTS.items()), count(r"FD[RSCP]E")
+
+
+def _script(module: str, mapping: str) -> str:
+    first, flags = MAPPINGS[mapping]
+    return first + ecp5.synthesis_script([f"{module}.v"], module, flags)
 
 
 def _empty_places(spacing: int) -> list[str]:

@@ -22,7 +22,7 @@ class Stalled(ToolError):
 
 
 class TimedOut(ToolError):
-    """A program was ended because its time was up."""
+    """A program was ended at its time limit."""
 
 
 @dataclass(frozen=True)

@@ -60,8 +60,8 @@ class Names:
         self._taken.add(name)
         self._names[item] = name
 
-    def __contains__(self, item: Value) -> bool:
-        return item in self._names
+    def get(self, item: Value) -> str | None:
+        return self._names.get(item)
 
     def __getitem__(self, item: Value) -> str:
         return self._names[item]

@@ -74,7 +74,7 @@ class _Writer:
     def _use(self, item: Value) -> str | None:
         if item in self.names.parts:
             self.wanted.append(item)
-        return self.names[item] if item in self.names else None
+        return self.names.get(item)
 
     def _wire(self, value: Value, bits: int) -> Value:
         """It is named after the signal that first reads it, and stands just before that."""
