@@ -30,7 +30,7 @@ def algorithms() -> list[Algorithm]:
 
 
 def engines() -> list[Engine]:
-    """One unit of every architecture. Each also takes the suffix `-parN`."""
+    """One unit of every architecture. Each also takes the suffixes `-pad` and `-parN`."""
     return [Engine(core, architecture) for core in cores() for architecture in core.architectures]
 
 
@@ -56,16 +56,19 @@ def output_bits(name: str) -> int:
 
 def find_engine(name: str) -> Engine:
     known = {engine.name: engine for engine in engines()}
-    parts = re.fullmatch(r"(.*?)(-salt)?(?:-par([0-9]{1,9}))?(-tree)?", name.lower())
+    parts = re.fullmatch(r"(.*?)(-salt)?(-pad)?(?:-par([0-9]{1,9}))?(-tree)?", name.lower())
     if not parts or parts[1] not in known:
         raise _unknown("engine", name, known)
+    base, salt, pad, units, tree = parts.groups()
     engine = replace(
-        known[parts[1]], salt=bool(parts[2]), units=int(parts[3] or 1), tree=bool(parts[4])
+        known[base], salt=bool(salt), pad=bool(pad), units=int(units or 1), tree=bool(tree)
     )
     if engine.salt and not engine.core.salt_bytes:
         raise CatalogueError(f"{engine.core.name} takes no salt, so no -salt")
     if engine.tree and not engine.core.tree:
         raise CatalogueError(f"{engine.core.name} has no tree mode, so no -tree")
+    if engine.tree and engine.pad:
+        raise CatalogueError("-pad hashes sequentially and -tree needs firmware; drop one of them")
     if not 1 <= engine.lanes <= MAX_LANES:
         raise CatalogueError(
             f"{name} would have {engine.lanes} lanes; 1 to {MAX_LANES} can be built"

@@ -21,6 +21,8 @@ Either side may stall for any time. A core takes the next block while it works o
 
 Aborting and wiping cost no logic: a `first` block aborts, and a message of zeros overwrites
 whatever the lane held.
+
+With `-pad`, `sink` takes unpadded messages instead; see `gateware/pad/__init__.py`.
 """
 
 from collections.abc import Sequence
@@ -57,6 +59,25 @@ def block_layout(engine: Engine, bits: int) -> Layout:
     return [("data", bits), *side_layout(engine)]
 
 
+def digest_words_bits(engine: Engine) -> int:
+    return index_bits(max(a.digest_bits for a in engine.algorithms) // RESULT_BITS + 1)
+
+
+def message_layout(engine: Engine, bits: int) -> Layout:
+    """Words that are not yet padded; see `gateware/pad/__init__.py`."""
+    calls_are_made = engine.pad and engine.chains_calls
+    fields = {
+        "data": bits,
+        "lane": index_bits(engine.lanes),
+        "algorithm": index_bits(len(engine.algorithms)),
+        "bits": index_bits(bits + 1),
+        "tweak": 0 if calls_are_made else engine.side_band.tweak_bits,
+        "load": 0 if calls_are_made else int(engine.side_band.load),
+        "digest_words": digest_words_bits(engine) if calls_are_made else 0,
+    }
+    return [(name, width) for name, width in fields.items() if width]
+
+
 def result_layout(lanes: int) -> Layout:
     return [("data", RESULT_BITS), ("lane", index_bits(lanes))]
 
@@ -77,7 +98,8 @@ class Core(Logic):
 
     def __init__(self, engine: Engine, port_bits: int) -> None:
         self.engine = engine
-        self.sink = Endpoint(block_layout(engine, port_bits), name="sink")
+        layout = message_layout if engine.pad else block_layout
+        self.sink = Endpoint(layout(engine, port_bits), name="sink")
         self.source = Endpoint(result_layout(engine.lanes), name="source")
 
     def gather_blocks(self) -> Endpoint:

@@ -11,9 +11,12 @@ from hashsoc.gateware.arbiter import PacketMerger
 from hashsoc.gateware.core import Core, result_layout
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import lookup
+from hashsoc.gateware.pad import FrontEnd
 
 
 def build_engine(engine: Engine, port_bits: int) -> Core:
+    if engine.pad:
+        return FrontEnd(engine, port_bits, build_engine(engine.behind_padding, port_bits))
     if engine.tree and engine.core.tree:
         inner = _build_lanes(engine, 8 * engine.block_bytes)
         return _hardware(engine.core.tree)(engine, port_bits, inner)

@@ -1,7 +1,7 @@
 """The terms in which a family describes itself to the SoC, the firmware, the host and the tests."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from math import gcd
 from typing import Any
@@ -88,10 +88,16 @@ class Engine:
     units: int = 1
     salt: bool = False
     tree: bool = False
+    pad: bool = False
 
     @property
     def name(self) -> str:
-        suffixes = {"-salt": self.salt, f"-par{self.units}": self.units > 1, "-tree": self.tree}
+        suffixes = {
+            "-salt": self.salt,
+            "-pad": self.pad,
+            f"-par{self.units}": self.units > 1,
+            "-tree": self.tree,
+        }
         return f"{self.core.name}:{self.architecture.name}" + "".join(
             filter(suffixes.get, suffixes)
         )
@@ -99,6 +105,16 @@ class Engine:
     @property
     def unit(self) -> "Engine":
         return Engine(self.core, self.architecture, salt=self.salt, tree=self.tree)
+
+    @property
+    def behind_padding(self) -> "Engine":
+        """What a `-pad` front end feeds. Nothing squeezes it, so a result is just a digest."""
+        cut = (replace(a, digest_bits=a.default_bits or a.digest_bits) for a in self.algorithms)
+        return replace(self, core=replace(self.core, algorithms=tuple(cut)), pad=False)
+
+    @property
+    def chains_calls(self) -> bool:
+        return self.algorithms[0].construction == Construction.UBI
 
     @property
     def algorithms(self) -> tuple[Algorithm, ...]:

@@ -1,7 +1,7 @@
 """What one SoC holds, and the sizes that follow from it. Needs no LiteX."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from hashsoc.gateware.catalogue import MAX_LANES, CatalogueError, find_engine
@@ -46,6 +46,12 @@ class Plan:
     ring_bytes: int = 64 * 1024
 
     def __post_init__(self) -> None:
+        for engine in self.engines:
+            if engine.pad:
+                raise CatalogueError(
+                    f"{engine.name} is for designs without firmware; "
+                    f"a SoC's firmware pads, so use {replace(engine, pad=False).name}"
+                )
         if self.lanes > MAX_LANES:
             raise CatalogueError(f"these engines have {self.lanes} lanes; a SoC holds {MAX_LANES}")
         if self.max_bench_messages < max(engine.lanes for engine in self.engines):
@@ -109,7 +115,7 @@ class Plan:
 
     @property
     def tree_engines(self) -> list[Engine]:
-        return [e for e in self.engines if e.algorithms[0].construction == Construction.UBI]
+        return [e for e in self.engines if e.chains_calls]
 
     @property
     def tree_spaces(self) -> dict[Engine, range]:

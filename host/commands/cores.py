@@ -30,3 +30,4 @@ def cores(as_json: JsonOption = False) -> None:
     )
     terminal.write("")
     terminal.write("Add -parN to any engine for N units side by side, as in cubehash:x1-par4.")
+    terminal.write("Add -pad, before any -parN, for a core that pads for itself outside the SoC.")

@@ -71,6 +71,9 @@ struct Bench {
                     script >> top.word[i];
                 top.sink_valid = 1;
                 until([&] { return step(); });
+            } else if (command == "again") {
+                for (script >> number; number; number--)
+                    until([&] { return step(); });
             } else if (command == "idle") {
                 script >> number;
                 idle(number);

@@ -63,13 +63,15 @@ class CoreBench:
             if noise and at + self.port_bytes < len(block.data):
                 values = {name: noise.getrandbits(bits) for name, bits in self.fields.items()}
             data = int.from_bytes(block.data[at : at + self.port_bytes], "little")
-            values = values | {"data": data, "lane": lane, "mode": mode}
-            packed = 0
-            for name, bits in reversed(self.fields.items()):
-                packed = packed << bits | values[name] % 2**bits
-            words = (str(packed >> 32 * i & 0xFFFFFFFF) for i in range(self.words))
-            commands.append(f"word {' '.join(words)}")
+            commands.append(self.word(values | {"data": data, "lane": lane, "mode": mode}))
         return commands
+
+    def word(self, values):
+        """The command that offers one word, from a value for each field of `sink`."""
+        packed = 0
+        for name, bits in reversed(self.fields.items()):
+            packed = packed << bits | values[name] % 2**bits
+        return "word " + " ".join(str(packed >> 32 * i & 0xFFFFFFFF) for i in range(self.words))
 
     def run(self, *scripts):
         """An outcome for each script."""

@@ -10,6 +10,7 @@ def test_names_ignore_case_and_replicate():
     engine = catalogue.find_engine("CubeHash:F2H-par17")
     assert (engine.name, engine.lanes) == ("cubehash:f2h-par17", 17)
     assert catalogue.find_engine("sha256:x1-par1").name == "sha256:x1"
+    assert catalogue.find_engine("blake256:x1-salt-PAD-par2").name == "blake256:x1-salt-pad-par2"
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,7 @@ def test_names_ignore_case_and_replicate():
         ("sha256", "sha256:x1"),
         ("sha256:x1-par0", "0 lanes"),
         ("sha256:x1-par129", "129 lanes"),
+        ("skein512:x8-pad-tree", "drop one"),
         ("", "hashsoc cores"),
     ],
 )

@@ -37,7 +37,7 @@ def test_cores():
     assert list(listed) == [engine.name for engine in catalogue.engines()]
     assert listed["sha256:x1"]["algorithms"] == ["sha224", "sha256"]
     table = output("cores")
-    assert all(name in table for name in [*listed, "-parN"])
+    assert all(name in table for name in [*listed, "-parN", "-pad"])
 
 
 def test_selftest():
