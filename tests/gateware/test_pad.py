@@ -30,6 +30,8 @@ FULL = {
     "skein512:x8-pad",
     "skein1024:x4-pad",
 }
+PORT_BITS = {"skein512:x8-pad": 512}
+"""Wider than needed, as under many units: the configuration is then less than a word."""
 
 
 @pytest.fixture(
@@ -37,7 +39,7 @@ FULL = {
     params=[*sorted(QUICK), *(pytest.param(name, marks=pytest.mark.full) for name in sorted(FULL))],
 )
 def bench(request):
-    return CoreBench(catalogue.find_engine(request.param))
+    return CoreBench(catalogue.find_engine(request.param), PORT_BITS.get(request.param))
 
 
 class Traffic:
