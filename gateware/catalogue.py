@@ -51,7 +51,7 @@ def find_algorithm(name: str) -> Algorithm:
 
 def output_bits(name: str) -> int:
     algorithm, (_, bits) = find_algorithm(name), split_length(name)
-    return algorithm.default_bits or algorithm.digest_bits if bits is None else bits
+    return algorithm.usual_bits if bits is None else bits
 
 
 def find_engine(name: str) -> Engine:

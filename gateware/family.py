@@ -36,6 +36,10 @@ class Algorithm:
     """The length of output if none is asked for, where that is not `digest_bits`."""
 
     @property
+    def usual_bits(self) -> int:
+        return self.default_bits or self.digest_bits
+
+    @property
     def has_hmac(self) -> bool:
         return self.construction == Construction.PADDED and self.digest_bits <= 8 * self.block_bytes
 
@@ -115,7 +119,7 @@ class Engine:
     @property
     def behind_padding(self) -> "Engine":
         """What a `-pad` front end feeds. Nothing squeezes it, so a result is just a digest."""
-        cut = (replace(a, digest_bits=a.default_bits or a.digest_bits) for a in self.algorithms)
+        cut = (replace(a, digest_bits=a.usual_bits) for a in self.algorithms)
         return replace(self, core=replace(self.core, algorithms=tuple(cut)), pad=False)
 
     @property

@@ -42,6 +42,8 @@ def export(engine: Engine) -> Export:
     with _MIGEN:
         core = build_engine(engine, engine.port_bits())
         fields = {**_payload(core.sink), "first": core.sink.first, "last": core.sink.last}
+        if engine.pad:
+            del fields["first"]
         sink = {"valid": core.sink.valid, "ready": core.sink.ready, **fields}
         source = {"valid": core.source.valid, "ready": core.source.ready, **_payload(core.source)}
         ports = {f"sink_{name}": signal for name, signal in sink.items()}

@@ -24,6 +24,20 @@ MEANINGS = {
     "source_lane": "Whose result it is.",
     "source_last": "The result's last word. Results are never interleaved.",
 }
+PAD_MEANINGS = MEANINGS | {
+    "sink_data": "The message, its first byte in the low bits of the first word.",
+    "sink_algorithm": "The algorithm. With every word.",
+    "sink_last": "The word ends its message; the lane's next word starts another.",
+    "sink_bits": "How many bits of a `sink_last` word are message, from 0 to all.",
+    "sink_load": "Not a message, but the salt of the lane's next ones. With every word.",
+    "sink_digest_words": "The digest's length over 32, up to a whole state. With every word.",
+}
+PAD = (
+    "The core pads for itself. A message has fewer than 2^64 bits. Lanes may take turns after any"
+    " whole block of message, and after a last word. An offered word stays until it is taken."
+)
+PAD_SALT = "A lane needs a salt before its first message: {} bytes, or an empty one for none."
+PAD_UBI = "Only an empty message may end with a word of 0 `sink_bits`."
 CONSTRUCTIONS = {
     Construction.SPONGE: "After a SHAKE result, each further `last` block of zeros gives the next.",
     Construction.UBI: (
@@ -49,9 +63,7 @@ ORDERS = {
 
 def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) -> str:
     """`ports` gives the direction and width of each."""
-    kinds = {algorithm.construction for algorithm in engine.algorithms}
-    notes = [text for kind, text in CONSTRUCTIONS.items() if kind in kinds]
-    notes += [SALT.format(engine.core.salt_bytes)] * engine.salt + [TREE] * engine.tree
+    meanings = PAD_MEANINGS if engine.pad else MEANINGS
     rated, lanes = engine.core.rated, engine.lanes
     block_words = 8 * rated.block_bytes // ports["sink_data"][1]
     sections = [
@@ -61,19 +73,12 @@ def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) 
         "## Ports",
         _table(
             ("Port", "Direction", "Bits", "Meaning"),
-            ((f"`{name}`", *shape, MEANINGS[name]) for name, shape in ports.items()),
+            ((f"`{name}`", *shape, meanings[name]) for name, shape in ports.items()),
         ),
         "A word moves in a cycle in which `valid` and `ready` are both high. Either side may stall"
         " for any time. The words of one block are never interleaved with another's.",
         "## Algorithms",
-        _table(
-            ("Algorithm", "`sink_mode`", "Block bits", "Result bits", "Padding", "Partial byte"),
-            (
-                (a.name, a.mode, 8 * a.block_bytes, a.digest_bits, *_padding(a))
-                for a in engine.algorithms
-            ),
-        ),
-        *notes,
+        *(_messages(engine) if engine.pad else _blocks(engine)),
         "## Timing",
         _table(
             ("", rated.name),
@@ -95,6 +100,38 @@ def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) 
         " message word by word.",
     ]
     return "\n\n".join(sections) + "\n"
+
+
+def _blocks(engine: Engine) -> list[str]:
+    """What a core without `-pad` must be given."""
+    table = _table(
+        ("Algorithm", "`sink_mode`", "Block bits", "Result bits", "Padding", "Partial byte"),
+        (
+            (a.name, a.mode, 8 * a.block_bytes, a.digest_bits, *_padding(a))
+            for a in engine.algorithms
+        ),
+    )
+    kinds = {algorithm.construction for algorithm in engine.algorithms}
+    notes = [text for kind, text in CONSTRUCTIONS.items() if kind in kinds]
+    notes += [SALT.format(engine.core.salt_bytes)] * engine.salt + [TREE] * engine.tree
+    return [table, *notes]
+
+
+def _messages(engine: Engine) -> list[str]:
+    """What a core with `-pad` must be given."""
+
+    def partial_byte(algorithm: Algorithm) -> str:
+        return "low bits" if algorithm.padding.order == BitOrder.LOW else "high bits"
+
+    table = _table(
+        ("Algorithm", "`sink_algorithm`", "Block bits", "Digest bits", "Partial byte"),
+        (
+            (a.name, place, 8 * a.block_bytes, a.usual_bits, partial_byte(a))
+            for place, a in enumerate(engine.algorithms)
+        ),
+    )
+    salt = [PAD_SALT.format(engine.core.salt_bytes)] * engine.salt
+    return [table, PAD, *salt, *[PAD_UBI] * engine.chains_calls]
 
 
 def _padding(algorithm: Algorithm) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hashsoc.gateware.core import RESULT_BITS
 from hashsoc.gateware.families.skein import Tweak
 from hashsoc.gateware.family import Algorithm, Construction, Engine
 from hashsoc.gateware.padding import BitOrder
@@ -87,3 +88,20 @@ def words(block: Block, port_bits: int, lane: int, mode: int) -> list[Word]:
         side_band | {"data": int.from_bytes(block.data[at : at + size], "little")}
         for at in range(0, len(block.data), size)
     ]
+
+
+def unpadded_blocks(
+    engine: Engine, algorithm: Algorithm, data: bytes, bits: int, port_bits: int, lane: int
+) -> list[list[Word]]:
+    """For a `-pad` engine: the message as it is, cut where lanes may take turns."""
+    size, per_block = port_bits // 8, 8 * algorithm.block_bytes // port_bits
+    side_band = {"lane": lane, "algorithm": engine.algorithms.index(algorithm)}
+    side_band["digest_words"] = algorithm.digest_bits // RESULT_BITS
+    message = [
+        side_band | {"data": int.from_bytes(data[at // 8 : at // 8 + size], "little")}
+        for at in range(0, max(bits, 1), port_bits)
+    ]
+    message[-1] |= {"last": True, "bits": bits - port_bits * (len(message) - 1)}
+    blocks = [message[at : at + per_block] for at in range(0, len(message), per_block)]
+    empty_salt = [side_band | {"load": True, "last": True}]
+    return [empty_salt] * engine.salt + blocks

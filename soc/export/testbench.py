@@ -113,6 +113,14 @@ def _runs(engine: Engine) -> list[list[Message]]:
 
 def _exchange(engine: Engine, port_bits: int, lane: int, message: Message) -> Exchange:
     algorithm, digest = message.algorithm, message.digest
+    title = f"lane {lane}: {message.title}"
+    if engine.pad:
+        size = algorithm.usual_bits // 8
+        raw = stimulus.unpadded_blocks(
+            engine, algorithm, message.data, message.bits, port_bits, lane
+        )
+        return Exchange(title, lane, raw, [digest[:size]], size)
+
     size = algorithm.digest_bits // 8
     blocks = stimulus.message_blocks(engine, algorithm, message.data, message.bits)
     results = [b""] * (sum(block.last for block in blocks) - 1) + [digest[:size]]
@@ -120,7 +128,7 @@ def _exchange(engine: Engine, port_bits: int, lane: int, message: Message) -> Ex
         blocks.append(stimulus.squeeze(algorithm))
         results.append(digest[at : at + size])
     words = [stimulus.words(block, port_bits, lane, algorithm.mode) for block in blocks]
-    return Exchange(f"lane {lane}: {message.title}", lane, words, results, size)
+    return Exchange(title, lane, words, results, size)
 
 
 def _in_turn(run: list[Exchange]) -> list[tuple[str, list[Word]]]:

@@ -99,6 +99,8 @@ def test_the_default_device_is_announced():
         ("info --clock 50", "ENGINE=MHZ"),
         ("bench -a sha256 --messages 0", "--messages"),
         ("sim --engine cubhash:x1", "cubehash:x1"),
+        ("sum -a sha256 -d sim:sha256:x1-pad-par2", "use sha256:x1-par2"),
+        ("build ulx3s --engine sha256:x1-pad", "use sha256:x1"),
         ("build ulx3", "ulx3s"),
     ],
 )
