@@ -18,6 +18,8 @@ from hashsoc.soc.export.names import Names
 
 INDENT = "    "
 COLUMNS = 100
+MANY_SLICES = 16
+"""Icarus evaluates an `assign` again for each slice that changes, but a block only once."""
 
 
 def convert(top: Module, name: str, ports: Mapping[str, Value], outputs: Collection[str]) -> str:
@@ -120,7 +122,10 @@ class _Writer:
             case [Write(value=_ArrayProxy() as array)] if len(array) == bits:
                 steps = [table(array, bits)]
             case [Write(value=value)]:
-                return wire, [f"assign {name} = {self.printer.fit(value, bits)};"]
+                text = self.printer.fit(value, bits)
+                if text.count("[") > MANY_SLICES:
+                    return reg, [f"always @* {name} = {text};"]
+                return wire, [f"assign {name} = {text};"]
             case effective:
                 steps = effective
         if isinstance(steps[0], Choice) and isinstance(steps[0].key, Constant) and not steps[1:]:
@@ -131,9 +136,10 @@ class _Writer:
 
     def _memory(self, memory: Memory) -> tuple[str, list[str]]:
         name, width, contents = self.names[memory], memory.width, memory.init or []
-        lines = [f"initial begin : {name}_contents", f"{INDENT}integer address;"]
-        loop = f"for (address = 0; address < {memory.depth}; address = address + 1)"
-        lines.append(f"{INDENT}{loop} {name}[address] = {number(0, width)};")
+        at = f"{name}_at"
+        loop = f"for ({at} = 0; {at} < {memory.depth}; {at} = {at} + 1)"
+        lines = [f"integer {at};", "initial begin"]
+        lines.append(f"{INDENT}{loop} {name}[{at}] = {number(0, width)};")
         lines += [f"{INDENT}{name}[{i}] = {number(v, width)};" for i, v in enumerate(contents) if v]
         lines.append("end")
         for port in memory.ports:
