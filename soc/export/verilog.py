@@ -18,8 +18,8 @@ from hashsoc.soc.export.names import Names
 
 INDENT = "    "
 COLUMNS = 100
-MANY_SLICES = 16
-"""Icarus evaluates an `assign` again for each slice that changes, but a block only once."""
+WIDE = 16
+"""Logic of so many bits goes in blocks, which Icarus runs up to ten times as fast as `assign`."""
 
 
 def convert(top: Module, name: str, ports: Mapping[str, Value], outputs: Collection[str]) -> str:
@@ -122,8 +122,9 @@ class _Writer:
             case [Write(value=_ArrayProxy() as array)] if len(array) == bits:
                 steps = [table(array, bits)]
             case [Write(value=value)]:
+                known = len(self.wanted)
                 text = self.printer.fit(value, bits)
-                if text.count("[") > MANY_SLICES:
+                if bits >= WIDE and len(self.wanted) - known > 1:
                     return reg, [f"always @* {name} = {text};"]
                 return wire, [f"assign {name} = {text};"]
             case effective:
