@@ -139,7 +139,10 @@ def config_header(plan: Plan, build_id: str) -> str:
         "bit_order": BitOrder,
         "tweak": skein.Tweak,
     }
-    lines = ["#pragma once", *(f"#define {name} {_c(value)}" for name, value in constants.items())]
+    lines = [
+        "#pragma once",
+        *(f"#define {name} {initialiser(value)}" for name, value in constants.items()),
+    ]
     for name, members in enums.items():
         values = ", ".join(f"{name.upper()}_{member.name} = {member.value}" for member in members)
         lines.append(f"enum {name} {{{values}}};")
@@ -164,12 +167,16 @@ def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[Know
             }
             for answer in answers[core.name]
         ]
-        lines.append(f"static const struct algorithm {core.name}_algorithms[] = {_c(algorithms)};")
-        lines.append(f"static const struct known_answer {core.name}_answers[] = {_c(cases)};")
+        lines.append(
+            f"static const struct algorithm {core.name}_algorithms[] = {initialiser(algorithms)};"
+        )
+        lines.append(
+            f"static const struct known_answer {core.name}_answers[] = {initialiser(cases)};"
+        )
 
     engines = [_engine(plan, i, answers[engine.core.name]) for i, engine in enumerate(plan.engines)]
-    lines.append(f"const struct engine engines[] = {_c(engines)};")
-    lines.append(f"const char description[] = {_c(describe(plan, build_id))};")
+    lines.append(f"const struct engine engines[] = {initialiser(engines)};")
+    lines.append(f"const char description[] = {initialiser(describe(plan, build_id))};")
     return "\n".join(lines) + "\n"
 
 
@@ -223,7 +230,7 @@ class Code(str):
     """C that stands as it is."""
 
 
-def _c(value: object) -> str:
+def initialiser(value: object) -> str:
     """A Python value as a C initialiser."""
     match value:
         case Code():
@@ -235,7 +242,9 @@ def _c(value: object) -> str:
         case bytes():
             return f"(const uint8_t[]){{{', '.join(map(str, value))}}}"
         case dict():
-            return f"{{{', '.join(f'.{name} = {_c(item)}' for name, item in value.items())}}}"
+            return (
+                f"{{{', '.join(f'.{name} = {initialiser(item)}' for name, item in value.items())}}}"
+            )
         case list():
-            return "{\n" + "".join(f"    {_c(item)},\n" for item in value) + "}"
+            return "{\n" + "".join(f"    {initialiser(item)},\n" for item in value) + "}"
     raise TypeError(f"no C for {value!r}")

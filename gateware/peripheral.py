@@ -1,0 +1,168 @@
+"""An engine as a peripheral of any SoC: it reads blocks over Wishbone, one job at a time.
+
+A job is whole blocks at any byte address. Only the bus words that hold them are read, and the bus
+is released after each. soc/peripheral/hash_engine.c is the driver.
+"""
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import wishbone
+from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
+from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourcePulse
+from litex.soc.interconnect.stream import ClockDomainCrossing, Endpoint
+from migen import FSM, Array, Cat, ClockDomainsRenamer, If, Memory, NextState, NextValue, Signal
+
+from hashsoc.gateware.core import COUNT_BITS, RESULT_BITS, by_mode, final_word
+from hashsoc.gateware.engine import build_engine
+from hashsoc.gateware.family import Engine
+from hashsoc.gateware.logic import Logic, Value, index_bits
+
+BUS_BITS = 32
+
+
+class Reader(Logic):
+    """From `start` on, `source` gives the words at byte `address` for as long as `wanted`."""
+
+    def __init__(self, bus: Value, address: Value, start: Value, wanted: Value) -> None:
+        self.source = source = Endpoint([("data", BUS_BITS)], name="read")
+        earlier, later = Signal(BUS_BITS, name="earlier"), Signal(BUS_BITS, name="later")
+        half_read = Signal(name="half_read")
+        offset, pair = address[:2], self.wire("pair", Cat(earlier, later))
+
+        self.comb += [
+            bus.cyc.eq(wanted & ~source.valid),
+            bus.stb.eq(bus.cyc),
+            bus.sel.eq(0b1111),
+            source.data.eq(Array([later, pair[8:40], pair[16:48], pair[24:56]])[offset]),
+        ]
+        self.sync += [
+            If(source.ready, source.valid.eq(0)),
+            If(
+                bus.cyc & (bus.ack | bus.err),
+                Cat(earlier, later).eq(Cat(later, bus.dat_r)),
+                bus.adr.eq(bus.adr + 1),
+                source.valid.eq(~half_read),
+                half_read.eq(0),
+            ),
+            If(start, bus.adr.eq(address[2:]), half_read.eq(offset != 0)),
+        ]
+
+
+class HashPeripheral(LiteXModule):
+    """`bus` is the master. The engine itself runs in `clock_domain`."""
+
+    def __init__(self, engine: Engine, clock_domain: str = "sys") -> None:
+        self.engine = engine
+        self.bus = wishbone.Interface(data_width=BUS_BITS, address_width=32, addressing="word")
+        self._add_registers()
+
+        core = build_engine(engine, engine.port_bits())
+        self.core = ClockDomainsRenamer(clock_domain)(core)
+        self.inward = ClockDomainCrossing(core.sink.description, "sys", clock_domain)
+        self.outward = ClockDomainCrossing(core.source.description, clock_domain, "sys")
+        self.comb += self.inward.source.connect(core.sink), core.source.connect(self.outward.sink)
+        self._run_jobs(self.inward.sink, self.outward.source)
+        self._keep_result(self.outward.source)
+
+    def _add_registers(self) -> None:
+        def setting(name: str, description: str) -> Value:
+            return CSRStorage(32, name=name, description=description)
+
+        self.address = setting("address", "Of the job's first byte.")
+        self.blocks = setting("blocks", "How many the job has; there may be none.")
+        self.count_low = setting("count_low", "Message bits to the end of the job's first block.")
+        self.count_high = setting("count_high", "Their upper half.")
+        self.tweak = setting("tweak", "The family's own side band.")
+        self.control = CSRStorage(
+            name="control",
+            description="Writing starts a job. While one runs, its registers must stay as they are.",
+            fields=[
+                CSRField("lane", 8, description="Which of the messages in flight."),
+                CSRField("mode", 8, description="The algorithm."),
+                CSRField("first", description="The first block starts a message."),
+                CSRField("last", description="The last block ends one; wait for its result."),
+                CSRField("load", description="The block is a chaining value or a salt."),
+                CSRField("interrupt", description="Raise `done` when the job has ended."),
+            ],
+        )
+        self.busy = CSRStatus(name="busy", description="A job is running.")
+        self.errors = CSRStatus(32, name="errors", description="Reads that the bus has refused.")
+        self.result_index = CSRStorage(8, name="result_index", description="Selects a word.")
+        self.result = CSRStatus(32, name="result", description="That word of the latest result.")
+        self.ev = EventManager()
+        self.ev.done = EventSourcePulse(name="done", description="A job has ended.")
+        self.ev.finalize()
+
+    def _run_jobs(self, sink: Endpoint, results: Endpoint) -> None:
+        engine, job, port_bits = self.engine, self.control.fields, len(sink.data)
+        self.fsm = fsm = FSM()
+        start = fsm.ongoing("IDLE") & self.control.re
+        self.reader = Reader(self.bus, self.address.storage, start, fsm.ongoing("GATHER"))
+        read = self.reader.source
+
+        parts = port_bits // BUS_BITS
+        part = Signal(index_bits(parts), name="part")
+        word = Signal(index_bits(8 * engine.block_bytes // port_bits), name="word")
+        remaining, count = Signal(32, name="remaining"), Signal(COUNT_BITS, name="count")
+        block_bits = by_mode(engine, [8 * a.block_bytes for a in engine.algorithms], job.mode)
+
+        side_band = {"lane": job.lane, "mode": job.mode, "load": job.load}
+        side_band |= {"count": count, "tweak": self.tweak.storage}
+        self.comb += [
+            [getattr(sink, name).eq(v) for name, v in side_band.items() if hasattr(sink, name)],
+            sink.first.eq(job.first & (remaining == self.blocks.storage)),
+            sink.last.eq(job.last & (remaining == 1)),
+            self.busy.status.eq(~fsm.ongoing("IDLE") | start),
+        ]
+        self.sync += If(self.bus.cyc & self.bus.err, self.errors.status.eq(self.errors.status + 1))
+
+        fsm.act(
+            "IDLE",
+            NextValue(remaining, self.blocks.storage),
+            NextValue(count, Cat(self.count_low.storage, self.count_high.storage)),
+            If(start, If(self.blocks.storage, NextState("GATHER")).Else(NextState("DONE"))),
+        )
+        fsm.act(
+            "GATHER",
+            read.ready.eq(1),
+            If(
+                read.valid,
+                NextValue(sink.data, Cat(sink.data, read.data)[BUS_BITS:]),
+                NextValue(part, part + 1),
+                If(part == parts - 1, NextValue(part, 0), NextState("OFFER")),
+            ),
+        )
+        fsm.act(
+            "OFFER",
+            sink.valid.eq(1),
+            If(
+                sink.ready,
+                NextValue(word, word + 1),
+                NextState("GATHER"),
+                If(
+                    word == final_word(engine, port_bits, job.mode),
+                    NextValue(word, 0),
+                    NextValue(count, count + block_bits),
+                    NextValue(remaining, remaining - 1),
+                    If(remaining == 1, If(job.last, NextState("RESULT")).Else(NextState("DONE"))),
+                ),
+            ),
+        )
+        fsm.act("RESULT", If(results.valid & results.last, NextState("DONE")))
+        fsm.act("DONE", self.ev.done.trigger.eq(job.interrupt), NextState("IDLE"))
+
+    def _keep_result(self, results: Endpoint) -> None:
+        words = max(algorithm.digest_bits for algorithm in self.engine.algorithms) // RESULT_BITS
+        memory = Memory(RESULT_BITS, words, name="result_words")
+        writer = memory.get_port(write_capable=True, async_read=True)
+        reader = memory.get_port(async_read=True)
+        self.specials += memory, writer, reader
+        self.comb += [
+            results.ready.eq(1),
+            writer.we.eq(results.valid),
+            writer.dat_w.eq(results.data),
+            reader.adr.eq(self.result_index.storage),
+            self.result.status.eq(reader.dat_r),
+        ]
+        self.sync += If(
+            results.valid, writer.adr.eq(writer.adr + 1), If(results.last, writer.adr.eq(0))
+        )

@@ -1,0 +1,139 @@
+/* A user's program for the SoC of test_peripheral.py. It prints what it hashed, a line each:
+ * algorithm, first byte of the pattern, bytes, whether salted, digest. */
+
+#include <irq.h>
+
+#include "far.h"
+#include "near.h"
+
+static uint8_t data[1200], digest[400];
+static struct hash_context context, other;
+static volatile unsigned interrupts;
+
+void isr(void) {
+    if (irq_pending() & 1 << NEAR_INTERRUPT) {
+        hash_interrupt_clear(&near);
+        interrupts++;
+    }
+}
+
+static void print(const char *text) {
+    while (*text)
+        host_out_write(*text++);
+    host_out_write(' ');
+}
+
+static void print_hex(uint32_t value, int digits) {
+    while (digits--)
+        host_out_write("0123456789abcdef"[value >> 4 * digits & 15]);
+}
+
+static void report(const char *what, uint32_t value) {
+    print(what);
+    print_hex(value, 4);
+    host_out_write('\n');
+}
+
+static void begin(struct hash_context *message, const struct hash_engine *engine, const char *name,
+                  const struct hash_options *options) {
+    if (hash_init(message, engine, name, options))
+        report("refused", 0);
+}
+
+static void end(struct hash_context *message, uint8_t seed, unsigned size, bool salted) {
+    digest[message->digest_bytes] = 0xa5;
+    if (hash_final(message, digest) || digest[message->digest_bytes] != 0xa5)
+        report("failed", 0);
+    print(message->algorithm->name);
+    print_hex(seed, 2), print(""), print_hex(size, 4), print(""), print(salted ? "1" : "0");
+    for (size_t i = 0; i < message->digest_bytes; i++)
+        print_hex(digest[i], 2);
+    host_out_write('\n');
+}
+
+/* Through the data cache, over what the case before has left in it. */
+static const uint8_t *fill(unsigned offset, uint8_t seed, unsigned size) {
+    for (unsigned i = 0; i < size; i++)
+        data[offset + i] += (uint8_t)(seed + i - data[offset + i]);
+    return data + offset;
+}
+
+static void try_algorithm(const struct hash_engine *engine, const struct hash_algorithm *a) {
+    static uint8_t seed;
+    unsigned block = a->block_bytes, fits = block - (a->padding.least_bits + 7) / 8 % block;
+    const unsigned sizes[] = {0, 1, fits - 1, fits, fits + 1, block, block + 1, 3 * block};
+    for (unsigned i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        begin(&context, engine, a->name, NULL);
+        hash_update(&context, fill(i % 4, ++seed, sizes[i]), sizes[i]);
+        end(&context, seed, sizes[i], false);
+    }
+    for (unsigned offset = 0; offset < 4; offset++) {
+        const unsigned pieces[] = {2 * block + 4, 0, 3, block - 7 % block, 2 * block + offset};
+        unsigned size = 0;
+        const uint8_t *message = fill(offset, ++seed, 6 * block);
+        struct hash_options options = {.salt = engine->salt_bytes ? message : NULL};
+        if (a->construction == HASH_UBI || a->result_bytes == block)
+            options.digest_bytes = a->construction == HASH_PADDED ? 0 : 1 + offset * block / 2;
+        begin(&context, engine, a->name, &options);
+        for (unsigned i = 0; i < sizeof pieces / sizeof *pieces; size += pieces[i++])
+            hash_update(&context, message + size, pieces[i]);
+        end(&context, seed, size, options.salt);
+    }
+}
+
+static void try_two_lanes(void) {
+    const char *name = far.algorithms[0].name;
+    const uint8_t *message = fill(1, 7, 600);
+    begin(&context, &far, name, NULL);
+    hash_update(&context, message + 100, 400); /* Abandoned. */
+    begin(&context, &far, name, NULL);
+    begin(&other, &far, name, &(struct hash_options){.lane = 1});
+    for (unsigned at = 0; at < 450; at += 150) {
+        hash_update_start(&context, message + at, 150);
+        hash_update_start(&other, message + 9 + at, 150);
+    }
+    end(&other, 7 + 9, 450, false);
+    end(&context, 7, 450, false);
+}
+
+static void try_interrupts(void) {
+    const uint8_t *message = fill(3, 99, 1101);
+    report("interrupts-unasked", interrupts);
+    begin(&context, &near, near.algorithms[0].name, NULL);
+    hash_update_start(&context, message, 1);
+    while (interrupts < 1) {
+    }
+    hash_update_start(&context, message + 1, 1100);
+    report("busy-on-return", hash_is_busy(&near));
+    while (interrupts < 2) {
+    }
+    report("busy-after-interrupt", hash_is_busy(&near));
+    end(&context, 99, 1101, false);
+    report("interrupts", interrupts);
+}
+
+static void try_mistakes(void) {
+    const char *name = near.algorithms[0].name;
+    report("unknown", hash_init(&context, &near, "sha", NULL));
+    report("lane", hash_init(&context, &near, name, &(struct hash_options){.lane = near.lanes}));
+    report("length", hash_init(&context, &near, name, &(struct hash_options){.digest_bytes = 5}));
+    report("salt", hash_init(&context, &near, name, &(struct hash_options){.salt = data}));
+    begin(&context, &near, name, NULL);
+    hash_update(&context, (const void *)FAULTY, 400);
+    report("bus", hash_final(&context, digest));
+}
+
+int main(void) {
+    hash_interrupt_enable(&near, true);
+    irq_setmask(1 << NEAR_INTERRUPT);
+    irq_setie(1);
+    try_mistakes();
+    for (unsigned i = 0; i < near.algorithm_count; i++)
+        try_algorithm(&near, &near.algorithms[i]);
+    for (unsigned i = 0; i < far.algorithm_count; i++)
+        try_algorithm(&far, &far.algorithms[i]);
+    try_two_lanes();
+    try_interrupts();
+    host_out_write(0);
+    return 0;
+}

@@ -1,0 +1,183 @@
+"""`add_hash_engine` in a stock LiteX SoC, with LiteX's start-up code and a data cache."""
+
+import ctypes
+import logging
+import shutil
+import struct
+import subprocess
+from contextlib import chdir
+from pathlib import Path
+
+import litex.soc
+import pytest
+from litex.build.generic_platform import GenericPlatform
+from litex.gen import LiteXModule
+from litex.soc.integration import export
+from litex.soc.integration.soc import SoCRegion
+from litex.soc.integration.soc_core import SoCCore
+from litex.soc.interconnect import wishbone
+from litex.soc.interconnect.csr import CSRStorage
+from migen import ClockDomain, Signal
+
+from hashsoc.gateware import catalogue
+from hashsoc.soc import peripheral, tools
+from hashsoc.soc.export.stimulus import pad
+from hashsoc.soc.firmware_tables import initialiser
+from hashsoc.soc.generate import undated
+from hashsoc.soc.peripheral import add_hash_engine
+from hashsoc.soc.verilator import compile_model
+from tests.models import model
+from tests.support import pattern
+
+HERE, LITEX = Path(__file__).parent, Path(litex.soc.__file__).parent
+FAULTY, ROM_BYTES = 0x9000_0000, 0x4000
+WARNINGS = ["-std=gnu11", "-Wall", "-Wextra", "-Werror"]
+LINKER_SCRIPT = """
+INCLUDE regions.ld
+SECTIONS {
+    .text : { *crt0*(.text) *(.text* .rodata* .srodata*) . = ALIGN(4); } > rom
+    .data : { _fdata = .; *(.data* .sdata*) . = ALIGN(4); _edata = .; } > sram AT > rom
+    .bss : { _fbss = .; *(.sbss* .bss*) . = ALIGN(4); _ebss = .; } > sram
+}
+_fdata_rom = LOADADDR(.data);
+_fstack = ORIGIN(sram) + LENGTH(sram);
+"""
+
+
+def stock_soc(**options):
+    logging.disable(logging.INFO)
+    platform = GenericPlatform("sim", [], name="sim")
+    return SoCCore(platform, 50e6, integrated_rom_size=ROM_BYTES, with_uart=False, **options)
+
+
+def add_surroundings(soc):
+    """Two clocks, a register to print through, and a slave that refuses a read. Gives the ports."""
+    ports = {"reset": Signal()}
+    soc.crg, soc.host = LiteXModule(), LiteXModule()
+    for name in ("sys", "slow"):
+        setattr(soc.crg, f"cd_{name}", domain := ClockDomain(name))
+        soc.comb += domain.rst.eq(ports["reset"])
+        ports[f"clock_{name}"] = domain.clk
+    soc.host.out = CSRStorage(8, name="out")
+    ports |= {"character": soc.host.out.storage, "written": soc.host.out.re}
+
+    # Only one word, as the CPU fetches the end of a message itself.
+    faulty = wishbone.Interface()
+    asked = faulty.cyc & faulty.stb
+    soc.comb += faulty.err.eq(asked & (faulty.adr[:8] == 2)), faulty.ack.eq(asked & ~faulty.err)
+    soc.bus.add_slave("faulty", faulty, SoCRegion(FAULTY, 0x1000, cached=False))
+    for name, signal in ports.items():
+        signal.name_override = name
+    return set(ports.values())
+
+
+def compile_program(soc, folder):
+    (folder / "generated").mkdir()
+    (folder / "generated/csr.h").write_text(export.get_csr_header(soc.csr_regions, soc.constants))
+    (folder / "generated/soc.h").write_text(export.get_soc_header(soc.constants))
+    (folder / "regions.ld").write_text(export.get_linker_regions(soc.mem_regions))
+    (folder / "program.ld").write_text(LINKER_SCRIPT)
+    gcc, cpu = tools.RISCV_GCC.path(), LITEX / "cores/cpu/vexriscv"
+    flags = [*WARNINGS, "-Os", "-ffreestanding", "-nostdlib", "-misa-spec=2.2", "-march=rv32im"]
+    flags += ["-mabi=ilp32", "-I.", "-isystem", cpu, "-isystem", LITEX / "software/include"]
+    tools.run([gcc, *flags, "-c", cpu / "crt0.S"], folder)
+    sources = ["crt0.o", HERE / "peripheral_program.c", *folder.glob("*.c")]
+    tools.run([gcc, *flags, f"-DFAULTY={FAULTY}", *sources, "-Tprogram.ld", "-lgcc"], folder)
+    tools.run([gcc.removesuffix("gcc") + "objcopy", "-O", "binary", "a.out", "rom"], folder)
+    words = struct.iter_unpack("<I", (folder / "rom").read_bytes().ljust(ROM_BYTES, b"\0"))
+    (folder / "top_rom.init").write_text("".join(f"{word:08x}\n" for (word,) in words))
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        ("sha256:x1", "skein256:x4-ppl2"),
+        pytest.param(("keccak:x1", "blake256:f2h-ppl2-salt"), marks=pytest.mark.full),
+    ],
+    ids=",".join,
+)
+def run(request, tmp_path_factory):
+    """The engines, and the lines that the program printed."""
+    folder, (near, far) = tmp_path_factory.mktemp("peripheral"), request.param
+    soc = stock_soc()
+    assert "CONFIG_CPU_HAS_DCACHE" in soc.constants
+    ports = add_surroundings(soc)
+    add_hash_engine(soc, near, "near").write_library(folder)
+    add_hash_engine(soc, far, "far", clock_domain="slow").write_library(folder)
+    soc.rom.mem.init = [0]
+    soc.finalize()
+    with chdir(folder):
+        soc.platform.get_verilog(soc, ios=ports, name="top").write("top.v")
+    (folder / "top.v").write_text(undated((folder / "top.v").read_text()))
+    for source, *_ in soc.platform.sources:
+        shutil.copy(source, folder)
+    compile_program(soc, folder)
+    program = compile_model("top", [*sorted(folder.glob("*.v")), HERE / "peripheral_harness.cpp"])
+    lines = [line.split() for line in tools.run([program], folder).splitlines()]
+    return [catalogue.find_engine(name) for name in request.param], lines
+
+
+def test_digests_of_unaligned_buffers_in_pieces(run):
+    engines, lines = run
+    hashed = [line for line in lines if len(line) == 5]
+    assert len(hashed) == 12 * sum(len(engine.algorithms) for engine in engines) + 3
+    for name, seed, size, salted, digest in hashed:
+        data, options = pattern(int(seed, 16), int(size, 16)), {}
+        if salted == "1":
+            options["salt"] = data[: engines[1].core.salt_bytes]
+        if name.startswith(("skein", "shake")):
+            options["length"] = 4 * len(digest)
+        assert digest == model(name).digest(data, **options).hex(), (name, size)
+
+
+def test_interrupts_and_mistakes(run):
+    assert {line[0]: int(line[1], 16) for line in run[1] if len(line) == 2} == {
+        "unknown": 1,
+        "lane": 2,
+        "length": 2,
+        "salt": 2,
+        "bus": 3,
+        "interrupts-unasked": 0,
+        "busy-on-return": 1,
+        "busy-after-interrupt": 0,
+        "interrupts": 2,
+    }
+
+
+def test_the_library_pads_for_every_algorithm(tmp_path):
+    algorithms = catalogue.algorithms()
+    table = initialiser([peripheral.algorithm_fields(algorithm) for algorithm in algorithms])
+    (tmp_path / "pad.c").write_text(
+        f'#include "hash_engine.h"\n#include "hash_padding.c"\n'
+        f"static const struct hash_algorithm all[] = {table};\n"
+        "const unsigned room = sizeof((struct hash_context *)0)->tail;\n"
+        "unsigned pad(int i, uint8_t *tail, unsigned held, unsigned sent) {\n"
+        "return hash_pad(&all[i].padding, all[i].block_bytes, tail, held, sent); }\n"
+    )
+    include = f"-I{peripheral.LIBRARY[0].parent}"
+    build = ["gcc", *WARNINGS, include, "-shared", "-fPIC", "pad.c", "-o", "pad.so"]
+    subprocess.run(build, cwd=tmp_path, check=True)
+    library = ctypes.CDLL(tmp_path / "pad.so")
+    room = ctypes.c_uint.in_dll(library, "room").value
+    for i, algorithm in enumerate(algorithms):
+        size = algorithm.block_bytes
+        for sent, held in [(0, 0), *((2 * size, held) for held in range(1, size + 1))]:
+            data = pattern(held, sent + held)
+            tail = ctypes.create_string_buffer(data[sent:].ljust(2 * room, b"\xff"))
+            padded = size * library.pad(i, tail, held, sent)
+            assert padded <= room
+            assert tail.raw[:padded] == pad(algorithm, data, 8 * len(data))[sent:], algorithm.name
+
+
+@pytest.mark.parametrize(
+    ("options", "arguments", "words"),
+    [
+        ({}, ["sha256:x9"], "unknown engine"),
+        ({}, ["sha256:x1-pad"], "no use for -pad"),
+        ({}, ["sha256:x1", "hash_engine"], "C name"),
+        ({"csr_data_width": 8}, ["sha256:x1"], "32-bit CSRs"),
+    ],
+)
+def test_refusals(options, arguments, words):
+    with pytest.raises(ValueError, match=words):
+        add_hash_engine(stock_soc(**options), *arguments)
