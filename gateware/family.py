@@ -83,6 +83,10 @@ class CoreType:
     """The `hardware` of the controller that the suffix `-tree` puts round an engine."""
 
     @property
+    def family(self) -> str:
+        return self.hardware.replace(":", ".").partition(".")[0]
+
+    @property
     def rated(self) -> Algorithm:
         """The algorithm by which figures are given: the core's namesake, or its 256-bit one."""
         names = (self.name, f"{self.name}256")

@@ -13,6 +13,7 @@ from hashsoc.host import terminal
 from hashsoc.host.commands import Status, bench, build, cores, info, kat, selftest, sim
 from hashsoc.host.commands.export import export
 from hashsoc.host.commands.hash_options import KeyFileError
+from hashsoc.host.commands.report import report
 from hashsoc.host.commands.sum import sum_files
 from hashsoc.host.commands.sweep import sweep
 from hashsoc.host.errors import DeviceError, UsageError
@@ -35,6 +36,7 @@ app.command()(sim.sim)
 app.command()(build.build)
 app.command()(export)
 app.command()(sweep)
+app.command()(report)
 
 
 def _print_version(wanted: bool) -> None:

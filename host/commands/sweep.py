@@ -11,13 +11,9 @@ from hashsoc.bench.results import Goal, Stage
 from hashsoc.gateware import catalogue
 from hashsoc.host import terminal
 from hashsoc.host.commands import Status
+from hashsoc.host.commands.figures import HEADINGS, cells
 from hashsoc.host.errors import UsageError
 from hashsoc.soc import tools
-
-SHOWN = (
-    *("engine", "stage", "luts", "ffs", "fmax_mhz"),
-    *("cycles_per_block", "mbit_s", "mbit_s_per_lut"),
-)
 
 
 def sweep(
@@ -54,7 +50,7 @@ def sweep(
     ] = None,
 ) -> Status:
     """Measure engines' cycles, area and clock on an ECP5."""
-    engines, table = _chosen(names or [], paper), output or results.RESULTS
+    engines, table = chosen_engines(names or [], paper), output or results.RESULTS
     if empty_rows == 1:
         raise UsageError("--empty-rows 1 would leave no row; take 0, or 2 or more")
     if not table.parent.is_dir():
@@ -76,13 +72,12 @@ def sweep(
         status = Status.DEVICE if outcome.troubles else status
         done += 1
 
-    rows = results.read(table)
-    if measured := [rows[engine] for engine in engines if engine in rows]:
-        terminal.write_table(SHOWN, ([row[c] or "-" for c in SHOWN] for row in measured))
+    rows = results.figures(table)
+    terminal.write_table(("engine", *HEADINGS), ((e, *cells(rows.get(e))) for e in engines))
     return status
 
 
-def _chosen(names: list[str], paper: str | None) -> list[str]:
+def chosen_engines(names: list[str], paper: str | None) -> list[str]:
     known = [engine.name for engine in catalogue.engines()]
     chosen = [] if paper is None else find_paper(paper).engines
     for name in names:

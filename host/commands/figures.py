@@ -1,0 +1,34 @@
+"""A sweep's results as the commands read and print them."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hashsoc.bench import results
+from hashsoc.bench.results import Figures
+
+HEADINGS = ("stage", "LUTs", "MHz", "Mbit/s", "Mbit/s/LUT")
+
+ResultsOption = Annotated[
+    Path | None,
+    Option(
+        "--results",
+        metavar="FILE",
+        exists=True,
+        dir_okay=False,
+        help="A table from `sweep -o`, instead of bench/results.csv.",
+    ),
+]
+
+
+def load(path: Path | None) -> dict[str, Figures]:
+    return results.figures(path or results.RESULTS)
+
+
+def cells(row: Figures | None) -> list[str]:
+    """Under `HEADINGS`."""
+    if row is None:
+        return ["-"] * len(HEADINGS)
+    timed = ((row.fmax_mhz, ".1f"), (row.mbit_s, ".0f"), (row.mbit_s_per_lut, ".3f"))
+    return [row.stage, str(row.luts), *(format(v, style) if v else "-" for v, style in timed)]
