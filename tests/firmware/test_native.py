@@ -41,12 +41,6 @@ def transport(program):
         yield transport
 
 
-@pytest.fixture
-def device(transport):
-    with Device(transport) as device:
-        yield device
-
-
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_padding_at_every_bit_length(device, name):
     data = random.Random(1).randbytes(400)

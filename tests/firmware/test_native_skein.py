@@ -7,7 +7,7 @@ import pytest
 
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.link.wire import Option, Refusal, Request
-from hashsoc.host import Device, Job, Options, UsageError
+from hashsoc.host import Job, Options, UsageError
 from hashsoc.host.frames import pack_options
 from hashsoc.host.session import Session
 from hashsoc.soc.simulator import simulated_plan
@@ -30,12 +30,6 @@ def transport(tmp_path_factory):
     program = native.build(simulated_plan(list(ENGINES)), tmp_path_factory.mktemp("native"))
     with native.run(program) as transport:
         yield transport
-
-
-@pytest.fixture
-def device(transport):
-    with Device(transport) as device:
-        yield device
 
 
 @each_engine
