@@ -11,7 +11,7 @@ from hashsoc.host import Options, kat
 from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import KatError
 from hashsoc.host.progress import Progress
-from tests.host.test_kat import assert_passes, count_cases
+from tests.host.test_kat import FAMILIES, assert_passes, count_cases
 from tests.support import hashsoc, vectors
 
 SIZES = (224, 256, 384, 512)
@@ -131,17 +131,16 @@ def test_lengths_and_salts(folder, name, limit):
     assert_passes(result, limit or count_cases(path))
 
 
+MONTE_CARLO = {
+    *((f, f"MonteCarlo_{n}.txt.xz") for f in ("blake", "groestl", "jh", "keccak") for n in SIZES),
+    *(("sha3", name) for name in MONTE_FILES),
+}
+
+
 @pytest.mark.full
 @pytest.mark.parametrize(
-    ("folder", "name"),
-    [
-        *(
-            (f, f"MonteCarlo_{n}.txt.xz")
-            for f in ("blake", "groestl", "jh", "keccak")
-            for n in SIZES
-        ),
-        *(("sha3", name) for name in MONTE_FILES),
-    ],
+    ("folder", "name"), sorted(MONTE_CARLO - {(f.folder, f.monte_carlo) for f in FAMILIES})
 )
-def test_the_first_monte_carlo_checkpoint(folder, name):
+def test_the_first_checkpoint_at_the_other_sizes(folder, name):
+    """`test_kat.py` runs one size of every family."""
     assert_passes(hashsoc("kat", "-d", "sim", "--limit", "1", vectors(folder, name)), 1)
