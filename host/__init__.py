@@ -5,13 +5,16 @@ with hashsoc.host.connect("sim") as device:
 """
 
 from hashsoc.host.batch import Job
+from hashsoc.host.cluster import Cluster, connect_all
 from hashsoc.host.connection import connect
 from hashsoc.host.device import Device
 from hashsoc.host.errors import DeviceError, EngineDisabledError, HashsocError, UsageError
 from hashsoc.host.message import Message
 from hashsoc.host.options import Options
+from hashsoc.host.stored import Stored, StoredFile
 
 __all__ = [
+    "Cluster",
     "Device",
     "DeviceError",
     "EngineDisabledError",
@@ -19,6 +22,9 @@ __all__ = [
     "Job",
     "Message",
     "Options",
+    "Stored",
+    "StoredFile",
     "UsageError",
     "connect",
+    "connect_all",
 ]

@@ -28,7 +28,9 @@ class Job:
     options: Options = NO_OPTIONS
 
 
-class _Reader:
+class Reader:
+    """Moves a job's input into its upload."""
+
     def __init__(self, job: Job, upload: Upload) -> None:
         self.job, self.upload = job, upload
         self.error: OSError | EOFError | None = None
@@ -41,6 +43,9 @@ class _Reader:
         except (OSError, EOFError) as error:
             self.error = error
             self.upload.cancel()
+
+    def outcome(self) -> Outcome:
+        return self.error or self.upload.digest()
 
     def _run(self) -> Iterator[None]:
         size = self.upload.frame_bytes
@@ -58,8 +63,8 @@ def hash_all(
     """`try_open` gives None while the device has no room for the job."""
     jobs = iter(jobs)
     upcoming = next(jobs, None)
-    reading: list[_Reader] = []
-    unreported: deque[_Reader] = deque()
+    reading: list[Reader] = []
+    unreported: deque[Reader] = deque()
 
     def start_upcoming() -> bool:
         nonlocal upcoming
@@ -70,7 +75,7 @@ def hash_all(
             return False
         if (upload := try_open(upcoming)) is None:
             return False
-        reading.append(_Reader(upcoming, upload))
+        reading.append(Reader(upcoming, upload))
         unreported.append(reading[-1])
         upcoming = next(jobs, None)
         return True
@@ -84,8 +89,7 @@ def hash_all(
             if unreported and not reading and not started:
                 link.wait_until(lambda: unreported[0].upload.finished)
             while unreported and unreported[0].upload.finished:
-                reader = unreported.popleft()
-                yield reader.error or reader.upload.digest()
+                yield unreported.popleft().outcome()
     finally:
         with suppress(DeviceError):
             for reader in reading:

@@ -1,7 +1,7 @@
 """A connected device."""
 
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import lru_cache
 from typing import Any, Self
@@ -86,6 +86,20 @@ class Device:
 
         return batch.hash_all(self._session.link, jobs, try_open)
 
+    def has_room(self, recipes: list[Recipe]) -> bool:
+        """Whether `start` would go ahead at once. These two are for those who schedule jobs."""
+        return self._free_tag() is not None and self._with_free_lanes(recipes) is not None
+
+    def start(self, job: batch.Job, recipes: list[Recipe]) -> batch.Reader:
+        """Opens a job's message, by the first of `recipes` that has its lanes free."""
+        upload = self._try_open(recipes, wait=True)
+        assert upload is not None
+        return batch.Reader(job, upload)
+
+    def wait_until(self, condition: Callable[[], bool]) -> None:
+        """Takes the device's replies until `condition` holds."""
+        self._session.link.wait_until(condition)
+
     def status(self) -> DeviceStatus:
         """The hardware's counters, and the verdicts of the latest self-test."""
         return self._take_status(self._session.request(Request.STATUS))
@@ -159,12 +173,7 @@ class Device:
     def _try_open(self, recipes: list[Recipe], wait: bool) -> Upload | None:
         """With `wait`, never None: it waits for a tag, and raises if no lane is free."""
         self._cancel_dropped()
-        taken = [0] * len(self.info.engines)
-        for upload in self._uploads.values():
-            taken[upload.recipe.engine_index] += upload.open and upload.recipe.lanes
-        recipe = next(
-            (r for r in recipes if taken[r.engine_index] + r.lanes <= r.engine.lanes), None
-        )
+        recipe = self._with_free_lanes(recipes)
         if wait:
             if recipe is None:
                 raise UsageError(
@@ -176,6 +185,12 @@ class Device:
             return None
         self._uploads[tag] = Upload(self._session, tag, recipe)
         return self._uploads[tag]
+
+    def _with_free_lanes(self, recipes: list[Recipe]) -> Recipe | None:
+        taken = [0] * len(self.info.engines)
+        for upload in self._uploads.values():
+            taken[upload.recipe.engine_index] += upload.open and upload.recipe.lanes
+        return next((r for r in recipes if taken[r.engine_index] + r.lanes <= r.engine.lanes), None)
 
     def _free_tag(self) -> int | None:
         tags = range(self.info.max_messages)

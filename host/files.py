@@ -13,12 +13,12 @@ from io import FileIO
 from itertools import tee
 from typing import TypeVar
 
-from hashsoc.host import Device, Job, Options
+from hashsoc.host import Cluster, Device, Job, Options
 from hashsoc.host.options import NO_OPTIONS
 from hashsoc.host.progress import Progress
+from hashsoc.host.stored import CHUNK_BYTES, StoredFile
 
 STDIN = "-"
-CHUNK_BYTES = 32 * 1024
 
 Outcome = bytes | OSError | EOFError
 """A file's digest, or why it has none."""
@@ -36,7 +36,7 @@ R = TypeVar("R", bound=Request)
 
 @dataclass(frozen=True)
 class FileHasher:
-    device: Device
+    device: Device | Cluster
     progress: Progress
     engine: str | None = None
     bits: int | None = None
@@ -55,10 +55,35 @@ class FileHasher:
         )
 
     def _job(self, request: Request) -> Job:
-        chunks = self.progress.track(read_chunks(request.name, self.bits))
         # Streams read side by side could be one stream under two names, or wait for one writer.
         alone = _is_stream(request.name)
+        chunks: Iterable[bytes] = _TrackedFile(request.name, self.bits, self.progress)
+        # Some systems open /dev/fd/N at the position where the last reader left it.
+        if alone or request.name.startswith(("/dev/fd/", "/dev/stdin")):
+            chunks = iter(chunks)
         return Job(request.algorithm, chunks, self.bits, self.engine, alone, request.options)
+
+
+class _TrackedFile(StoredFile):
+    """The bytes that hold a file's first `bits`, or all. Whatever is read counts as progress."""
+
+    def __init__(self, name: str, bits: int | None, progress: Progress) -> None:
+        super().__init__(name)
+        self._name, self._bits, self._progress = name, bits, progress
+
+    @property
+    def size(self) -> int:
+        if self._bits is None:
+            return super().size
+        # A file that seems too short is not split, and reading it tells whether it is.
+        wanted = (self._bits + 7) // 8
+        return wanted if wanted <= super().size else 0
+
+    def read(self, start: int, stop: int) -> Iterator[bytes]:
+        return self._progress.track(super().read(start, stop))
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self._progress.track(read_chunks(self._name, self._bits))
 
 
 def open_input(name: str) -> FileIO:

@@ -16,7 +16,7 @@ REDRAW_SECONDS = 0.1
 
 
 class Progress:
-    """Counts bytes, and draws a bar if standard error is a terminal.
+    """Counts bytes, and draws a bar if standard error is a terminal. Any thread may count.
 
     `total` gives the bytes to expect, or None where nobody can know. It may be slow, and is
     called only once there is a bar to draw.
@@ -32,17 +32,20 @@ class Progress:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        terminal.clear_status()
+        with terminal.lock:
+            self._next_draw = float("inf")
+            terminal.clear_status()
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
     def advance(self, size: int) -> None:
-        self.bytes += size
-        if self.seconds >= self._next_draw:
-            self._draw()
-            self._next_draw = self.seconds + REDRAW_SECONDS
+        with terminal.lock:
+            self.bytes += size
+            if self.seconds >= self._next_draw:
+                self._draw()
+                self._next_draw = self.seconds + REDRAW_SECONDS
 
     def track(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """Passes chunks on, and counts each once its consumer comes back for more."""

@@ -8,10 +8,13 @@ import os
 import re
 import shlex
 import sys
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 
 _ERASE_LINE = "\r\x1b[K"
 _status_shown = False
+lock = threading.RLock()
+"""Held while the status line is drawn, and while a line takes its place."""
 
 
 class OutputError(Exception):
@@ -21,10 +24,16 @@ class OutputError(Exception):
 def write(line: str, end: str = "\n") -> None:
     """Prints a line of results. Pipes and files get the very bytes of any file name in it."""
     if sys.stdout.isatty():
-        clear_status()
-        line = visible(line)
+        with lock:
+            clear_status()
+            _write_out(visible(line) + end)
+    else:
+        _write_out(line + end)
+
+
+def _write_out(text: str) -> None:
     try:
-        sys.stdout.buffer.write(os.fsencode(line + end))
+        sys.stdout.buffer.write(os.fsencode(text))
         sys.stdout.buffer.flush()
     except OSError as error:
         raise OutputError(f"write error: {reason(error)}") from error
@@ -56,8 +65,9 @@ def write_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 def say(message: str) -> None:
     """Prints one line that is not a result."""
-    clear_status()
-    print(f"hashsoc: {visible(message)}", file=sys.stderr, flush=True)
+    with lock:
+        clear_status()
+        print(f"hashsoc: {visible(message)}", file=sys.stderr, flush=True)
 
 
 def say_about(name: str, message: str) -> None:

@@ -63,7 +63,7 @@ class Checker:
         entries = [entry for listing in listings for entry in listing.entries]
         needs = [(entry.algorithm, entry.options) for entry in entries]
         with (
-            target.connect(needs) as device,
+            target.connect_all(needs) as device,
             Progress(lambda: total_bytes((entry.name for entry in entries), bits)) as progress,
         ):
             served = servable(device, needs, target.engine)

@@ -1,8 +1,9 @@
 """Options that several commands share, and the connection that they describe."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,17 +12,18 @@ from typing import Annotated
 from typer import Option
 
 from hashsoc.gateware import catalogue
-from hashsoc.host import Device, Options, connect, terminal
+from hashsoc.host import Cluster, Device, Options, connect, connect_all, terminal
 from hashsoc.host.errors import UsageError
 
+# A list for every command, or Typer would keep the last -d and drop the others in silence.
 DeviceOption = Annotated[
-    str | None,
+    list[str] | None,
     Option(
         "--device",
         "-d",
-        envvar="HASHSOC_DEVICE",
         metavar="DEVICE",
-        help="PORT[@BAUD], sim:ENGINE[,ENGINE...] or, by default, sim.",
+        help="PORT[@BAUD], sim:ENGINE[,ENGINE...] or sim. The default is HASHSOC_DEVICE, or else"
+        " sim. May be repeated for sum.",
     ),
 ]
 EngineOption = Annotated[
@@ -47,15 +49,19 @@ Need = tuple[str, Options]
 
 @dataclass(frozen=True)
 class Target:
-    """The device that the options name, before anything is connected."""
+    """The devices that the options name, before anything is connected."""
 
-    device: str | None
+    device: str | Sequence[str] | None
     trace: Path | None
     clocks: list[str] | None
     engine: str | None = None
 
     @contextmanager
     def connect(self, needs: Iterable[Need] = ()) -> Iterator[Device]:
+        """For the commands that work on one device."""
+        if len(self._given) > 1:
+            raise UsageError("this command takes one -d; only sum works on several devices")
+
         # Said once, and not before a mistyped name has had the chance to end the command.
         announce = cache(self._announce_default)
 
@@ -64,7 +70,7 @@ class Target:
             terminal.say(message)
 
         with connect(
-            self._name(needs),
+            self._spell_out(self._given[0] if self._given else "sim", needs),
             engine=self.engine,
             trace=self.trace,
             clocks=parse_clocks(self.clocks),
@@ -73,16 +79,34 @@ class Target:
             announce()
             yield device
 
-    def _name(self, needs: Iterable[Need]) -> str:
+    def connect_all(self, needs: Sequence[Need]) -> AbstractContextManager[Device | Cluster]:
+        if len(self._given) < 2:
+            return self.connect(needs)
+        return connect_all(
+            [self._spell_out(name, needs) for name in self._given],
+            engine=self.engine,
+            trace=self.trace,
+            clocks=parse_clocks(self.clocks),
+            notify=terminal.say,
+        )
+
+    @property
+    def _given(self) -> Sequence[str]:
+        """The variable names one device, spaces and all."""
+        if isinstance(self.device, str):
+            return [self.device]
+        variable = os.environ.get("HASHSOC_DEVICE")
+        return self.device or ([variable] if variable else [])
+
+    def _spell_out(self, name: str, needs: Iterable[Need]) -> str:
         """Spells out plain `sim`, as `connect` takes but one set of options for all algorithms."""
-        name = "sim" if self.device is None else self.device
         if name != "sim" or self.engine:
             return name
         engines = {catalogue.default_engine(a, o.salt is not None).name for a, o in needs}
         return f"sim:{','.join(sorted(engines))}" if engines else name
 
     def _announce_default(self) -> None:
-        if self.device is None:
+        if not self._given:
             from hashsoc.host.ports import attached_boards
 
             boards = ", ".join(attached_boards())
@@ -90,7 +114,7 @@ class Target:
             terminal.say(f"using the simulator, as neither -d nor HASHSOC_DEVICE is set{seen}")
 
 
-def servable(device: Device, needs: Iterable[Need], engine: str | None) -> set[Need]:
+def servable(device: Device | Cluster, needs: Iterable[Need], engine: str | None) -> set[Need]:
     """The needs that the device meets. Says what is wrong with the others, once an algorithm."""
     found = set()
     complaints: dict[str, str] = {}

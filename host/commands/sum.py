@@ -130,7 +130,7 @@ def sum_files(
     label = checkfile.format_tag(algorithm, options) if tag else None
     result = Status.OK
     with (
-        target.connect([(algorithm, options)]) as connected,
+        target.connect_all([(algorithm, options)]) as connected,
         Progress(lambda: total_bytes(inputs(), bits)) as progress,
     ):
         connected.select(algorithm, engine, options)

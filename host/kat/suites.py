@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from hashsoc.host import Device, Job, Options
-from hashsoc.host.files import CHUNK_BYTES
 from hashsoc.host.options import NO_OPTIONS
 from hashsoc.host.progress import Progress
+from hashsoc.host.stored import CHUNK_BYTES
 
 STEPS_PER_CHECKPOINT = 1000
 

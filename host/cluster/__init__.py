@@ -1,0 +1,113 @@
+"""Several devices that share a batch of jobs, and the subtrees of a Skein tree."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import lru_cache
+from typing import Any, Self
+
+from hashsoc.host.batch import Job, Outcome
+from hashsoc.host.cluster.dispatch import Member, Ways
+from hashsoc.host.cluster.run import Run
+from hashsoc.host.connection import connect
+from hashsoc.host.description import AlgorithmInfo, EngineInfo
+from hashsoc.host.device import Device
+from hashsoc.host.errors import EngineDisabledError, UsageError
+from hashsoc.host.options import NO_OPTIONS, Options
+
+Notify = Callable[[str], None]
+
+
+class Cluster:
+    """Use `connect_all` to get one. It is for one thread at a time, and closes its devices.
+
+    `notify` hears of each device that is left out or given up. They are numbered from 1.
+    """
+
+    def __init__(self, devices: Iterable[Device], notify: Notify | None = None) -> None:
+        self.devices = tuple(devices)
+        if not self.devices or len(set(self.devices)) < len(self.devices):
+            raise UsageError("a cluster needs one device or more, and each only once")
+        self._members = [Member(f"device {n}", d) for n, d in enumerate(self.devices, start=1)]
+        self._notify = notify or (lambda _: None)
+        self._told: set[str] = set()
+        self._run: Run | None = None
+
+    @property
+    def simulated(self) -> bool:
+        return all(device.simulated for device in self.devices)
+
+    def hash_all(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
+        """As `Device.hash_all`, on all the devices that can do each job. Trees are split.
+
+        A failed device's jobs are redone if their `chunks` are `Stored` or a sequence; otherwise,
+        or if no device is left, `DeviceError` is raised in their turn. `chunks` are read in other
+        threads, unless the job is `alone`. Until the batch ends, leave the devices to it.
+        """
+        cached = lru_cache(maxsize=64)(self._ways)
+        self._stop()
+        run = self._run = Run(
+            self._members, lambda job: cached(job.algorithm, job.engine, job.options), self._notify
+        )
+        try:
+            yield from run.outcomes(jobs)
+        finally:
+            run.stop()
+
+    def select(
+        self, algorithm: str, engine: str | None = None, options: Options = NO_OPTIONS
+    ) -> tuple[EngineInfo, AlgorithmInfo]:
+        """As `Device.select`, on the first device that can do it."""
+        recipe = next(iter(self._ways(algorithm, engine, options).values()))[0]
+        return recipe.engine, recipe.algorithm
+
+    def close(self) -> None:
+        with ExitStack() as closing:
+            for device in self.devices:
+                closing.callback(device.close)
+            self._stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _stop(self) -> None:
+        if self._run:
+            self._run.stop()
+
+    def _ways(self, algorithm: str, engine: str | None, options: Options) -> Ways:
+        ways: Ways = {}
+        lacks: dict[Member, UsageError | EngineDisabledError] = {}
+        for member in self._members:
+            try:
+                ways[member] = member.device.recipes(algorithm, engine, options)
+            except (UsageError, EngineDisabledError) as error:
+                lacks[member] = error
+        if not ways:
+            raise max(lacks.values(), key=lambda lack: isinstance(lack, EngineDisabledError))
+        for member, lack in lacks.items():
+            if (notice := f"{member.name} is left out: {lack}") not in self._told:
+                self._told.add(notice)
+                self._notify(notice)
+        return ways
+
+
+def connect_all(
+    devices: Sequence[str], *, notify: Notify | None = None, **settings: Any
+) -> Cluster:
+    """Opens each device with `connect` and its keywords. Each `sim` is a simulator of its own."""
+    if isinstance(devices, str):
+        raise UsageError(f"give a list of devices, such as [{devices!r}]")
+    if settings.get("trace") and len(devices) > 1:
+        raise UsageError("waveforms can be written for only one device")
+    for name in devices:
+        if devices.count(name) > 1 and name.partition(":")[0] != "sim":
+            raise UsageError(f"the device {name} is given more than once")
+    if "algorithms" in settings:
+        settings["algorithms"] = tuple(settings["algorithms"])
+    with ExitStack() as opened:
+        connected = [opened.enter_context(connect(d, notify=notify, **settings)) for d in devices]
+        cluster = Cluster(connected, notify)
+        opened.pop_all()
+    return cluster

@@ -1,0 +1,145 @@
+"""Which device takes which job. The threads share nothing else."""
+
+import threading
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+
+from hashsoc.host.batch import Job, Outcome
+from hashsoc.host.device import Device
+from hashsoc.host.errors import DeviceError
+from hashsoc.host.recipe import Recipe
+from hashsoc.host.stored import Stored
+
+
+@dataclass(eq=False)
+class Member:
+    """A device of a cluster."""
+
+    name: str
+    device: Device
+    failure: str | None = None
+    """Why it was given up."""
+
+
+Ways = dict[Member, list[Recipe]]
+"""The members that can do a job, and how."""
+
+
+@dataclass(eq=False)
+class Task:
+    job: Job
+    ways: Ways
+    dealt_to: Member | None = None
+    """While this member works, no other takes the task."""
+    begun: bool = False
+    """Some of its input may have been read."""
+    outcome: Future[Outcome] = field(default_factory=Future)
+
+    @property
+    def can_start_again(self) -> bool:
+        return not self.begun or isinstance(self.job.chunks, Stored | Sequence)
+
+    @property
+    def takers(self) -> list[Member]:
+        if self.dealt_to and not self.dealt_to.failure:
+            return [self.dealt_to]
+        return [member for member in self.ways if not member.failure]
+
+
+class Dispatcher:
+    """Tasks wait here until a device has room, so a faster device takes more of them.
+
+    `changed` guards everything, and is notified of whatever a thread might be waiting for.
+    """
+
+    def __init__(self, members: Sequence[Member]) -> None:
+        self.changed = threading.Condition()
+        self.waiting: deque[Task] = deque()
+        self.news: deque[str] = deque()
+        """For the user, to be told from the caller's thread."""
+        self.stopped = False
+        self._taken: dict[Member, list[Task]] = {member: [] for member in members}
+        self._sending = dict.fromkeys(members, 0)
+
+    def submit(self, task: Task) -> None:
+        with self.changed:
+            self._queue(task)
+            self.changed.notify_all()
+
+    def take(self, member: Member, sending: int) -> Task | None:
+        """The next task for a member that is still sending so many. An idle one waits for it."""
+        with self.changed:
+            self._sending[member] = sending
+            while not self.stopped:
+                task = next((task for task in self.waiting if member in task.takers), None)
+                if self._taken[member] and not (task and self._may_add(member, task)):
+                    break
+                if task:
+                    self.waiting.remove(task)
+                    self._taken[member].append(task)
+                    self._sending[member] += 1
+                    self.changed.notify_all()
+                    return task
+                self.changed.wait()
+            return None
+
+    def finish(self, member: Member, task: Task, outcome: Outcome) -> None:
+        with self.changed:
+            self._taken[member].remove(task)
+            task.outcome.set_result(outcome)
+            self.changed.notify_all()
+
+    def fail(self, member: Member, error: BaseException) -> None:
+        """The member's tasks end with an error that another device would meet too."""
+        with self.changed:
+            while self._taken[member]:
+                self._taken[member].pop().outcome.set_exception(error)
+            self.changed.notify_all()
+
+    def give_up(self, member: Member, error: DeviceError) -> None:
+        """The member takes no more, and its tasks go back to the head of the queue."""
+        with self.changed:
+            member.failure = f"{member.name}: {error}"
+            self.news.append(f"{member.failure}; going on without it")
+            while self._taken[member]:
+                task = self._taken[member].pop()
+                if task.can_start_again:
+                    self.waiting.appendleft(task)
+                else:
+                    task.outcome.set_exception(cannot_redo(member))
+            for _ in range(len(self.waiting)):
+                self._queue(self.waiting.popleft())
+            self.changed.notify_all()
+
+    def stop(self) -> None:
+        with self.changed:
+            self.stopped = True
+            self.changed.notify_all()
+
+    def _may_add(self, member: Member, task: Task) -> bool:
+        """A link is slower than its engine's lanes together, so the devices fill up evenly."""
+        for other in task.takers:
+            recipe, sending = task.ways[other][0], self._sending[other]
+            has_a_lane = sending < recipe.engine.lanes // recipe.lanes
+            if not self._taken[other] or (has_a_lane and sending < self._sending[member]):
+                return False
+        return member.device.has_room(task.ways[member])
+
+    def _queue(self, task: Task) -> None:
+        if task.takers:
+            self.waiting.append(task)
+        else:
+            task.outcome.set_exception(none_left(task.ways))
+
+
+def cannot_redo(member: Member) -> DeviceError:
+    return DeviceError(
+        f"{member.failure}; no other can redo its work, because the input cannot be read again"
+    )
+
+
+def none_left(ways: Ways) -> DeviceError:
+    failures = "; ".join(str(member.failure) for member in ways)
+    return DeviceError(f"no device is left that can do the work ({failures})")

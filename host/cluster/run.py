@@ -1,0 +1,145 @@
+"""A batch of jobs on a cluster, as the caller's thread sees it: jobs in, outcomes out in order."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from itertools import cycle, repeat
+
+from hashsoc.host.batch import MAX_AHEAD, Job, Outcome
+from hashsoc.host.cluster.dispatch import Dispatcher, Member, Task, Ways, cannot_redo, none_left
+from hashsoc.host.cluster.subtrees import MAX_HELD_BYTES, SplitTree, split
+from hashsoc.host.cluster.worker import Worker
+from hashsoc.host.errors import DeviceError, UsageError
+
+WAITING_PER_DEVICE = 8
+
+
+@dataclass(frozen=True)
+class _Subtree:
+    tree: SplitTree
+    value: Future[Outcome]
+
+
+class Run:
+    def __init__(
+        self, members: Sequence[Member], ways: Callable[[Job], Ways], notify: Callable[[str], None]
+    ) -> None:
+        self._ways, self._notify = ways, notify
+        self._dispatcher = Dispatcher(members)
+        self._most_waiting = WAITING_PER_DEVICE * len(members)
+        # A tree stands behind its subtrees, and when its turn comes its last job takes its place.
+        self._unreported: deque[Future[Outcome] | _Subtree | SplitTree] = deque()
+        self._workers = [Worker(member, self._dispatcher) for member in members]
+        for worker in self._workers:
+            worker.start()
+
+    def outcomes(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
+        for job in jobs:
+            if job.alone:
+                yield from self._report_all()
+            ways = self._ways(job)
+            try:
+                work = split(job, sum(not member.failure for member in ways))
+            except (OSError, EOFError) as error:
+                self._unreported.append(_settled(error))
+            else:
+                if isinstance(work, SplitTree):
+                    yield from self._share(work, ways)
+                elif work.alone:
+                    yield self._hash_here(work, ways)
+                else:
+                    self._unreported.append(self._submit(work))
+            yield from self._report_until_room(self._most_waiting)
+        yield from self._report_all()
+
+    def stop(self) -> None:
+        """Cancels what is under way, and leaves the devices to the caller's thread."""
+        self._dispatcher.stop()
+        # The garbage collector may end an abandoned batch from any thread.
+        if threading.current_thread() not in self._workers:
+            for worker in self._workers:
+                worker.join()
+
+    def _share(self, tree: SplitTree, ways: Ways) -> Iterator[Outcome]:
+        # Like simulators stand for like boards. Which of them runs faster on this computer is an
+        # accident of its scheduler, so they take turns, and their cycle counts mean something.
+        devices = [member.device for member in ways]
+        alike = all(device.simulated and device.info == devices[0].info for device in devices)
+        turns: Iterator[Member | None] = cycle(ways) if alike else repeat(None)
+        most_waiting = min(self._most_waiting, max(len(ways), MAX_HELD_BYTES // tree.span))
+        for job in tree.subtrees():
+            self._unreported.append(_Subtree(tree, self._submit(job, next(turns))))
+            yield from self._report_until_room(most_waiting)
+        self._unreported.append(tree)
+
+    def _submit(self, job: Job, dealt_to: Member | None = None) -> Future[Outcome]:
+        task = Task(job, self._ways(job), dealt_to)
+        self._dispatcher.submit(task)
+        return task.outcome
+
+    def _hash_here(self, job: Job, ways: Ways) -> Outcome:
+        """A pipe may block for ever, and only this thread can be interrupted. The rest are idle."""
+        task = Task(job, ways)
+        for member in task.takers:
+            try:
+                member.device.status()  # Finds a dead device before the input is spent on it.
+                task.begun = True
+                (outcome,) = member.device.hash_all([job])
+            except DeviceError as error:
+                self._dispatcher.give_up(member, error)
+                if not task.can_start_again:
+                    raise cannot_redo(member) from error
+            else:
+                self._tell_news()
+                return outcome
+        raise none_left(ways)
+
+    def _report_all(self) -> Iterator[Outcome]:
+        return self._report_until(lambda: not self._unreported)
+
+    def _report_until_room(self, most_waiting: int) -> Iterator[Outcome]:
+        waiting, unreported = self._dispatcher.waiting, self._unreported
+        return self._report_until(
+            lambda: len(waiting) < most_waiting and len(unreported) < MAX_AHEAD
+        )
+
+    def _report_until(self, condition: Callable[[], bool]) -> Iterator[Outcome]:
+        dispatcher, unreported = self._dispatcher, self._unreported
+        while True:
+            with dispatcher.changed:
+                if dispatcher.stopped:
+                    raise UsageError("this batch was ended by a later one, or by closing")
+                dispatcher.changed.wait_for(lambda: self._oldest_is_ready() or condition())
+                if not self._oldest_is_ready():
+                    return
+            match unreported.popleft():
+                case _Subtree(tree, value):
+                    tree.take(value.result())
+                    self._tell_news()
+                case SplitTree() as tree:
+                    last = _settled(tree.error) if tree.error else self._submit(tree.finish())
+                    unreported.appendleft(last)
+                case future:
+                    outcome = future.result()
+                    self._tell_news()
+                    yield outcome
+
+    def _oldest_is_ready(self) -> bool:
+        if not self._unreported:
+            return False
+        oldest = self._unreported[0]
+        if isinstance(oldest, SplitTree):
+            return True
+        return (oldest.value if isinstance(oldest, _Subtree) else oldest).done()
+
+    def _tell_news(self) -> None:
+        while self._dispatcher.news:
+            self._notify(self._dispatcher.news.popleft())
+
+
+def _settled(outcome: Outcome) -> Future[Outcome]:
+    future: Future[Outcome] = Future()
+    future.set_result(outcome)
+    return future

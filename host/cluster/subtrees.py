@@ -1,0 +1,144 @@
+"""One Skein tree as a job for each subtree, and a last job that finishes from their values."""
+
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from hashsoc.gateware import catalogue
+from hashsoc.gateware.families.skein import TREE_LEVELS
+from hashsoc.host.batch import Job, Outcome
+from hashsoc.host.stored import CHUNK_BYTES, Stored, StoredBytes, StoredPart
+
+MESSAGE_COST = 4096
+"""About the bytes that a device could take in the time that it spends on opening and ending one."""
+MAX_HELD_BYTES = 16 * 2**20
+"""The largest subtree of a stream, and how far a stream is read to learn whether it is short."""
+LONG_STREAM_BYTES = 2**30
+"""What a stream that goes on beyond that is taken to have."""
+
+
+def choose_level(job: Job, size: int, devices: int, most_bytes: int = 2**60) -> int | None:
+    """The level whose nodes, of up to `most_bytes`, share out best. None if one device is quicker.
+
+    Small subtrees cost many messages, and large ones leave devices idle at the end.
+    """
+    options = job.options
+    if devices < 2 or not options.tree or options.subtree or options.values_of:
+        return None
+    algorithm = catalogue.find_algorithm(job.algorithm)
+    overhead = MESSAGE_COST + sum(map(len, options.arguments(algorithm.construction).values()))
+
+    costs: dict[int | None, int] = {None: size}
+    for level in range(1, min(options.tree[2], TREE_LEVELS)):
+        span = span_of(job, level)
+        if span >= size or span > most_bytes:
+            break
+        subtrees = -(-size // span)
+        busiest = -(-subtrees // devices) * (span + overhead)
+        costs[level] = busiest + span // 2 + subtrees * algorithm.block_bytes
+    return min(costs, key=costs.__getitem__)
+
+
+def span_of(job: Job, level: int) -> int:
+    """The bytes of the message below one node."""
+    assert job.options.tree
+    leaf, fanout, _ = job.options.tree
+    return catalogue.find_algorithm(job.algorithm).block_bytes << leaf + (level - 1) * fanout
+
+
+def split(job: Job, devices: int) -> "Job | SplitTree":
+    """Gives a job back whole unless it is a tree worth splitting. Raises what reading it raises."""
+    chunks = job.chunks
+    if not job.options.tree:
+        return job
+    if not isinstance(chunks, Stored | Sequence):
+        return _split_stream(job, devices)
+    stored = chunks if isinstance(chunks, Stored) else StoredBytes(b"".join(chunks))
+    level = choose_level(job, stored.size, devices)
+    return SplitTree(job, level, _cut_stored(stored, span_of(job, level))) if level else job
+
+
+def _split_stream(job: Job, devices: int) -> "Job | SplitTree":
+    level = choose_level(job, LONG_STREAM_BYTES, devices, MAX_HELD_BYTES)
+    if level is None:
+        return job
+    chunks, head = iter(job.chunks), bytearray()
+    for chunk in chunks:
+        head += chunk
+        if len(head) > MAX_HELD_BYTES:
+            return SplitTree(job, level, _cut_stream(chain([head], chunks), span_of(job, level)))
+    return split(replace(job, chunks=[bytes(head)], alone=False), devices)
+
+
+def _cut_stored(whole: Stored, span: int) -> Iterator[tuple[Stored, bool]]:
+    for at in range(0, whole.size, span):
+        yield StoredPart(whole, at, min(at + span, whole.size)), at + span >= whole.size
+
+
+def _cut_stream(chunks: Iterable[bytes | bytearray], span: int) -> Iterator[tuple[Stored, bool]]:
+    held = bytearray()
+    for chunk in chunks:
+        held += chunk
+        while len(held) > span:
+            yield StoredBytes(bytes(held[:span])), False
+            del held[:span]
+    yield StoredBytes(bytes(held)), True
+
+
+class SplitTree:
+    """`parts` are the inputs of the nodes of `level`, each with whether it is the last."""
+
+    def __init__(self, job: Job, level: int, parts: Iterator[tuple[Stored, bool]]) -> None:
+        self._job, self._level, self._parts = replace(job, alone=False), level, parts
+        self._values = _Values()
+        self.span = span_of(job, level)
+        self.error: OSError | EOFError | None = None
+        """Why the input could not be read."""
+
+    def subtrees(self) -> Iterator[Job]:
+        job, at = self._job, 0
+        try:
+            for part, last in self._parts:
+                bits = job.bits - 8 * at if last and job.bits is not None else None
+                options = replace(job.options, subtree=(self._level, at))
+                yield replace(job, chunks=part, bits=bits, options=options)
+                at += part.size
+                if self.error:
+                    return
+        except (OSError, EOFError) as error:
+            self.error = self.error or error
+
+    def take(self, outcome: Outcome) -> None:
+        """Of each subtree, in order."""
+        if isinstance(outcome, bytes):
+            self._values.append(outcome)
+        else:
+            self.error = self.error or outcome
+
+    def finish(self) -> Job:
+        options = replace(self._job.options, values_of=self._level)
+        return replace(self._job, chunks=self._values, bits=None, options=options)
+
+
+class _Values(Stored):
+    """Chaining values. Those of a very long input go on into a temporary file that has no name."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(MAX_HELD_BYTES)  # noqa: SIM115
+        self._size = 0
+        weakref.finalize(self, self._file.close)
+
+    @property
+    def size(self) -> int:
+        return self._size
+
+    def append(self, value: bytes) -> None:
+        self._size += self._file.write(value)
+
+    def read(self, start: int, stop: int) -> Iterator[bytes]:
+        """Only one device at a time finishes a tree, so they need not share the position."""
+        self._file.seek(start)
+        for at in range(start, stop, CHUNK_BYTES):
+            yield self._file.read(min(stop - at, CHUNK_BYTES))

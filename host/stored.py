@@ -1,0 +1,86 @@
+"""Input that can be read again, and from any place. Pass it as a job's `chunks`."""
+
+import errno
+import os
+import stat
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from io import FileIO
+
+CHUNK_BYTES = 32 * 1024
+
+
+class Stored(ABC):
+    @property
+    @abstractmethod
+    def size(self) -> int: ...
+
+    @abstractmethod
+    def read(self, start: int, stop: int) -> Iterator[bytes]:
+        """Several threads may be reading at once."""
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self.read(0, self.size)
+
+
+class StoredBytes(Stored):
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    @property
+    def size(self) -> int:
+        return len(self._data)
+
+    def read(self, start: int, stop: int) -> Iterator[bytes]:
+        for at in range(start, stop, CHUNK_BYTES):
+            yield self._data[at : min(at + CHUNK_BYTES, stop)]
+
+
+class StoredPart(Stored):
+    def __init__(self, whole: Stored, start: int, stop: int) -> None:
+        self._whole, self._start, self._stop = whole, start, stop
+
+    @property
+    def size(self) -> int:
+        return self._stop - self._start
+
+    def read(self, start: int, stop: int) -> Iterator[bytes]:
+        return self._whole.read(self._start + start, self._start + stop)
+
+
+class StoredFile(Stored):
+    """A regular file. It is open only while it is being read."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = path
+
+    @property
+    def size(self) -> int:
+        """As it was when first asked."""
+        return self._status.st_size
+
+    def read(self, start: int, stop: int) -> Iterator[bytes]:
+        with self._open() as file:
+            if not os.path.samestat(self._status, os.fstat(file.fileno())):
+                raise OSError(errno.ESTALE, "replaced while it was being read")
+            while start < stop:
+                chunk = os.pread(file.fileno(), min(stop - start, CHUNK_BYTES), start)
+                if not chunk:
+                    raise EOFError("cut short while it was being read")
+                start += len(chunk)
+                yield chunk
+
+    def __iter__(self) -> Iterator[bytes]:
+        """To its true end: the files of /proc have no size."""
+        with self._open() as file:
+            yield from iter(lambda: os.read(file.fileno(), CHUNK_BYTES), b"")
+
+    @cached_property
+    def _status(self) -> os.stat_result:
+        return os.stat(self._path)  # noqa: PTH116
+
+    def _open(self) -> FileIO:
+        if not stat.S_ISREG(self._status.st_mode):
+            raise OSError(errno.ESPIPE, "not a regular file")
+        return FileIO(self._path)
