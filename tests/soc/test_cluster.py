@@ -2,12 +2,14 @@
 
 import random
 
+import pytest
+
 from hashsoc.host import Job, Options, connect_all
 from hashsoc.host.cluster.subtrees import choose_level, span_of
 from tests.models import model
 from tests.support import SKEIN_SIM
 
-NAME, TREE, SIZE = "skein512-512", (8, 8, 255), 2**19
+NAME, TREE, SIZE = "skein512-512", (8, 2, 255), 2**20
 
 
 def cycles(devices, work):
@@ -17,6 +19,7 @@ def cycles(devices, work):
     return [d.status().cycles - start for d, start in zip(devices, before, strict=True)], result
 
 
+@pytest.mark.full
 def test_four_simulators_take_at_most_three_tenths_of_the_cycles_of_one():
     data = random.Random(1).randbytes(SIZE)
     job = Job(NAME, [data], options=Options(tree=TREE))
