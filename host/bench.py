@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hashsoc.gateware.link.wire import Option, Request
+from hashsoc.gateware.link.wire import PATTERN_DIGEST_BYTES, Option, Request
 from hashsoc.host.description import DeviceInfo
 from hashsoc.host.errors import UsageError
 from hashsoc.host.frames import pack_options
@@ -10,7 +10,6 @@ from hashsoc.host.recipe import Recipe
 from hashsoc.host.session import Session
 
 MAX_BYTES = 2**40
-MAX_OUTPUT_BYTES = 192
 MAX_MESSAGES = 2**20
 
 
@@ -34,8 +33,8 @@ def run_bench(
     session: Session, device: DeviceInfo, recipe: Recipe, size: int, messages: int
 ) -> BenchResult:
     engine, options = recipe.engine, recipe.wire_options()
-    if recipe.output_bytes > MAX_OUTPUT_BYTES:
-        raise UsageError(f"a benchmark gives digests of up to {MAX_OUTPUT_BYTES} bytes")
+    if recipe.output_bytes > PATTERN_DIGEST_BYTES:
+        raise UsageError(f"a benchmark gives digests of up to {PATTERN_DIGEST_BYTES} bytes")
     if not (0 <= size <= MAX_BYTES and 1 <= messages <= MAX_MESSAGES):
         raise UsageError(
             f"a benchmark takes 1 to {MAX_MESSAGES} messages of up to {MAX_BYTES} bytes"

@@ -13,7 +13,7 @@ from hashsoc.gateware.families import skein
 from hashsoc.gateware.family import Algorithm, CoreType
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.padding import BitOrder
-from hashsoc.soc.plan import PATTERN_DIGEST_BYTES, SHARED_BYTES, TREE_UPPER_SLOTS, Plan, leaf_slots
+from hashsoc.soc.plan import SHARED_BYTES, TREE_UPPER_SLOTS, Plan, leaf_slots
 
 VECTORS = Path(firmware.__file__).with_name("vectors")
 
@@ -104,7 +104,7 @@ def config_header(plan: Plan, build_id: str) -> str:
         "PATTERN_TAILS": plan.pattern_tails,
         "PATTERN_TAIL_BYTES": plan.pattern_tail_bytes,
         "PATTERN_DIGESTS": plan.pattern_digests,
-        "PATTERN_DIGEST_BYTES": PATTERN_DIGEST_BYTES,
+        "PATTERN_DIGEST_BYTES": wire.PATTERN_DIGEST_BYTES,
         "DMA_QUEUE_DEPTH": QUEUE_DEPTH,
         "DMA_MAX_BYTES": 2**SIZE_BITS,
         "DMA_HAS_COUNT": any(engine.side_band.count for engine in plan.engines),

@@ -7,12 +7,12 @@ from itertools import accumulate
 from hashsoc.gateware.catalogue import MAX_LANES, CatalogueError, find_engine
 from hashsoc.gateware.families.skein import TREE_LEVELS
 from hashsoc.gateware.family import Algorithm, Construction, Engine
+from hashsoc.gateware.link.wire import PATTERN_DIGEST_BYTES
 
 DEFAULT_ENGINES = ("cubehash:x1-par4", "sha256:x1")
 WAITING_MESSAGES = 24
 """Beyond one for each lane, so that small files keep flowing over a link with a long delay."""
 PATTERN_PERIOD = 256
-PATTERN_DIGEST_BYTES = 192
 SHARED_BYTES = 256
 TREE_UPPER_SLOTS = 2
 

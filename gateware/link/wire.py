@@ -12,6 +12,8 @@ REPLY_BYTES = 192
 REPLY_WINDOW = 32
 """Replies that the device keeps until the host has acknowledged them."""
 MAX_OUTPUT_BITS = 2**27
+PATTERN_DIGEST_BYTES = 192
+"""The longest digest of a message made on the chip, by a benchmark or the self-test."""
 SILENCE_MILLISECONDS = 5000
 """A host that has sent nothing for so long is taken to have died."""
 LAPSE_MILLISECONDS = 2000
