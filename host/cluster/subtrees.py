@@ -22,7 +22,8 @@ LONG_STREAM_BYTES = 2**30
 def choose_level(job: Job, size: int, devices: int, most_bytes: int = 2**60) -> int | None:
     """The level whose nodes, of up to `most_bytes`, share out best. None if one device is quicker.
 
-    Small subtrees cost many messages, and large ones leave devices idle at the end.
+    Small subtrees cost many messages and values. Large ones leave devices idle at the end, the
+    more so if their speeds differ, for which a quarter of a subtree is allowed.
     """
     options = job.options
     if devices < 2 or not options.tree or options.subtree or options.values_of:
@@ -37,7 +38,7 @@ def choose_level(job: Job, size: int, devices: int, most_bytes: int = 2**60) -> 
             break
         subtrees = -(-size // span)
         busiest = -(-subtrees // devices) * (span + overhead)
-        costs[level] = busiest + span // 2 + subtrees * algorithm.block_bytes
+        costs[level] = busiest + span // 4 + subtrees * algorithm.block_bytes
     return min(costs, key=costs.__getitem__)
 
 

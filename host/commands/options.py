@@ -22,8 +22,8 @@ DeviceOption = Annotated[
         "--device",
         "-d",
         metavar="DEVICE",
-        help="PORT[@BAUD], sim:ENGINE[,ENGINE...] or sim. The default is HASHSOC_DEVICE, or else"
-        " sim. May be repeated for sum.",
+        help="PORT[@BAUD], udp://HOST[:PORT], sim:ENGINE[,ENGINE...] or sim. The default is"
+        " HASHSOC_DEVICE, or else sim. May be repeated for sum.",
     ),
 ]
 EngineOption = Annotated[

@@ -7,9 +7,8 @@ import pytest
 from hashsoc.host import Job, Options, connect_all
 from hashsoc.host.cluster.subtrees import choose_level, span_of
 from tests.models import model
-from tests.support import SKEIN_SIM
 
-NAME, TREE, SIZE = "skein512-512", (8, 2, 255), 2**20
+NAME, TREE, SIZE = "skein512-512", (10, 8, 255), 2**21
 
 
 def cycles(devices, work):
@@ -23,7 +22,7 @@ def cycles(devices, work):
 def test_four_simulators_take_at_most_three_tenths_of_the_cycles_of_one():
     data = random.Random(1).randbytes(SIZE)
     job = Job(NAME, [data], options=Options(tree=TREE))
-    with connect_all([SKEIN_SIM] * 4) as cluster:
+    with connect_all(["sim:skein512:x8"] * 4) as cluster:
         one = cluster.devices[0]
         (alone,), whole = cycles([one], lambda: list(one.hash_all([job])))
         each, shared = cycles(cluster.devices, lambda: list(cluster.hash_all([job])))
