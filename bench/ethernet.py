@@ -41,18 +41,24 @@ class Mishaps:
 
 
 class UnluckyTransport(UdpTransport):
+    """Waits long before it polls, as a host does by the simulator's clock, and counts how often."""
+
+    poll_seconds, patience_seconds = 3.0, 120.0
+
     def __init__(self, device: str, share: float) -> None:
         address = urlsplit(device)
         super().__init__(address.hostname or "", address.port or 0)
         self.outward, self.inward = Mishaps(share, 1), Mishaps(share, 2)
-        self.patience_seconds = 120
+        self.silences = 0
 
     def send(self, frame: bytes) -> None:
         for datagram in self.outward(frame):
             super().send(datagram)
 
     def receive(self, wait: bool) -> list[bytes]:
-        return [datagram for frame in super().receive(wait) for datagram in self.inward(frame)]
+        arrived = super().receive(wait)
+        self.silences += wait and not arrived
+        return [datagram for frame in arrived for datagram in self.inward(frame)]
 
 
 @dataclass(frozen=True)
@@ -69,12 +75,16 @@ def board_plan(board: str, variant: str | None = None) -> Plan:
 
 
 def transfer(device_name: str, data: bytes, share: float = 0.0) -> Transfer:
-    """Timed by the device's counter, between a request before the message and one after it."""
+    """Timed by the device's counter, between a request before the message and one after it.
+
+    The counter stops while the simulator sleeps, so each wait for a poll is added.
+    """
     transport = UnluckyTransport(device_name, share)
     with Device(transport) as device:
-        began = device.status().cycles
+        began, transport.silences = device.status().cycles, 0
         digest = device.new(ALGORITHM, data).digest()
         seconds = (device.status().cycles - began) / device.info.cpu_hz
+        seconds += transport.silences * UdpTransport.poll_seconds
     mishaps = transport.outward.count + transport.inward.count
     return Transfer(digest, len(data) / seconds / 1e6, mishaps)
 

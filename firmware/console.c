@@ -4,6 +4,7 @@
 
 #include "drivers/ethernet.h"
 #include "drivers/terminal.h"
+#include "hot.h"
 #include "link.h"
 #include "message.h"
 #include "protocol.h"
@@ -145,12 +146,9 @@ void console_start(void) {
     print("> ");
 }
 
-bool console_poll(void) {
-    char key;
-    if (!terminal_next_key(&key))
-        return false;
+static COLD void take_key(char key) {
     if (link_has_remote_host())
-        return true;
+        return;
     if (key == '\r' || (key == '\n' && previous_key != '\r')) {
         run_line();
     } else if ((key == '\b' || key == DELETE) && line_length) {
@@ -161,5 +159,12 @@ bool console_poll(void) {
         terminal_print(key);
     }
     previous_key = key;
+}
+
+bool console_poll(void) {
+    char key;
+    if (!terminal_next_key(&key))
+        return false;
+    take_key(key);
     return true;
 }

@@ -8,7 +8,8 @@ stack_top = ORIGIN(sram) + LENGTH(sram);
 SECTIONS {
     .text : {
         KEEP(*(.text.start))
-        *(.text.hot.leaf) *(.text.hot.event) *(.text.hot.message)
+        *(.text.hot.leaf) *(.text.hot.pattern) *(.text.hot.event)
+        *(.text.hot.message) *(.text.hot.frame)
         *(.text .text.* .rodata .rodata.* .srodata .srodata.*)
     } > rom
     .data : { *(.data .data.* .sdata .sdata.*) } > sram

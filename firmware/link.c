@@ -73,7 +73,7 @@ static void accept_host(uint32_t id, struct peer peer) {
     told_credit = ring_credit();
 }
 
-void link_hang_up(void) {
+COLD void link_hang_up(void) {
     accept_host(0, (struct peer){0});
 }
 
@@ -81,7 +81,7 @@ bool link_has_remote_host(void) {
     return peer_is_remote(&host) && host_is_present();
 }
 
-static void take_acknowledgement(void) {
+static COLD void take_acknowledgement(void) {
     uint16_t news = deframer_acked() - acknowledged;
     if (news > (uint16_t)(queued - acknowledged))
         return; /* From a frame that was overtaken. */
@@ -115,7 +115,7 @@ static COLD bool meet_stranger(const struct deframer_notice *notice) {
     return welcome;
 }
 
-bool link_listen(void) {
+static COLD bool take_notice(void) {
     struct deframer_notice notice;
     if (!deframer_next_notice(&notice))
         return false;
@@ -134,6 +134,10 @@ bool link_listen(void) {
         answer(&notice);
     }
     return false;
+}
+
+bool link_listen(void) {
+    return deframer_has_notice() && take_notice();
 }
 
 static COLD bool put_off(void) {
@@ -179,7 +183,8 @@ static bool acknowledgement_is_due(bool busy) {
     return connection && (frames || bytes);
 }
 
-bool link_flush(bool busy) {
+/* Returns whether some are left. */
+static COLD bool send_replies(void) {
     static const uint32_t welcome[] = {PROTOCOL_VERSION, GRANULE, SLACK};
     if (welcome_due && !send(REPLY_WELCOME, 0, welcome, sizeof welcome))
         return true;
@@ -189,5 +194,11 @@ bool link_flush(bool busy) {
         if (!send(reply->kind, reply->tag, reply->payload, reply->bytes))
             return true;
     }
+    return false;
+}
+
+bool link_flush(bool busy) {
+    if ((welcome_due || sent != queued) && send_replies())
+        return true;
     return acknowledgement_is_due(busy) && !send(REPLY_ACK, 0, NULL, 0);
 }

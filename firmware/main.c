@@ -4,18 +4,14 @@
 #include "drivers/buffer.h"
 #include "drivers/ethernet.h"
 #include "drivers/system.h"
+#include "hot.h"
 #include "link.h"
 #include "message.h"
 #include "protocol.h"
 #include "ring.h"
 #include "selftest.h"
 
-int main(void) {
-    if (HAS_ETHERNET)
-        ethernet_set_address(IP_ADDRESS);
-    buffer_clear(0, BUFFER_BYTES); /* A reset leaves block RAM as it was, keys and all. */
-    messages_reset();
-    console_start();
+static HOT_FRAME _Noreturn void serve_for_ever(void) {
     for (;;) {
         if (link_listen())
             protocol_reset();
@@ -30,4 +26,13 @@ int main(void) {
         busy = busy || console_poll();
         system_show(!busy, selftest_passed());
     }
+}
+
+int main(void) {
+    if (HAS_ETHERNET)
+        ethernet_set_address(IP_ADDRESS);
+    buffer_clear(0, BUFFER_BYTES); /* A reset leaves block RAM as it was, keys and all. */
+    messages_reset();
+    console_start();
+    serve_for_ever();
 }

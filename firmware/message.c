@@ -95,7 +95,7 @@ bool messages_in_use(void) {
     return false;
 }
 
-bool messages_hold_a_key(void) {
+COLD bool messages_hold_a_key(void) {
     for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
         if (message->in_use && recipe_has(message->recipe, ARGUMENT_KEY))
             return true;
@@ -158,7 +158,7 @@ COLD enum progress message_fail(struct message *message, enum refusal refusal) {
     return PROGRESS_AGAIN;
 }
 
-void message_abandon(struct message *message, enum refusal refusal) {
+COLD void message_abandon(struct message *message, enum refusal refusal) {
     message_fail(message, refusal);
     wake(message);
 }

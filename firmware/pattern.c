@@ -143,8 +143,8 @@ static bool feed_all(const struct feeder *end) {
     return more;
 }
 
-HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
-                              const void *context, bool interruptible) {
+HOT_PATTERN enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
+                                      const void *context, bool interruptible) {
     uint32_t prepared = 0;
     outcome = REFUSAL_NONE;
     unfinished = count;

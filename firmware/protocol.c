@@ -4,6 +4,7 @@
 #include "drivers/buffer.h"
 #include "drivers/deframer.h"
 #include "drivers/system.h"
+#include "hot.h"
 #include "link.h"
 #include "ring.h"
 #include "selftest.h"
@@ -30,7 +31,7 @@ static void start_answer(uint8_t tag, const volatile void *data, uint32_t bytes)
     answer.tag = tag;
 }
 
-static void continue_answer(uint32_t *space) {
+static COLD void continue_answer(uint32_t *space) {
     uint32_t bytes = answer.bytes_left < REPLY_BYTES ? answer.bytes_left : REPLY_BYTES;
     for (uint32_t i = 0; i < bytes; i++)
         ((uint8_t *)space)[i] = *answer.next++;
@@ -40,7 +41,7 @@ static void continue_answer(uint32_t *space) {
         deframer_hold(false);
 }
 
-static void answer_status(uint8_t tag) {
+static COLD void answer_status(uint8_t tag) {
     static struct status status;
     uint64_t cycles = system_cycles();
     status.cycles_low = (uint32_t)cycles;
@@ -126,7 +127,8 @@ static bool is_next_piece(const struct message *message, const struct record *re
         return false;
     if (piece->ends)
         return piece->bits || !message->within_string;
-    return piece->bits && piece->bits % (8u * message->recipe->algorithm->block_bytes) == 0;
+    uint32_t block = 8u * message->recipe->algorithm->block_bytes; /* Dividing takes 35 cycles. */
+    return piece->bits && !(block & (block - 1) ? piece->bits % block : piece->bits & (block - 1));
 }
 
 /* A message has exactly one final reply, so what follows its refusal is dropped in silence. */
@@ -144,7 +146,8 @@ static void continue_message(struct record *request) {
     }
 }
 
-static enum refusal serve(struct record *request) {
+/* All but data, which is nearly everything. */
+static enum refusal answer_request(struct record *request) {
     switch (request->kind) {
     case REQUEST_DESCRIBE:
         start_answer(request->tag, description, DESCRIPTION_BYTES);
@@ -158,7 +161,6 @@ static enum refusal serve(struct record *request) {
         return run_bench(request);
     case REQUEST_OPEN:
         return open_message(request);
-    case REQUEST_DATA:
     case REQUEST_END:
     case REQUEST_ARGUMENT:
     case REQUEST_ARGUMENT_END:
@@ -170,7 +172,15 @@ static enum refusal serve(struct record *request) {
     }
 }
 
-void protocol_reset(void) {
+static COLD void serve(struct record *request, uint32_t *space) {
+    enum refusal refusal = answer_request(request);
+    if (refusal) {
+        deframer_hold(false);
+        refuse(space, request->tag, refusal);
+    }
+}
+
+COLD void protocol_reset(void) {
     messages_drop();
     ring_wipe();
     answer.bytes_left = 0;
@@ -187,11 +197,10 @@ bool protocol_poll(void) {
         struct record *request = ring_next();
         if (!request)
             break;
-        enum refusal refusal = serve(request);
-        if (refusal) {
-            deframer_hold(false);
-            refuse(space, request->tag, refusal);
-        }
+        if (request->kind == REQUEST_DATA)
+            continue_message(request);
+        else
+            serve(request, space);
     }
     return worked;
 }

@@ -4,6 +4,7 @@
 
 #include "drivers/buffer.h"
 #include "drivers/deframer.h"
+#include "hot.h"
 
 /* With all of them in use, further records wait in the ring. */
 #define RECORDS 64
@@ -42,12 +43,17 @@ struct record *ring_next(void) {
     return record;
 }
 
+static COLD void wipe_up_to(uint32_t end) {
+    for (uint32_t at = tail; at != end; at += GRANULE)
+        buffer_clear(at % RING_BYTES, GRANULE);
+}
+
 void ring_collect(void) {
     uint32_t before = oldest;
     for (; oldest != newest && !records[oldest % RECORDS].payload.users; oldest++) {
         const struct record *record = &records[oldest % RECORDS];
-        for (; record_is_argument(record) && tail != record->end; tail += GRANULE)
-            buffer_clear(tail % RING_BYTES, GRANULE);
+        if (record_is_argument(record))
+            wipe_up_to(record->end);
         tail = record->end;
     }
     if (oldest != before)

@@ -6,8 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from hashsoc.gateware.link.wire import DEFAULT_IP
 from hashsoc.host import terminal
-from hashsoc.host.commands.options import EnginesOption, JsonOption
+from hashsoc.host.commands.options import EnginesOption, JsonOption, parse_clocks
+
+IpOption = Annotated[
+    str | None,
+    Option("--ip", metavar="ADDRESS", help=f"Of a board with Ethernet; {DEFAULT_IP} by default."),
+]
 
 
 def build(
@@ -23,6 +29,14 @@ def build(
         Path | None, Option("--output", "-o", metavar="DIR", help="The folder to build in.")
     ] = None,
     as_json: JsonOption = False,
+    ip: IpOption = None,
+    clock: Annotated[
+        list[str] | None,
+        Option("--clock", metavar="ENGINE=MHZ", help="Run an engine, or dma, no faster than this."),
+    ] = None,
+    minutes: Annotated[
+        int, Option("--time-limit", metavar="MINUTES", min=1, help="For each run of a tool.")
+    ] = 120,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""
     from hashsoc.boards.build import build as build_bitstream
@@ -34,6 +48,9 @@ def build(
         engines=engines or (),
         output=output,
         notify=terminal.say,
+        ip=ip,
+        clocks=parse_clocks(clock),
+        seconds=60 * minutes,
     )
     if as_json:
         terminal.write_json(asdict(report))
@@ -58,4 +75,5 @@ def build(
             "seed": report.seed,
             "bitstream": report.bitstream,
         }
+        | ({"address": report.ip} if report.ip else {})
     )

@@ -1,60 +1,114 @@
-"""The flow's own decisions, with a stand-in for the tools. `make bitstream` runs the real ones."""
+"""The flow's own decisions, with a stand-in for the tools. `make boards` runs the real ones."""
 
 import json
+import re
 import sys
 
 import pytest
 
-from hashsoc.boards.build import build
-from hashsoc.soc import ecp5, tools
+from hashsoc.soc import ecp5, tools, yowasp
+
+PART, CLOCKS = "LFE5U-85F-6BG381C", {"cpu": 50, "ethernet": 125}
 
 
-def stand_in(monkeypatch, slack_by_seed):
-    def run(tool, arguments, folder, log):
-        if tool == "nextpnr-ecp5":
-            slack = slack_by_seed[int(arguments[arguments.index("--seed") + 1]) - 1]
-            clocks = {f"{f}": {"constraint": f, "achieved": f + slack} for f in (50, 61.11, 91.67)}
-            cells = {cell: {"used": 1, "available": 2} for cell in ecp5.RESOURCES}
-            report = folder / arguments[arguments.index("--report") + 1]
-            report.write_text(json.dumps({"fmax": clocks, "utilization": cells}))
-        if tool == "ecppack":
-            (folder / arguments[-1]).write_text("bitstream")
+class Tools:
+    """Seed i meets `fates[i - 1]`: so many MHz of slack, or an exception."""
 
-    monkeypatch.setattr(ecp5, "_run", run)
+    def __init__(self):
+        self.fates, self.crossing_ns, self.hidden_words, self.runs = [1], 2, 0, []
+
+    def run(self, tool, arguments, folder, log, *_):
+        (folder / f"{log}.log").touch()
+        options = dict(zip(arguments, arguments[1:], strict=False))
+        getattr(self, tool.partition("-")[0])(folder, options)
+
+    def yosys(self, folder, options):
+        self.runs.append("yosys")
+        (folder / "top.json").touch()
+
+    def nextpnr(self, folder, options):
+        self.runs.append(options["--placer"] + options["--seed"])
+        fate = self.fates[int(options["--seed"]) - 1]
+        if isinstance(fate, Exception):
+            raise fate
+        clocks = {net: {"constraint": f, "achieved": f + fate} for net, f in CLOCKS.items()}
+        cells = {cell: {"used": 1, "available": 2} for cell in ecp5.RESOURCES}
+        path = {"from": "posedge ethernet", "to": "posedge cpu"}
+        paths = [path | {"path": [{"delay": self.crossing_ns}]}]
+        report = {"fmax": clocks, "utilization": cells, "critical_paths": paths}
+        (folder / options["--report"]).write_text(json.dumps(report))
+        rom = (folder / "top_rom.init").read_text()
+        (folder / options["--textcfg"]).write_text(f".bram_init 3\n{rom}")
+
+    def ecpbram(self, folder, options):
+        config = (folder / options["-i"]).read_text()
+        old, new = ((folder / options[flag]).read_text().split() for flag in ("-f", "-t"))
+        found = dict(list(zip(old, new, strict=True))[self.hidden_words :])
+        config = re.sub(r"\w{8}", lambda word: found.get(word[0], word[0]), config)
+        (folder / options["-o"]).write_text(config)
+
+    def ecppack(self, folder, options):
+        (folder / "top.bit").write_text((folder / "top.config").read_text())
 
 
-def test_further_seeds_are_tried(monkeypatch, tmp_path):
-    stand_in(monkeypatch, [-1, 1])
-    report = build("ULX3S", output=tmp_path)
-    assert (report.seed, report.bitstream.read_text()) == (2, "bitstream")
-    assert report.clocks["cubehash:x1-par4"].target_mhz == 91.67
-    assert (
-        'LOCATE COMP "serial_rx" SITE "M1"' in (tmp_path / "hashsoc-work/hashsoc.lpf").read_text()
-    )
+@pytest.fixture
+def flow(monkeypatch, tmp_path):
+    stand_in = Tools()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(yowasp, "run", stand_in.run)
+    for name, text in {"top.v": "design", "top.lpf": "", "top_rom.init": "00000001\n" * 4}.items():
+        (tmp_path / name).write_text(text)
+    stand_in.implement = lambda **more: ecp5.implement(tmp_path, "top", PART, CLOCKS, print, **more)
+    return stand_in
 
 
-def test_no_bitstream_is_left_if_timing_fails(monkeypatch, tmp_path):
-    stand_in(monkeypatch, [-1] * len(ecp5.SEEDS))
-    (tmp_path / "hashsoc.bit").write_text("from an earlier build")
-    with pytest.raises(tools.ToolError, match=r"timing is not met.*cpu reaches 49 of 50"):
-        build("ulx3s", engines=["sha256:x1"], output=tmp_path)
+def test_further_seeds_are_tried_after_a_miss_or_the_time_limit(flow):
+    flow.fates = [-1, tools.TimedOut("late"), 1]
+    assert flow.implement().seed == 3
+    assert flow.implement(seeds=[3, 1]).seed == 3
+    assert flow.runs == ["yosys", "static1", "static2", "static3"]
+
+
+def test_no_bitstream_is_left_if_timing_fails(flow, tmp_path):
+    flow.fates = [-1] * len(ecp5.SEEDS)
+    with pytest.raises(tools.ToolError, match=r"not met.*cpu reaches 49 of 50.*ethernet .* 124"):
+        flow.implement()
     assert not list(tmp_path.rglob("*.bit"))
 
 
-def test_a_stalled_placer_is_replaced(monkeypatch, tmp_path):
-    stand_in(monkeypatch, [-1, 1])
-    tool, placers = ecp5._run, []
+def test_a_slow_crossing_fails_timing(flow):
+    flow.crossing_ns = 8.1
+    with pytest.raises(tools.ToolError, match=r"from 125 to 50 MHz takes 8.1 of 8.0 ns"):
+        flow.implement(seeds=[1])
 
-    def run(name, arguments, folder, log):
-        if "--placer" in arguments:
-            placers.append(arguments[arguments.index("--placer") + 1])
-            if placers[-1] == "static":
-                raise tools.Stalled
-        tool(name, arguments, folder, log)
 
-    monkeypatch.setattr(ecp5, "_run", run)
-    assert build("ulx3s", output=tmp_path).seed == 2
-    assert placers == ["static", "heap", "heap"]
+def test_a_clock_that_nobody_named_fails(flow, tmp_path):
+    with pytest.raises(tools.ToolError, match="the clock ethernet has no known frequency"):
+        ecp5.implement(tmp_path, "top", PART, {"cpu": 50}, print)
+
+
+def test_new_firmware_needs_no_new_routing_but_new_gateware_does(flow, tmp_path):
+    flow.implement()
+    (tmp_path / "top_rom.init").write_text("0000cafe\n" * 4)
+    flow.implement()
+    assert flow.runs == ["yosys", "static1"]
+    assert (tmp_path / "top.bit").read_text().split()[2:] == ["0000cafe"] * 4
+    (tmp_path / "top.v").write_text("another design")
+    flow.implement()
+    assert flow.runs == ["yosys", "static1"] * 2
+
+
+def test_a_rom_that_ecpbram_cannot_wholly_replace_is_an_error(flow, tmp_path):
+    flow.hidden_words = 1
+    with pytest.raises(tools.ToolError, match="finds 96 of the ROM's 128 bits"):
+        flow.implement()
+    assert not list(tmp_path.rglob("*.bit"))
+
+
+def test_a_placer_that_stalls_twice_is_replaced(flow):
+    flow.fates = [tools.Stalled(), tools.Stalled(), 1]
+    assert flow.implement().seed == 3
+    assert flow.runs == ["yosys", "static1", "static2", "heap3"]
 
 
 def test_a_placer_that_never_legalises_is_ended(tmp_path):
@@ -62,7 +116,7 @@ def test_a_placer_that_never_legalises_is_ended(tmp_path):
     endless = [sys.executable, "-uc", f"import time; print({late!r}); time.sleep(60)"]
     with pytest.raises(tools.Stalled):
         tools.run(endless, log=log, stalled=lambda: ecp5.placer_stalled(log))
-    with pytest.raises(tools.ToolError, match="did not finish"):
+    with pytest.raises(tools.TimedOut, match="did not finish"):
         tools.run(endless, log=log, seconds=1)
     log.write_text(f"Info: Strict legalising 100 cells...\n{late}")
     assert not ecp5.placer_stalled(log)
