@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -19,7 +20,7 @@ class Tools:
 
     def run(self, tool, arguments, folder, log, *_):
         (folder / f"{log}.log").touch()
-        options = dict(zip(arguments, arguments[1:], strict=False))
+        options = dict(pairwise(arguments))
         getattr(self, tool.partition("-")[0])(folder, options)
 
     def yosys(self, folder, options):

@@ -88,10 +88,10 @@ def test_another_host_with_the_same_id_can_neither_disturb_nor_read(server):
 
 def test_the_console_is_deaf_while_a_host_has_the_device(server):
     connect(server.port).close()  # So that no earlier host on its own line keeps it deaf.
-    with serial.Serial(server.port, timeout=120) as console:
-        console.write(b"\r")
-        assert console.read_until(b"\n> ").endswith(b"\n> ")
+    with serial.Serial(server.port, timeout=1) as console:
+        assert any(console.write(b"\r") and b"> " in console.read(1000) for _ in range(100))
         with patient(server) as owner:
+            console.reset_input_buffer()
             message = owner.new(ALGORITHM, bytes(3000))
             console.write(b"selftest\r")
             owner.status()
