@@ -44,6 +44,7 @@ class UnluckyTransport(UdpTransport):
     """Waits long before it polls, as a host does by the simulator's clock, and counts how often."""
 
     poll_seconds, patience_seconds = 3.0, 120.0
+    segmenting = False
 
     def __init__(self, device: str, share: float) -> None:
         address = urlsplit(device)

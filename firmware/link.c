@@ -4,13 +4,15 @@
 
 #include "drivers/deframer.h"
 #include "drivers/framer.h"
+#include "drivers/system.h"
 #include "drivers/terminal.h"
 #include "hot.h"
 #include "ring.h"
 
-/* On UDP a busy device acknowledges only after so much news, or it would do little else. */
-#define ACKNOWLEDGE_FRAMES 4
-#define ACKNOWLEDGE_BYTES (RING_BYTES / 8)
+/* On UDP, news waits until there is so much of it, or for a tenth of a millisecond. Otherwise
+ * device and host would both do little but handle acknowledgements. */
+#define ACKNOWLEDGE_BYTES (RING_BYTES / 4)
+#define ACKNOWLEDGE_CYCLES (CPU_HZ / 10000)
 
 struct stored_reply {
     uint32_t payload[REPLY_BYTES / 4];
@@ -24,7 +26,7 @@ static struct stored_reply replies[REPLY_WINDOW];
 static uint16_t acknowledged, sent, queued;
 /* What the host last heard. */
 static uint16_t told_expected;
-static uint32_t told_credit;
+static uint32_t told_credit, told_time;
 static bool welcome_due;
 
 static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t bytes) {
@@ -36,6 +38,8 @@ static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t
         return false;
     told_expected = expected;
     told_credit = credit;
+    if (HAS_ETHERNET)
+        told_time = system_ticks();
     return true;
 }
 
@@ -175,12 +179,16 @@ bool link_is_silent(void) {
     return connection && deframer_silence() >= SILENCE_MILLISECONDS;
 }
 
-static bool acknowledgement_is_due(bool busy) {
+/* Returns whether there is news left to tell. */
+static bool acknowledge(void) {
     uint32_t frames = (uint16_t)(deframer_expected() - told_expected);
     uint32_t bytes = ring_credit() - told_credit;
-    if (busy && peer_is_remote(&host))
-        return frames >= ACKNOWLEDGE_FRAMES || bytes >= ACKNOWLEDGE_BYTES;
-    return connection && (frames || bytes);
+    if (!connection || !(frames || bytes))
+        return false;
+    if (peer_is_remote(&host) && frames < ACKNOWLEDGE_FRAMES && bytes < ACKNOWLEDGE_BYTES &&
+        system_ticks() - told_time < ACKNOWLEDGE_CYCLES)
+        return true;
+    return !send(REPLY_ACK, 0, NULL, 0);
 }
 
 /* Returns whether some are left. */
@@ -197,8 +205,6 @@ static COLD bool send_replies(void) {
     return false;
 }
 
-bool link_flush(bool busy) {
-    if ((welcome_due || sent != queued) && send_replies())
-        return true;
-    return acknowledgement_is_due(busy) && !send(REPLY_ACK, 0, NULL, 0);
+bool link_flush(void) {
+    return ((welcome_due || sent != queued) && send_replies()) || acknowledge();
 }

@@ -29,5 +29,5 @@ uint32_t *link_reply_space(void);
 /* Queues what was written there. */
 void link_reply(enum reply kind, uint8_t tag, uint32_t bytes);
 
-/* Sends what is due; less, if `busy` promises another call soon. Returns whether some is left. */
-bool link_flush(bool busy);
+/* Sends what is due. Returns whether some is left. */
+bool link_flush(void);

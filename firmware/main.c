@@ -22,7 +22,7 @@ static HOT_FRAME _Noreturn void serve_for_ever(void) {
         bool busy = protocol_poll();
         busy |= messages_poll();
         ring_collect();
-        busy |= link_flush(busy);
+        busy |= link_flush();
         busy = busy || console_poll();
         system_show(!busy, selftest_passed());
     }

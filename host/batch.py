@@ -37,7 +37,7 @@ class Reader:
         self._steps = self._run()
 
     def step(self) -> None:
-        """Sends about a frame."""
+        """Sends about a burst of frames."""
         try:
             next(self._steps, None)
         except (OSError, EOFError) as error:
@@ -48,11 +48,11 @@ class Reader:
         return self.error or self.upload.digest()
 
     def _run(self) -> Iterator[None]:
-        size = self.upload.frame_bytes
+        size = self.upload.burst_bytes
         for chunk in self.job.chunks:
             for at in range(0, len(chunk), size):
                 self.upload.write(chunk[at : at + size])
-                if len(chunk) - at >= size:
+                if len(chunk) - at >= self.upload.frame_bytes:
                     yield
         self.upload.end(self.job.bits)
 

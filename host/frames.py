@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hashsoc.gateware.link import wire
@@ -24,9 +25,25 @@ class ReplyFrame(NamedTuple):
 def pack_request(
     connection: int, kind: int, tag: int, sequence: int, ack: int, payload: bytes, bits: int
 ) -> bytes:
-    header = REQUEST_HEADER.pack(connection, kind, tag, bits, sequence, ack)
-    body = b"".join((header, payload, bytes(-len(payload) % 4)))
-    return body + zlib.crc32(body).to_bytes(wire.CRC_BYTES, "little")
+    return pack_requests(connection, kind, tag, sequence, ack, [payload], bits)[0]
+
+
+def pack_requests(
+    connection: int,
+    kind: int,
+    tag: int,
+    sequence: int,
+    ack: int,
+    payloads: Sequence[bytes | memoryview],
+    bits: int,
+) -> list[bytes]:
+    """Numbered from `sequence` on. The payloads are of one length."""
+    fill, header = bytes(-len(payloads[0]) % 4), REQUEST_HEADER.pack
+    bodies = [
+        b"".join((header(connection, kind, tag, bits, number & 0xFFFF, ack), payload, fill))
+        for number, payload in enumerate(payloads, sequence)
+    ]
+    return [body + zlib.crc32(body).to_bytes(wire.CRC_BYTES, "little") for body in bodies]
 
 
 def unpack_reply(frame: bytes) -> ReplyFrame | None:

@@ -5,8 +5,9 @@ import struct
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import groupby
 
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.link.wire import Reply, Request
@@ -47,7 +48,7 @@ class Link:
         self._unacknowledged: deque[bytes] = deque()
         self._granule = self._slack = self._position = self._credit = 0
         self._round, self._repeats, self._stale_gaps = 1, 0, 0
-        self._burst_left, self._poll_gap = 0, transport.poll_seconds
+        self.burst, self._poll_gap = transport.burst, transport.poll_seconds
         self._owner_silence, self._owner_fading = -1, 0.0
         self._resend_asked = False
         self._failure: DeviceError | None = None
@@ -62,17 +63,25 @@ class Link:
 
     def send(self, kind: Request, tag: int, payload: bytes = b"", bits: int | None = None) -> None:
         """Blocks until the device has room."""
-        size = self._granule * (1 - -len(payload) // self._granule)
+        self.send_each(kind, tag, [payload], 8 * len(payload) if bits is None else bits)
+
+    def send_each(
+        self, kind: Request, tag: int, payloads: Sequence[bytes | memoryview], bits: int
+    ) -> None:
+        """A frame for each of `payloads`, which are all of that length."""
+        size = self._granule * (1 - -bits // (8 * self._granule))
         size += self._slack if kind & wire.PADDED else 0
-        self._burst_left -= 1
-        if self._burst_left <= 0 or self._failure or not self._has_room(size):
-            self.wait_until(lambda: self._has_room(size))
-            self._burst_left = self._transport.burst
-        bits = 8 * len(payload) if bits is None else bits
-        frame = self._pack(kind, tag, self._next_sequence, payload, bits)
-        self._unacknowledged.append(frame)
-        self._position = (self._position + size) % 2**32
-        self._transmit(frame)
+        while payloads:
+            self.wait_until(lambda: self._room(size) > 0)
+            count = min(self._room(size), self.burst)
+            numbers = self._next_sequence, self._acknowledge()
+            burst = frames.pack_requests(
+                self._connection, kind, tag, *numbers, payloads[:count], bits
+            )
+            self._unacknowledged += burst
+            self._position = (self._position + size * len(burst)) % 2**32
+            self._transmit(burst)
+            payloads = payloads[count:]
 
     def wait_until(self, condition: Callable[[], bool]) -> None:
         """Takes what has arrived, and goes on until `condition` holds."""
@@ -98,14 +107,15 @@ class Link:
     def _next_sequence(self) -> int:
         return (self._oldest + len(self._unacknowledged)) % 2**16
 
-    def _has_room(self, size: int) -> bool:
-        in_window = len(self._unacknowledged) < self._transport.window
-        return in_window and (self._credit - self._position) % 2**32 >= size
+    def _room(self, size: int) -> int:
+        """For how many frames that each take `size` bytes of the ring."""
+        in_ring = distance(self._credit, self._position, 32) // size
+        return min(self._transport.window - len(self._unacknowledged), in_ring)
 
-    def _transmit(self, frame: bytes) -> None:
+    def _transmit(self, burst: Sequence[bytes]) -> None:
         with self._speaking:
             self._spoke = True
-            self._transport.send(frame)
+            self._transport.send_alike(burst)
 
     def _keep_alive(self) -> None:
         """A silent host loses its keys and its claim, and ours may only be waiting for input."""
@@ -115,12 +125,13 @@ class Link:
                     self._signal(Request.RECEIPT)
                 self._spoke = False
 
-    def _pack(self, kind: Request, tag: int, sequence: int, payload: bytes, bits: int) -> bytes:
-        ack = self._receipted = self._expected
-        return frames.pack_request(self._connection, kind, tag, sequence, ack, payload, bits)
+    def _acknowledge(self) -> int:
+        self._receipted = self._expected
+        return self._receipted
 
     def _signal(self, kind: Request, sequence: int = 0) -> None:
-        self._transmit(self._pack(kind, self._round, sequence, b"", 0))
+        numbers = sequence, self._acknowledge()
+        self._transmit([frames.pack_request(self._connection, kind, self._round, *numbers, b"", 0)])
 
     def _mind_silence(self) -> None:
         """Silence never causes a repeat: the device may be slow. It is asked, and says."""
@@ -206,7 +217,7 @@ class Link:
             raise DeviceError(f"{self._transport.name}: the link damages every frame")
         self._stale_gaps, self._poll_gap = len(self._unacknowledged), self._transport.poll_seconds
         first, *rest = self._unacknowledged
-        self._transmit(first)
+        self._transmit([first])
         self._signal(Request.POLL, (self._oldest + 1) % 2**16)
-        for frame in rest:
-            self._transmit(frame)
+        for _, alike in groupby(rest, len):
+            self._transmit(list(alike))

@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Self
 
 from hashsoc.gateware.link import wire
@@ -24,6 +24,7 @@ class Upload:
     def __init__(self, session: Session, tag: int, recipe: Recipe) -> None:
         self.recipe = recipe
         self.frame_bytes = wire.MAX_PAYLOAD - wire.MAX_PAYLOAD % recipe.algorithm.block_bytes
+        self.burst_bytes = self.frame_bytes * session.link.burst
         self.open = True
         self.answer = session.expect(tag)
         self._session, self._tag = session, tag
@@ -41,7 +42,7 @@ class Upload:
                 (Request.ARGUMENT_END, last),
             ]:
                 if argument != Argument.SALT:
-                    self._account_for(payload)
+                    self._account_for([payload])
                 session.link.send(kind, tag, payload)
 
     @property
@@ -56,8 +57,12 @@ class Upload:
             if self.answer.refusal:
                 self.cancel()
                 self.answer.result()
-            wanted = size - len(self._held)
-            self._send(Request.DATA, self._held + view[:wanted], 8 * size)
+            count = min(len(self._held) + len(view) - 1, self.burst_bytes) // size
+            wanted = count * size - len(self._held)
+            burst = memoryview(self._held + view[:wanted])
+            payloads = [burst[at : at + size] for at in range(0, len(burst), size)]
+            self._account_for_message(payloads)
+            self._session.link.send_each(Request.DATA, self._tag, payloads, 8 * size)
             self._held, view = b"", view[wanted:]
         self._held += view
 
@@ -68,7 +73,9 @@ class Upload:
             self.cancel()
             raise UsageError(f"{bits} bits do not make {size} bytes")
         self.open = False
-        self._send(Request.END, self._held, 8 * len(self._held) - -(bits or 0) % 8)
+        bits = 8 * len(self._held) - -(bits or 0) % 8
+        self._account_for_message([self._held[: bits // 8]])
+        self._session.link.send(Request.END, self._tag, self._held, bits)
 
     def cancel(self) -> None:
         if self.open:
@@ -82,20 +89,31 @@ class Upload:
             raise DeviceError("the device hashed other bytes than were sent; its digest is void")
         return self.recipe.trim(digest)
 
-    def _send(self, kind: Request, payload: bytes, bits: int) -> None:
-        whole, leaf = payload[: bits // 8], self.recipe.leaf_bytes
-        while whole:
-            size = leaf - self._sent % leaf if leaf else len(whole)
-            self._account_for(whole[:size])
-            self._sent += len(whole[:size])
-            whole = whole[size:]
-        self._session.link.send(kind, self._tag, payload, bits)
+    def _account_for_message(self, payloads: Sequence[Bytes]) -> None:
+        before = self._length
+        if leaf := self.recipe.leaf_bytes:
+            payloads = list(_cut_at_leaves(payloads, self._sent, leaf))
+        self._account_for(payloads)
+        self._sent += self._length - before
 
-    def _account_for(self, part: bytes) -> None:
-        """For the bytes that one descriptor will cover."""
-        crc = zlib.crc32(bytes(-len(part) % self.recipe.engine.port_bytes), zlib.crc32(part))
-        self._checksum = (self._checksum + crc * (2 * self._length + 1)) % 2**32
-        self._length += len(part)
+    def _account_for(self, parts: Iterable[Bytes]) -> None:
+        """Each is the bytes that one descriptor will cover."""
+        length, checksum, port = self._length, self._checksum, self.recipe.engine.port_bytes
+        for part in parts:
+            crc, size = zlib.crc32(part), len(part)
+            if size % port:
+                crc = zlib.crc32(bytes(-size % port), crc)
+            checksum += crc * (2 * length + 1)
+            length += size
+        self._length, self._checksum = length, checksum % 2**32
+
+
+def _cut_at_leaves(payloads: Iterable[Bytes], position: int, leaf: int) -> Iterator[Bytes]:
+    for rest in payloads:
+        while rest:
+            size = min(len(rest), leaf - position % leaf)
+            yield rest[:size]
+            position, rest = position + size, rest[size:]
 
 
 class Message:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from io import FileIO
 
-CHUNK_BYTES = 32 * 1024
+CHUNK_BYTES = 128 * 1024
 
 
 class Stored(ABC):

@@ -3,7 +3,10 @@
 import errno
 import select
 import socket
+import struct
+import sys
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import serial
 
@@ -12,6 +15,8 @@ from hashsoc.host import frames
 from hashsoc.host.errors import DeviceError
 
 DEFAULT_BAUD = 3_000_000
+UDP_SEGMENT = 103
+"""Linux's option for sending many datagrams in one call."""
 
 
 class Transport(ABC):
@@ -23,11 +28,16 @@ class Transport(ABC):
     patience_seconds: float
     """Silence after which it is given up."""
     burst = 1
-    """Frames to send between looks at what has arrived."""
+    """Frames to send at a time."""
     silence_hint = "is it running hashsoc, at this baud rate?"
 
     @abstractmethod
     def send(self, frame: bytes) -> None: ...
+
+    def send_alike(self, burst: Sequence[bytes]) -> None:
+        """Frames of one length, and no more than `window`."""
+        for frame in burst:
+            self.send(frame)
 
     @abstractmethod
     def receive(self, wait: bool) -> list[bytes]:
@@ -126,11 +136,13 @@ class SocketTransport(ByteTransport):
 class UdpTransport(Transport):
     """A frame in each datagram."""
 
-    window = 32
-    burst = 8
+    window = 36
+    burst = 16
     poll_seconds = 0.01
     patience_seconds = 5.0
     silence_hint = "is it running hashsoc at this address, and is its Ethernet link up?"
+    segmenting = sys.platform == "linux"
+    """A call for each datagram would cost more time than a gigabit leaves."""
 
     def __init__(self, host: str, port: int = wire.UDP_PORT) -> None:
         self.name = f"udp://{host}:{port}"
@@ -147,6 +159,16 @@ class UdpTransport(Transport):
         except OSError as error:
             if error.errno != errno.ENOBUFS:  # Which is a loss like any other.
                 raise self._lost(error) from error
+
+    def send_alike(self, burst: Sequence[bytes]) -> None:
+        if self.segmenting and len(burst) > 1:
+            size = socket.IPPROTO_UDP, UDP_SEGMENT, struct.pack("H", len(burst[0]))
+            try:
+                self._socket.sendmsg(burst, [size])
+                return
+            except OSError:
+                self.segmenting = False  # Not every network driver can. Other errors come again.
+        super().send_alike(burst)
 
     def receive(self, wait: bool) -> list[bytes]:
         arrived: list[bytes] = []

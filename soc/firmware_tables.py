@@ -122,6 +122,7 @@ def config_header(plan: Plan, build_id: str) -> str:
         "MAX_OUTPUT_BITS": wire.MAX_OUTPUT_BITS,
         "SILENCE_MILLISECONDS": wire.SILENCE_MILLISECONDS,
         "LAPSE_MILLISECONDS": wire.LAPSE_MILLISECONDS,
+        "ACKNOWLEDGE_FRAMES": wire.ACKNOWLEDGE_FRAMES,
         "HAS_ETHERNET": plan.ip is not None,
         "IP_ADDRESS": Code(f"{int(IPv4Address(plan.ip or 0))}u"),
         "PROTOCOL_VERSION": wire.VERSION,
