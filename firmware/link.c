@@ -45,9 +45,10 @@ static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t
 
 /* Carries no state, so it can go to anyone. If there is no room for it, they will ask again. */
 static void tell(const struct deframer_notice *asker, enum reply kind) {
-    uint32_t silence = deframer_silence(), words = kind == REPLY_BUSY;
+    uint32_t signs_of_life = deframer_silence() | (deframer_expected() - connection) << 16;
+    uint32_t words = kind == REPLY_BUSY;
     const uint32_t header[FRAMER_HEADER_WORDS] = {asker->sender, kind | 32 * words << 16};
-    framer_send(&asker->peer, header, &silence, words);
+    framer_send(&asker->peer, header, &signs_of_life, words);
 }
 
 static bool is_from_host(const struct deframer_notice *notice) {

@@ -21,6 +21,7 @@ PULSE_SECONDS = 0.4
 LONGEST_POLL_SECONDS = 0.25
 """Polls that bring nothing new are sent ever more seldom, down to this."""
 BUSY_SECONDS = 1.0
+"""Time for the last frames of a host that has died to arrive."""
 
 
 def distance(later: int, earlier: int, bits: int) -> int:
@@ -49,7 +50,7 @@ class Link:
         self._granule = self._slack = self._position = self._credit = 0
         self._round, self._repeats, self._stale_gaps = 1, 0, 0
         self.burst, self._poll_gap = transport.burst, transport.poll_seconds
-        self._owner_silence, self._owner_fading = -1, 0.0
+        self._owner: tuple[float, int, int] | None = None
         self._resend_asked = False
         self._failure: DeviceError | None = None
         self._heard = self._polled = time.monotonic()
@@ -160,7 +161,7 @@ class Link:
         if frame.kind == Reply.WELCOME and not self._granule:
             self._take_welcome(frame)
         if frame.kind == Reply.BUSY and not self._granule:
-            self._take_busy(int.from_bytes(frame.payload, "little"))
+            self._take_busy(*struct.unpack_from("<HH", frame.payload))
         if frame.kind in (Reply.WAIT, Reply.BUSY) or not self._granule:
             return
         self._take_acknowledgement(frame)
@@ -174,11 +175,12 @@ class Link:
             self._poll_gap = self._transport.poll_seconds
             self._on_reply(frame)
 
-    def _take_busy(self, owner_silence: int) -> None:
-        """While the owner's silence grows, it may have died, and its claim will lapse."""
-        if owner_silence > self._owner_silence:
-            self._owner_silence, self._owner_fading = owner_silence, self._heard
-        elif self._heard - self._owner_fading > BUSY_SECONDS or owner_silence < self._owner_silence:
+    def _take_busy(self, silence: int, requests: int) -> None:
+        """The owner may have died, and then its claim will lapse. So wait for a sign of life."""
+        since, earlier_silence, earlier_requests = self._owner or (self._heard, silence, requests)
+        self._owner = since, silence, requests
+        is_alive = silence < earlier_silence or requests != earlier_requests
+        if is_alive and self._heard - since > BUSY_SECONDS:
             raise DeviceError(f"{self._transport.name} is busy; another host is using it")
 
     def _take_welcome(self, frame: frames.ReplyFrame) -> None:
