@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -37,8 +37,6 @@ class Board:
     lit: int = 1
     ethernet: Callable[[Any], Any] | None = None
     """Makes LiteEth's PHY on the platform."""
-    clocks: Mapping[str, float] = field(default_factory=dict)
-    """MHz by engine, where its family's figure does not hold on this board."""
 
     def engines(self, variant: str, profile: str) -> tuple[str, ...]:
         default = PARTS[variant].default or self.profiles["default"]

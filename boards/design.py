@@ -55,7 +55,7 @@ def choose_design(
         PARTS[variant],
     )
 
-    usual = {e.name: target.clocks.get(e.name, e.architecture.mhz) for e in chosen}
+    usual = {e.name: e.architecture.mhz for e in chosen}
     mhz = choose_clocks({"dma": target.dma_mhz} | usual, clocks or {}, CLOCK_RANGE_MHZ)
     plan = Plan(
         target.name,

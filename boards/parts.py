@@ -6,7 +6,7 @@ from dataclasses import dataclass
 KIB = 1024
 
 PROFILES: Mapping[str, tuple[str, ...]] = {
-    "default": ("cubehash:x1-par4", "sha256:x1", "skein512:x8-ppl10", "bmw256:f4h-ppl4"),
+    "default": ("cubehash:x1-par2", "sha256:x1", "skein512:x4-ppl5", "bmw256:f4h-ppl4"),
     "bmw": ("bmw256:f4h-ppl4",),
     "skein": ("skein512:x8-ppl10",),
     "standards": ("sha256:x1", "sha512:x1", "keccak:x1"),

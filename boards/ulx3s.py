@@ -18,5 +18,4 @@ BOARD = Board(
     variants=("85F", "45F", "12F"),
     profiles=PROFILES,
     reset_button="rst",
-    clocks={"cubehash:x1-par4": 79},  # In the crowded default profile.
 )
