@@ -4,13 +4,15 @@
 
 #include "drivers/deframer.h"
 #include "drivers/framer.h"
+#include "drivers/system.h"
 #include "drivers/terminal.h"
 #include "hot.h"
 #include "ring.h"
 
-/* On UDP a busy device acknowledges only after so much news, or it would do little else. */
-#define ACKNOWLEDGE_FRAMES 4
-#define ACKNOWLEDGE_BYTES (RING_BYTES / 8)
+/* On UDP, news waits until there is so much of it, or for a tenth of a millisecond. Otherwise
+ * device and host would both do little but handle acknowledgements. */
+#define ACKNOWLEDGE_BYTES (RING_BYTES / 4)
+#define ACKNOWLEDGE_CYCLES (CPU_HZ / 10000)
 
 struct stored_reply {
     uint32_t payload[REPLY_BYTES / 4];
@@ -24,7 +26,7 @@ static struct stored_reply replies[REPLY_WINDOW];
 static uint16_t acknowledged, sent, queued;
 /* What the host last heard. */
 static uint16_t told_expected;
-static uint32_t told_credit;
+static uint32_t told_credit, told_time;
 static bool welcome_due;
 
 static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t bytes) {
@@ -36,14 +38,17 @@ static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t
         return false;
     told_expected = expected;
     told_credit = credit;
+    if (HAS_ETHERNET)
+        told_time = system_ticks();
     return true;
 }
 
 /* Carries no state, so it can go to anyone. If there is no room for it, they will ask again. */
 static void tell(const struct deframer_notice *asker, enum reply kind) {
-    uint32_t silence = deframer_silence(), words = kind == REPLY_BUSY;
+    uint32_t signs_of_life = deframer_silence() | (deframer_expected() - connection) << 16;
+    uint32_t words = kind == REPLY_BUSY;
     const uint32_t header[FRAMER_HEADER_WORDS] = {asker->sender, kind | 32 * words << 16};
-    framer_send(&asker->peer, header, &silence, words);
+    framer_send(&asker->peer, header, &signs_of_life, words);
 }
 
 static bool is_from_host(const struct deframer_notice *notice) {
@@ -73,7 +78,7 @@ static void accept_host(uint32_t id, struct peer peer) {
     told_credit = ring_credit();
 }
 
-void link_hang_up(void) {
+COLD void link_hang_up(void) {
     accept_host(0, (struct peer){0});
 }
 
@@ -81,7 +86,7 @@ bool link_has_remote_host(void) {
     return peer_is_remote(&host) && host_is_present();
 }
 
-static void take_acknowledgement(void) {
+static COLD void take_acknowledgement(void) {
     uint16_t news = deframer_acked() - acknowledged;
     if (news > (uint16_t)(queued - acknowledged))
         return; /* From a frame that was overtaken. */
@@ -115,7 +120,7 @@ static COLD bool meet_stranger(const struct deframer_notice *notice) {
     return welcome;
 }
 
-bool link_listen(void) {
+static COLD bool take_notice(void) {
     struct deframer_notice notice;
     if (!deframer_next_notice(&notice))
         return false;
@@ -134,6 +139,10 @@ bool link_listen(void) {
         answer(&notice);
     }
     return false;
+}
+
+bool link_listen(void) {
+    return deframer_has_notice() && take_notice();
 }
 
 static COLD bool put_off(void) {
@@ -171,15 +180,20 @@ bool link_is_silent(void) {
     return connection && deframer_silence() >= SILENCE_MILLISECONDS;
 }
 
-static bool acknowledgement_is_due(bool busy) {
+/* Returns whether there is news left to tell. */
+static bool acknowledge(void) {
     uint32_t frames = (uint16_t)(deframer_expected() - told_expected);
     uint32_t bytes = ring_credit() - told_credit;
-    if (busy && peer_is_remote(&host))
-        return frames >= ACKNOWLEDGE_FRAMES || bytes >= ACKNOWLEDGE_BYTES;
-    return connection && (frames || bytes);
+    if (!connection || !(frames || bytes))
+        return false;
+    if (peer_is_remote(&host) && frames < ACKNOWLEDGE_FRAMES && bytes < ACKNOWLEDGE_BYTES &&
+        system_ticks() - told_time < ACKNOWLEDGE_CYCLES)
+        return true;
+    return !send(REPLY_ACK, 0, NULL, 0);
 }
 
-bool link_flush(bool busy) {
+/* Returns whether some are left. */
+static COLD bool send_replies(void) {
     static const uint32_t welcome[] = {PROTOCOL_VERSION, GRANULE, SLACK};
     if (welcome_due && !send(REPLY_WELCOME, 0, welcome, sizeof welcome))
         return true;
@@ -189,5 +203,9 @@ bool link_flush(bool busy) {
         if (!send(reply->kind, reply->tag, reply->payload, reply->bytes))
             return true;
     }
-    return acknowledgement_is_due(busy) && !send(REPLY_ACK, 0, NULL, 0);
+    return false;
+}
+
+bool link_flush(void) {
+    return ((welcome_due || sent != queued) && send_replies()) || acknowledge();
 }
