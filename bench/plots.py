@@ -7,6 +7,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from matplotlib.transforms import Bbox
 
@@ -29,7 +30,7 @@ def draw(table: Mapping[str, Figures]) -> Iterator[tuple[str, Figure]]:
     points = tradeoff.points(table)
     if not points:
         return
-    best = tradeoff.best_of_each_core(points)
+    best = tradeoff.best_of_each("family", points)
     named = list(dict.fromkeys([*best, *tradeoff.pareto_front(points)]))
     yield "all", _tradeoff("All families", points, {p: p.engine.name for p in named}, True)
     for family in FAMILIES:
@@ -52,11 +53,12 @@ def _tradeoff(
     front = tradeoff.pareto_front(points)
     area, speed = [point.luts for point in front], [point.mbit_s for point in front]
     keys += axes.step(area, speed, where="post", c="0.45", lw=1.2, label="Pareto front", zorder=1)
-    for best in tradeoff.best_of_each_core(point for point in points if point.engine.units == 1):
+    units = [point for point in points if point.engine.units == 1]
+    for best in tradeoff.best_of_each("family" if by_family else "name", units):
         line = tradeoff.replicas(best)
         area, speed = [point.luts for point in line], [point.mbit_s for point in line]
-        axes.plot(area, speed, ":", marker=".", ms=3, lw=1, c=colours[best], alpha=0.7, zorder=1)
-    keys.append(Line2D([], [], ls=":", marker=".", c="0.3", label="-parN of the best,\nestimated"))
+        axes.plot(area, speed, ":", lw=1.2, c=colours[best], zorder=1)
+    keys.append(Line2D([], [], ls=":", c="0.3", label="-parN of the best,\nestimated"))
     _finish(figure, axes, keys, places, labels)
     return figure
 
@@ -68,7 +70,7 @@ def _latency(latencies: Mapping[Point, float]) -> Figure:
     _, keys = _scatter(axes, places, by_family=True)
     _freeze_limits(axes)
     slowest_first = sorted(latencies, key=latencies.__getitem__, reverse=True)
-    quickest = {point.engine.core.name: point for point in slowest_first}
+    quickest = {point.engine.core.family: point for point in slowest_first}
     _finish(figure, axes, keys, places, {p: p.engine.name for p in quickest.values()})
     return figure
 
@@ -120,13 +122,18 @@ def _finish(
     places: Mapping[Point, tuple[int, float]],
     labels: Mapping[Point, str],
 ) -> None:
-    """Adds the legend, and puts each label on the side of its point where it covers least."""
+    """Adds the legend, and puts each label on the side of its point where it covers least.
+
+    A label is left out where it would cover an earlier one.
+    """
     figure.legend(handles=keys, loc="outside right upper", frameon=False, fontsize=9)
     figure.draw_without_rendering()
     centres = [axes.transData.transform(place) for place in places.values()]
-    taken = [Bbox([centre - 5, centre + 5]) for centre in centres]
+    markers = [Bbox([centre - 5, centre + 5]) for centre in centres]
+    written: list[Bbox] = []
     for point, label in labels.items():
         text = axes.annotate(label, places[point], (0, 0), textcoords="offset points", fontsize=8)
+        text.set_path_effects([withStroke(linewidth=2.5, foreground="white")])
         text.set_in_layout(False)
         options = []
         for (across, x), (upright, y) in product(
@@ -136,8 +143,11 @@ def _finish(
             style = {"ha": across, "va": upright, "position": (x, y)}
             text.set(**style)
             box = text.get_window_extent()
-            outside = not (axes.bbox.contains(*box.min) and axes.bbox.contains(*box.max))
-            options.append((box.count_overlaps(taken) + 9 * (outside or x == y == 0), style, box))
-        _, style, box = min(options, key=lambda option: option[0])
-        text.set(**style)
-        taken.append(box)
+            inside = axes.bbox.contains(*box.min) and axes.bbox.contains(*box.max)
+            if inside and (x or y) and not box.count_overlaps(written):
+                options.append((box.count_overlaps(markers), style, box))
+        text.set_visible(bool(options))
+        if options:
+            _, style, box = min(options, key=lambda option: option[0])
+            text.set(**style)
+            written.append(box)

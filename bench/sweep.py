@@ -38,7 +38,7 @@ def sweep(
 def _on_cluster(scheduler: str, rows: Mapping[str, Row], method: Method) -> Iterator[Outcome]:
     """Each worker needs hashsoc and its tools, and has its own cache."""
     if importlib.util.find_spec("distributed") is None:
-        raise ToolError("--scheduler needs Dask; install hashsoc with its [cluster] extra")
+        raise ToolError("--scheduler needs Dask; install hashsoc with its [dask] extra")
     from distributed import Client, as_completed
 
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from hashsoc.bench.results import Figures, Stage
 from hashsoc.gateware import catalogue
@@ -44,11 +45,11 @@ def pareto_front(among: Iterable[Point]) -> list[Point]:
     return front
 
 
-def best_of_each_core(among: Iterable[Point]) -> list[Point]:
-    """By throughput per LUT, the best first."""
+def best_of_each(group: Literal["name", "family"], among: Iterable[Point]) -> list[Point]:
+    """Of each core's name or family, by throughput per LUT; the best first."""
     best: dict[str, Point] = {}
     for point in sorted(among, key=lambda point: -point.mbit_s_per_lut):
-        best.setdefault(point.engine.core.name, point)
+        best.setdefault(getattr(point.engine.core, group), point)
     return list(best.values())
 
 

@@ -41,7 +41,7 @@ def report(
 
 def _rank(table: Mapping[str, Figures]) -> None:
     """Each core's best engine, ours and the papers'."""
-    best = tradeoff.best_of_each_core(tradeoff.points(table))
+    best = tradeoff.best_of_each("name", tradeoff.points(table))
     published = sorted(
         (result.mbit_s_per_slice, engine, name)
         for name, paper in PAPERS.items()

@@ -56,8 +56,8 @@ def test_the_bench_passes_in_verilator(name, tmp_path):
 
 
 def best_of_each_family():
-    best = tradeoff.best_of_each_core(tradeoff.points(results.figures()))
-    return sorted({point.engine.core.family: point.engine.name for point in best[::-1]}.values())
+    best = tradeoff.best_of_each("family", tradeoff.points(results.figures()))
+    return [point.engine.name for point in best]
 
 
 @pytest.mark.full
