@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -89,6 +88,8 @@ def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: fl
         copy.write_text(with_empty_rows(netlist.path.read_text(), empty_rows))
         try:
             ecp5.place_and_route(folder, arguments, seed, seconds=seconds)
+        except tools.Stalled:
+            ecp5.place_and_route(folder, arguments, seed, ecp5.FALLBACK_PLACER, seconds)
         finally:
             copy.unlink()
 
@@ -134,7 +135,7 @@ def count_artix7(core: Export, seconds: float) -> tuple[int, int]:
         yowasp.run("yosys", ["-p", script], folder, "yosys", seconds)
 
     folder = _step("artix7", [core.files[core.source], script], seconds, build)
-    cells = Counter(json.loads((folder / "cells.json").read_text())["design"]["num_cells_by_type"])
+    cells = json.loads((folder / "cells.json").read_text())["design"]["num_cells_by_type"]
 
     def count(pattern: str) -> int:
         return sum(number for kind, number in cells.items() if re.fullmatch(pattern, kind))

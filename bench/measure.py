@@ -60,7 +60,7 @@ def measure(
         known = known if known.get("design") == design else {}
         if not _settles(known, method):
             row = _ecp5(name, core, method, outcome.troubles, notify)
-            if not (_same_goal(known, method) and not Stage(row["stage"]).reaches(_stage(known))):
+            if not _same_goal(known, method) or _stage(row).reaches(_stage(known)):
                 outcome.row |= row | {"design": design} | yowasp.versions()
             if not known:
                 outcome.row |= {"artix7_luts": "", "artix7_ffs": ""}
@@ -123,7 +123,7 @@ def _ecp5(
         "fmax_mhz": f"{best.fmax_mhz:.2f}",
         "mbit_s": f"{mbit_s:.1f}",
         "mbit_s_per_lut": f"{mbit_s / best.netlist.luts:.4f}",
-        "seeds": method.seeds,
+        "seeds": max((candidate.seed for candidate in candidates), default=0),
         "seed": best.seed,
         "empty_rows": best.empty_rows,
     }

@@ -74,7 +74,7 @@ class HashPeripheral(LiteXModule):
         self.tweak = setting("tweak", "The family's own side band.")
         self.control = CSRStorage(
             name="control",
-            description="Writing starts a job. While one runs, its registers must stay as they are.",
+            description="Writing starts a job. Until it ends, leave its registers alone.",
             fields=[
                 CSRField("lane", 8, description="Which of the messages in flight."),
                 CSRField("mode", 8, description="The algorithm."),

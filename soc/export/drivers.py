@@ -49,8 +49,8 @@ def drivers(statements: Iterable[Value]) -> Drivers:
 
 def table(array: Value, bits: int) -> Choice:
     """Writes the entry of an `Array`; past its end, the last."""
-    *entries, last = ([Write(0, bits, entry)] for entry in array.choices)
-    return Choice(array.key, dict(enumerate(entries)), last)
+    entries: list[list[Step]] = [[Write(0, bits, entry)] for entry in array.choices]
+    return Choice(array.key, dict(enumerate(entries[:-1])), entries[-1])
 
 
 def covers(step: Step, bits: int) -> bool:

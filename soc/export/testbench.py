@@ -58,10 +58,11 @@ def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, s
     columns = {"run": 1} | dict(reversed(digits.items()))
 
     words = [f"// {', '.join(columns)}"]
-    for number, run in enumerate([*map(_in_turn, runs), [("the end", [{}])]]):
-        for title, block in run:
+    for number, run in enumerate(runs):
+        for title, block in _in_turn(run):
             words.append(f"// {title}")
             words += (_hex(word | {"run": number}, columns) for word in block)
+    words += ["// the end", _hex({"run": len(runs)}, columns)]
     results = [[line for exchange in run for line in _result_lines(exchange)] for run in runs]
     due = list(accumulate(map(_entries, results)))
 

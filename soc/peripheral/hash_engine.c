@@ -146,9 +146,9 @@ static void update(struct hash_context *context, const uint8_t *data, size_t siz
         context->held = 0;
     }
     size_t blocks = size ? (size - 1) / block : 0;
+    hold(context, data + blocks * block, size - blocks * block);
     if (blocks || flags)
         start_blocks(context, data, blocks, flags);
-    hold(context, data + blocks * block, size - blocks * block);
 }
 
 void hash_update(struct hash_context *context, const void *data, size_t size) {
