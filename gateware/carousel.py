@@ -10,6 +10,15 @@ from hashsoc.gateware.logic import Logic, index_bits
 from hashsoc.gateware.timetable import Timetable
 
 
+def turn_gap(engine: Engine) -> int:
+    """Cycles from one lane's turn to the next lane's, in a ring with a stage for each.
+
+    Turns are spread out, so that one buffer feeds all, and each falls on a place of its own.
+    """
+    lanes, period = engine.lanes, engine.cycles_per_block
+    return next(gap for gap in range(period // lanes, 0, -1) if gcd(gap, lanes) == 1)
+
+
 class Carousel(Logic):
     """For a ring with a stage for each lane, in which a state waits by going round unchanged.
 
@@ -23,9 +32,7 @@ class Carousel(Logic):
     """
 
     def __init__(self, engine: Engine, sink: Endpoint, steps: int) -> None:
-        lanes, period = engine.lanes, engine.cycles_per_block
-        # Turns are spread out, so that one buffer feeds all, and each falls on a place of its own.
-        gap = next(gap for gap in range(period // lanes, 0, -1) if gcd(gap, lanes) == 1)
+        lanes, period, gap = engine.lanes, engine.cycles_per_block, turn_gap(engine)
         if 8 * engine.block_bytes // len(sink.data) >= gap:
             raise ValueError(f"the port of {engine.name} is too narrow for its turns")
         self.submodules.times = times = Timetable(engine, sink, [gap * i for i in range(lanes)])
