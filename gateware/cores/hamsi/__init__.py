@@ -1,0 +1,1 @@
+"""Hamsi: its expansion `code`, the `function`, and the architectures in `datapath`."""

@@ -1,0 +1,1 @@
+"""Luffa: the `function`, and the architectures built of it in `datapath`."""

@@ -1,0 +1,42 @@
+"""The control of a datapath that follows its timetable at a distance."""
+
+from collections.abc import Sequence
+
+from litex.soc.interconnect.stream import Endpoint
+
+from hashsoc.gateware.family import Engine
+from hashsoc.gateware.logic import Logic, Value
+from hashsoc.gateware.timetable import Timetable
+
+LAG = 2
+
+
+class Follower(Logic):
+    """A block enters the state `LAG` cycles after its `times.start`.
+
+    That leaves time to prepare the block, and lets every order come straight from a register,
+    even where a pass begins in each cycle.
+    """
+
+    def __init__(self, engine: Engine, sink: Endpoint, starts: Sequence[int]) -> None:
+        final_passes = max(algorithm.final_blocks for algorithm in engine.algorithms)
+        self.submodules.times = Timetable(engine, sink, starts, final_passes=final_passes)
+
+    def later(self, name: str, value: Value, cycles: int = 0) -> Value:
+        """`value`, which goes with `times`, for what happens `cycles` after a block enters."""
+        for _ in range(LAG + cycles):
+            value = self.delay(name, value)
+        return value
+
+    def offer_results(self, port: Endpoint, showing: Value) -> None:
+        """Lets `port` take a word of a finished state whenever its lane is the one `showing`."""
+        result = self.times.result
+        settled = result.valid
+        for _ in range(LAG):
+            settled = result.valid & self.delay("result_settling", settled)
+        shown = self.wire("result_shown", settled & (result.lane == showing))
+        self.comb += [
+            result.connect(port, omit={"valid", "ready"}),
+            port.valid.eq(shown),
+            result.ready.eq(port.ready & shown),
+        ]
