@@ -1,22 +1,18 @@
 """Luffa's architectures: a step in each cycle, a whole round, or a pipeline of all eight steps.
 
 Every pass begins from `state`. A cycle before a message's first, that register is set to the
-initial value, which its flip-flops do without logic. A blank round is a `final` pass.
+initial value. Flip-flops do that without logic; an ECP5's only if they also power up with it.
+A blank round is a `final` pass.
 """
 
-from migen import Cat, If, Mux
+from migen import Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core, by_mode
-from hashsoc.gateware.cores.luffa.function import (
-    INITIAL_VALUE,
-    Chain,
-    Function,
-    step_constants,
-)
+from hashsoc.gateware.cores.luffa.function import INITIAL_VALUE, Chain, Function, step_constants
 from hashsoc.gateware.families.luffa import CHAINS, STEPS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.follower import Follower
-from hashsoc.gateware.logic import Value, assign, lookup, registers, split, swap_bytes
+from hashsoc.gateware.logic import Value, assign, lookup, split, swap_bytes
 from hashsoc.gateware.timetable import LaneMemory
 
 
@@ -34,7 +30,8 @@ class Luffa(Core):
         chains = [CHAINS[algorithm.digest_bits] for algorithm in engine.algorithms]
         mode = self.wire("pass_mode", Mux(start.valid, start.mode, control.times.end.mode))
         self.five = self.wire("five", by_mode(engine, [int(n == 5) for n in chains], mode))
-        state = [registers(f"h{j}_", 8, 32) for j in range(max(chains))]
+        initial = INITIAL_VALUE[: max(chains)]
+        state = [[Signal(32, name="h", reset=iv, reset_less=True) for iv in h] for h in initial]
         injected = self._inject(state, cut=injection_cycles == 2)
 
         if engine.lanes > 1:
@@ -47,7 +44,7 @@ class Luffa(Core):
             self.sync += If(running, assign(words_of(state), words_of(following)))
 
         restart = control.later("restart", start.valid & start.first, -1)
-        self.sync += If(restart, assign(words_of(state), words_of(INITIAL_VALUE[: len(state)])))
+        self.sync += If(restart, assign(words_of(state), words_of(initial)))
 
     def _registered(self, name: str, state: list[Chain]) -> list[Chain]:
         return [[self.delay(name, word) for word in chain] for chain in state]
