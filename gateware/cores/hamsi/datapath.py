@@ -35,15 +35,15 @@ class Hamsi(Core):
         pairs = zip(function.concatenate(self._expanded(), chain), returning, strict=True)
         state = [Mux(entering, new, old) for new, old in pairs]
 
+        stage = 0
         for i in range(unrolled):
-            stage = i * pipelined
             state = function.add_constants(
                 state,
                 control.later("final", final, stage),
                 control.later("round", self.wire("round", number + i, len(number)), stage),
             )
             if pipelined or i == 0:
-                state = self._registered("state", state)
+                state, stage = self._registered("state", state), stage + 1
             state = function.diffuse(function.substitute(state))
         self.comb += assign(returning, self._registered("state", state) if pipelined else state)
 
