@@ -19,6 +19,11 @@ FILES = {
     **{f"sha{n}": ("sha2", f"SHA{n}ShortMsg.rsp.xz") for n in (224, 256, 384, 512)},
     **{f"sha512-{n}": ("sha2", f"SHA512_{n}ShortMsg.rsp.xz") for n in (224, 256)},
     **{f"sha3-{n}": ("sha3", f"SHA3_{n}ShortMsg.rsp.xz") for n in (224, 256, 384, 512)},
+    **{
+        f"{family}{n}": (family, f"{'generated_' * (n != 256)}ShortMsgKAT_{n}.txt.xz")
+        for family in ("hamsi", "luffa")
+        for n in (224, 256, 384, 512)
+    },
 }
 
 

@@ -17,8 +17,10 @@ ONE_OF_EACH = (
     "bmw256:f32h",
     "cubehash:x1",
     "groestl256:f8v-pq",
+    "hamsi256:x1",
     "jh:x1",
     "keccak:x1",
+    "luffa256:x1",
     "sha256:x1",
     "skein256:x8",
 )
