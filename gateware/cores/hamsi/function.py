@@ -82,7 +82,7 @@ class Function(Logic):
 
         def alpha(halves: tuple[int, ...]) -> list[Value]:
             pairs = [pair for row in ALPHA for pair in row.split()[: self.columns]]
-            return [C(halves[int(high)] << 16 | halves[int(low)], 32) for high, low in pairs]
+            return [C(halves[int(pair[0])] << 16 | halves[int(pair[1])], 32) for pair in pairs]
 
         constants = zip(state, alpha(HALVES), alpha(FINAL_HALVES), strict=True)
         state = [word ^ Mux(final, last, usual) for word, usual, last in constants]
