@@ -18,7 +18,10 @@ LOGIC_ROWS = [y for y in range(2, 94) if y % 12 != 10]
 LOGIC_ONLY = "-nobram -nodsp"
 MAPPINGS = {
     "plain": ("", LOGIC_ONLY),
-    "relaxed": ("scratchpad -set abc9.D 1000000; ", LOGIC_ONLY),
+    "relaxed": (
+        "scratchpad -set abc9.script +&scorr;&sweep;&dc2;&dch,-f,-r;&if,-a;&mfs; ",
+        LOGIC_ONLY,
+    ),
     "wide": ("", f"{LOGIC_ONLY} -widelut"),
 }
 """Ways into LUTs, as what Yosys does first and its flags: that of the boards, one with no regard to
