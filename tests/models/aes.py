@@ -1,4 +1,4 @@
-"""The field and the S-box of AES, for the models that borrow them."""
+"""The field, the S-box and the round of AES, for the models that borrow them."""
 
 from tests.models.base import rol
 
@@ -22,3 +22,26 @@ def _sbox():
 
 
 SBOX = _sbox()
+DOUBLE = bytes(times(x, 2) for x in range(256))
+
+
+def xor(*strings):
+    total = 0
+    for string in strings:
+        total ^= int.from_bytes(string)
+    return total.to_bytes(len(strings[0]))
+
+
+def mix(rows):
+    """MixColumns on four strings: a column is a byte from each."""
+    twice = [row.translate(DOUBLE) for row in rows]
+    return [xor(twice[r], twice[r - 3], rows[r - 3], rows[r - 2], rows[r - 1]) for r in range(4)]
+
+
+def aes_round(state):
+    """Without a key."""
+    substituted, result = state.translate(SBOX), bytearray(16)
+    rows = [substituted[r::4] for r in range(4)]
+    for r, row in enumerate(mix([row[r:] + row[:r] for r, row in enumerate(rows)])):
+        result[r::4] = row
+    return bytes(result)

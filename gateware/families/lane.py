@@ -1,0 +1,38 @@
+"""LANE, without salt: Indesteege and others, "The LANE hash function".
+
+The architectures are those of Ramakers and Narinx, "Implementation and evaluation of SHA-3
+candidates on FPGA", whose LANE_old and LANE_new are `x1` and `f6v`.
+"""
+
+from hashsoc.gateware.family import Algorithm, Architecture, CoreType, SideBand
+from hashsoc.gateware.padding import Padding
+
+ROUNDS = {8: (6, 3), 16: (8, 4)}
+"""Of P and of Q, by the number of columns. A block has eight bytes for each column."""
+
+
+def _core(columns: int, sizes: tuple[int, int]) -> CoreType:
+    rounds, block_bytes = sum(ROUNDS[columns]), 8 * columns
+
+    # There is no marker. The output transformation is one more block: a zero byte, the length,
+    # and zeros. It holds no message, so its counter is 0, as the specification wants.
+    padding = Padding(
+        marker="", trailer_bits=8 * block_bytes, length_bytes=8, after_length=block_bytes - 9
+    )
+    return CoreType(
+        name=f"lane{sizes[-1]}",
+        hardware="lane:build",
+        algorithms=tuple(
+            Algorithm(f"lane{bits}", mode, bits, block_bytes, padding)
+            for mode, bits in enumerate(sizes)
+        ),
+        architectures=(
+            Architecture("x1", rounds + 1, mhz=35),
+            Architecture("f6v", 6 * rounds + 7, mhz=80, parameters={"folded": True}),
+        ),
+        default="f6v",
+        side_band=SideBand(count=True),
+    )
+
+
+CORES = (_core(8, (224, 256)), _core(16, (384, 512)))
