@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 
 from hashsoc.gateware import families
-from hashsoc.gateware.family import Algorithm, CoreType, Engine
+from hashsoc.gateware.family import Algorithm, CoreType, Engine, SBox
 
 MAX_LANES = 128
 """Of one engine, and of one SoC."""
@@ -55,7 +55,7 @@ def output_bits(name: str) -> int:
 
 
 def find_engine(name: str) -> Engine:
-    known = {engine.name: engine for engine in engines()}
+    known = {engine.name: engine for engine in engines()} | _with_sbox(name)
     parts = re.fullmatch(r"(.*?)(-salt)?(?:-par([0-9]{1,9}))?(-tree)?", name.lower())
     if not parts or parts[1] not in known:
         raise _unknown("engine", name, known)
@@ -79,6 +79,19 @@ def default_engine(algorithm_name: str, salt: bool = False) -> Engine:
     algorithm = find_algorithm(algorithm_name)
     core = next(core for core in cores() if algorithm in core.algorithms)
     return replace(find_engine(f"{core.name}:{core.default}"), salt=salt)
+
+
+def _with_sbox(name: str) -> dict[str, Engine]:
+    """If `name` asks for a form of S-box, the one unit that has it."""
+    parts = re.match(rf"(.*?)-({'|'.join(SBox)})\b", name.lower())
+    plain = next((engine for engine in engines() if parts and engine.name == parts[1]), None)
+    if not parts or not plain:
+        return {}
+    form, offered = SBox(parts[2]), plain.architecture.sboxes
+    if form not in offered:
+        lack = "no register at its S-boxes" if offered else "no AES S-box"
+        raise CatalogueError(f"{plain.name} has {lack}, so no -{form}")
+    return {parts[0]: replace(plain, architecture=plain.architecture.with_sbox(form))}
 
 
 @cache

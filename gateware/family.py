@@ -1,8 +1,8 @@
 """The terms in which a family describes itself to the SoC, the firmware, the host and the tests."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from enum import IntEnum
+from dataclasses import dataclass, field, replace
+from enum import IntEnum, StrEnum
 from math import gcd
 from typing import Any
 
@@ -40,6 +40,22 @@ class Algorithm:
         return self.construction == Construction.PADDED and self.digest_bits <= 8 * self.block_bytes
 
 
+class SBox(StrEnum):
+    """The forms of the AES S-box, by their suffixes."""
+
+    FIELD = "gf"
+    """Arithmetic in a composite field: the default."""
+    TABLE = "lut"
+    """The table, in logic."""
+    RAM = "bram"
+    """The table, in block RAM."""
+
+    @classmethod
+    def forms(cls, registered: bool) -> tuple["SBox", ...]:
+        """A block RAM takes a cycle, so it can only replace an S-box that has a register."""
+        return tuple(form for form in cls if registered or form != cls.RAM)
+
+
 @dataclass(frozen=True)
 class Architecture:
     name: str
@@ -50,6 +66,12 @@ class Architecture:
     lanes: int = 1
     parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Keyword arguments of the core's class."""
+    sboxes: tuple[SBox, ...] = ()
+    """The forms that a suffix may ask for. The core's class then takes the argument `sbox`."""
+
+    def with_sbox(self, form: SBox) -> "Architecture":
+        parameters = {**self.parameters, "sbox": form}
+        return replace(self, name=f"{self.name}-{form}", parameters=parameters, sboxes=())
 
 
 @dataclass(frozen=True)

@@ -75,14 +75,22 @@ class Timetable(Logic):
         turn, lane = self.occupant(0)
         self.comb += self.start.lane.eq(lane)
         self._keep_books(turn, self._queue_blocks(sink), latency or self.period, final_passes)
-        resting = (self.phase == 0) & ~self.start.valid if engine.lanes == 1 else 0
+        self.resting = (self.phase == 0) & ~self.start.valid if engine.lanes == 1 else 0
         self.sync += self.phase.eq(
-            Mux(resting | (self.phase == self.period - 1), 0, self.phase + 1)
+            Mux(self.resting | (self.phase == self.period - 1), 0, self.phase + 1)
         )
 
     def table(self, name: str, values: Sequence[int], bits: int | None = None) -> Value:
         """`values[phase]`."""
         return self.wire(name, lookup(values, self.phase, bits))
+
+    def registered(self, name: str, values: Sequence[int], bits: int | None = None) -> Value:
+        """As `table`, but looked up a cycle ahead, for a signal that has far to go."""
+        following = self.table(f"next_{name}", [*values[1:], values[0]], bits)
+        signal = Signal(len(following), name=name, reset=int(values[0]))
+        holds = values[0] != values[1]
+        self.sync += signal.eq(Mux(self.resting, int(values[0]), following) if holds else following)
+        return signal
 
     def occupant(self, age: int) -> tuple[Value, Value]:
         """Whether some lane's turn was `age` cycles ago, and which lane's."""

@@ -4,17 +4,20 @@ Bytes are held as eight *planes*: plane b has bit b of every byte. One word-wide
 a gate in each S-box, so a simulator does 64 S-boxes for the price of one. Keep a state in planes
 from round to round: converting is only wiring in an FPGA, but a simulator does it bit by bit.
 
-The S-box inverts by way of the subfield GF(16). That takes far fewer four-input LUTs than a table
-of 256 bytes does, and leaves places for pipeline registers.
+The S-box has three forms, and `Pipeline` builds any of them. `substitute` inverts by way of the
+subfield GF(16), which takes far fewer four-input LUTs than the table that `look_up` builds, and
+leaves places for pipeline registers. The third form has that table in block RAM.
 """
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import TypeAlias
 
-from migen import Cat
+from migen import Cat, Memory, Mux
+from migen.fhdl.specials import READ_FIRST
 
-from hashsoc.gateware.logic import Value, xor
+from hashsoc.gateware.family import SBox
+from hashsoc.gateware.logic import Logic, Value, gate, xor
 
 Planes: TypeAlias = list[Value]
 """Values of one width, the least significant bit's first."""
@@ -42,6 +45,19 @@ def to_planes(data: Value, order: Sequence[int]) -> Planes:
 
 def byte_at(planes: Planes, place: int) -> Value:
     return Cat(plane[place] for plane in planes)
+
+
+def from_planes(planes: Planes) -> Value:
+    """The bytes in the order of their places."""
+    return Cat(byte_at(planes, place) for place in range(len(planes[0])))
+
+
+def choose(condition: Value, yes: Planes, no: Planes) -> Planes:
+    return [Mux(condition, a, b) for a, b in zip(yes, no, strict=True)]
+
+
+def only_if(condition: Value, x: Planes) -> Planes:
+    return [gate(condition, plane) for plane in x]
 
 
 def add(*terms: Planes) -> Planes:
@@ -72,9 +88,11 @@ _SCALE = power(Y ^ _CONJUGATE, 13)
 _SUBFIELD = [xor([power(W, i) * (nibble >> i & 1) for i in range(4)]) for nibble in range(16)]
 _FROM_PAIR = [multiply(a, Y) ^ multiply(b, _CONJUGATE) for b in _SUBFIELD for a in _SUBFIELD]
 
+STEPS = ("pair", "norm", "reciprocal", "inverse", "substituted")
+
 
 def substitute(x: Planes, step: Step) -> Planes:
-    """The S-box, in the steps `pair`, `norm`, `reciprocal`, `inverse` and `substituted`.
+    """The S-box, in its `STEPS`.
 
     Nothing bypasses a step, so any of them may end in a register.
 
@@ -121,3 +139,63 @@ def _reciprocal(x: Planes) -> Planes:
         for bit in range(4):
             terms[bit] += [product] * (coefficients >> bit & 1)
     return [xor(products) for products in terms]
+
+
+@cache
+def sbox_table() -> list[int]:
+    return [_diffuse(power(byte, 254)) ^ 0x63 for byte in range(256)]
+
+
+def look_up(x: Planes, step: Step) -> Planes:
+    """The S-box as its table: each bit is a tree of multiplexers, with equal branches shared."""
+
+    @cache
+    def select(entries: tuple[int, ...]) -> Value:
+        half = len(entries) // 2
+        bit, low, high = x[half.bit_length() - 1], entries[:half], entries[half:]
+        if half == 1:
+            return {(0, 0): bit & ~bit, (0, 1): bit, (1, 0): ~bit, (1, 1): bit | ~bit}[
+                low[0], high[0]
+            ]
+        return step("branch", [select(low) & ~bit | select(high) & bit])[0]
+
+    return [select(tuple(entry >> bit & 1 for entry in sbox_table())) for bit in range(8)]
+
+
+class Pipeline(Logic):
+    """The steps of a round: a register follows each that `cuts` names, as often as it names it."""
+
+    def __init__(self, sbox: SBox, cuts: Sequence[str]) -> None:
+        self.sbox, self.cuts = sbox, cuts
+
+    def step(self, name: str, x: Planes) -> Planes:
+        return self._after(self.cuts.count(name), name, x)
+
+    def sub_bytes(self, x: Planes) -> Planes:
+        """In every form it takes a cycle for each cut among the `STEPS`."""
+        cycles = sum(map(self.cuts.count, STEPS))
+        match self.sbox:
+            case SBox.FIELD:
+                return substitute(x, self.step)
+            case SBox.TABLE:
+                return self._after(cycles, "substituted", look_up(x, self.step))
+            case SBox.RAM:
+                return self._after(cycles - 1, "substituted", self._read(x))
+
+    def _after(self, cycles: int, name: str, x: Planes) -> Planes:
+        for _ in range(cycles):
+            x = [self.delay(f"{name}{i}", plane) for i, plane in enumerate(x)]
+        return x if cycles else self.wires(name, x)
+
+    def _read(self, x: Planes) -> Planes:
+        """A block RAM has two ports, so it serves two bytes."""
+        entries = []
+        for place in range(len(x[0])):
+            if place % 2 == 0:
+                memory = Memory(8, 256, init=sbox_table(), name="sbox")
+                self.specials += memory
+            port = memory.get_port(mode=READ_FIRST)
+            self.specials += port
+            self.comb += port.adr.eq(byte_at(x, place))
+            entries.append(port.dat_r)
+        return [Cat(entry[bit] for entry in entries) for bit in range(8)]

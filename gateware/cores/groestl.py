@@ -10,14 +10,25 @@ or Q's behind P's (`-pq`). A folded `-pq` ring needs a register for each group o
 so it spends them on a deeper pipeline.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from migen import C, Cat, Mux, Replicate
+from migen import C, Cat, Replicate
 
 from hashsoc.gateware.core import RESULT_BITS, Core, by_mode
-from hashsoc.gateware.cores.aes import Planes, Step, add, byte_at, double, substitute, to_planes
+from hashsoc.gateware.cores.aes import (
+    Pipeline,
+    Planes,
+    Step,
+    add,
+    byte_at,
+    choose,
+    double,
+    only_if,
+    substitute,
+    to_planes,
+)
 from hashsoc.gateware.families.groestl import ROUNDS
-from hashsoc.gateware.family import Engine
+from hashsoc.gateware.family import Engine, SBox
 from hashsoc.gateware.logic import Value, assign, gate, registers, ror, split
 from hashsoc.gateware.timetable import LaneMemory, Timetable
 
@@ -44,7 +55,13 @@ CUTS = {
 """The steps that a register follows, by the number of registers within the round."""
 
 
-def round_on_columns(x: Planes, is_q: Value, constants: Planes, step: Step) -> Planes:
+def round_on_columns(
+    x: Planes,
+    is_q: Value,
+    constants: Planes,
+    step: Step,
+    sub_bytes: Callable[[Planes], Planes] | None = None,
+) -> Planes:
     """A round but for ShiftBytes, on any number of columns. `constants` is one row."""
     width = len(constants[0])
     between = C(0, (ROWS - 2) * width)
@@ -53,7 +70,8 @@ def round_on_columns(x: Planes, is_q: Value, constants: Planes, step: Step) -> P
         [Cat(gate(~is_q, row), between, gate(is_q, row)) for row in constants],
         [Replicate(is_q, ROWS * width)] * 8,
     )
-    a = substitute(step("with_constants", x), step)
+    x = step("with_constants", x)
+    a = sub_bytes(x) if sub_bytes else substitute(x, step)
 
     def rows(planes: Planes, *offsets: int) -> Planes:
         """In each row i, the sum of the rows i + offset."""
@@ -66,17 +84,17 @@ def round_on_columns(x: Planes, is_q: Value, constants: Planes, step: Step) -> P
     return step("mixed", add(ones, double(add(rows(ones, 3), double(fours)))))
 
 
-def choose(condition: Value, yes: Planes, no: Planes) -> Planes:
-    return [Mux(condition, a, b) for a, b in zip(yes, no, strict=True)]
-
-
-def only_if(condition: Value, x: Planes) -> Planes:
-    return [gate(condition, plane) for plane in x]
-
-
 class Groestl(Core):
-    def __init__(self, engine: Engine, port_bits: int, fold: int = 1, shared: bool = False) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        port_bits: int,
+        fold: int = 1,
+        shared: bool = False,
+        sbox: SBox = SBox.FIELD,
+    ) -> None:
         super().__init__(engine, port_bits)
+        self.sbox = sbox
         self.fold, self.columns = fold, engine.block_bytes // ROWS
         self.width, self.rounds = self.columns // fold, ROUNDS[self.columns]
         self.states_in_ring = 2 if shared else engine.lanes
@@ -140,14 +158,11 @@ class Groestl(Core):
 
     def _round(self, state: Planes, is_q: Value, constants: Planes) -> Planes:
         """The round on the first columns of `state`, with the registers that the ring needs."""
-        cuts = CUTS[(self.states_in_ring - 1) * self.fold]
-
-        def step(name: str, x: Planes) -> Planes:
-            for _ in range(cuts.count(name)):
-                x = [self.delay(f"{name}{i}", plane) for i, plane in enumerate(x)]
-            return x if name in cuts else self.wires(name, x)
-
-        return round_on_columns(self._head(state), is_q, constants, step)
+        pipeline = Pipeline(self.sbox, CUTS[(self.states_in_ring - 1) * self.fold])
+        self.submodules += pipeline
+        return round_on_columns(
+            self._head(state), is_q, constants, pipeline.step, pipeline.sub_bytes
+        )
 
     def _constants(self, passes: Sequence[tuple[int, int]]) -> Planes:
         """The row for the columns now in the round, given each permutation and its first phase."""

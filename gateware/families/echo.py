@@ -6,7 +6,7 @@ candidates on FPGA": `x1` is their standard core, and the others are named for i
 
 from dataclasses import dataclass
 
-from hashsoc.gateware.family import Algorithm, Architecture, CoreType, SideBand
+from hashsoc.gateware.family import Algorithm, Architecture, CoreType, SBox, SideBand
 from hashsoc.gateware.padding import Padding
 
 WORDS, WORD_BYTES = 16, 16
@@ -75,7 +75,8 @@ def _core(chain_words: int, sizes: tuple[int, int]) -> CoreType:
 
     def architecture(name: str, unit: Unit, mhz: float) -> Architecture:
         cycles = ROUNDS[chain_words] * unit.cycles + 1
-        return Architecture(name, cycles, mhz, parameters={"unit": unit})
+        sboxes = SBox.forms(registered=unit.cuts > 0)
+        return Architecture(name, cycles, mhz, parameters={"unit": unit}, sboxes=sboxes)
 
     return CoreType(
         name=f"echo{sizes[-1]}",

@@ -1,6 +1,6 @@
 """Grøstl as in Round 3: Gauravaram and others, "Grøstl - a SHA-3 candidate"."""
 
-from hashsoc.gateware.family import Algorithm, Architecture, CoreType
+from hashsoc.gateware.family import Algorithm, Architecture, CoreType, SBox
 from hashsoc.gateware.padding import Padding
 
 ROUNDS = {8: 10, 16: 14}
@@ -17,15 +17,18 @@ def _core(columns: int, sizes: tuple[int, int]) -> CoreType:
 
     def side_by_side(fold: int) -> Architecture:
         """One more cycle keeps the chaining value's logic out of the round's path."""
-        return Architecture(name(fold), rounds * fold + 1, 40, parameters={"fold": fold})
+        sboxes = SBox.forms(registered=False)
+        return Architecture(name(fold), rounds * fold + 1, 40, 1, {"fold": fold}, sboxes)
 
     def pipelined(stages: int, mhz: float) -> Architecture:
-        return Architecture(f"x1-ppl{stages}", rounds * stages, mhz, lanes=stages)
+        return Architecture(f"x1-ppl{stages}", rounds * stages, mhz, stages, sboxes=tuple(SBox))
 
     def shared(fold: int, mhz: float) -> Architecture:
         """P and Q take turns of `fold` cycles, and one turn is lost between blocks."""
         parameters = {"fold": fold, "shared": True}
-        return Architecture(f"{name(fold)}-pq", (2 * rounds + 1) * fold, mhz, 1, parameters)
+        return Architecture(
+            f"{name(fold)}-pq", (2 * rounds + 1) * fold, mhz, 1, parameters, tuple(SBox)
+        )
 
     return CoreType(
         name=f"groestl{sizes[-1]}",

@@ -4,7 +4,7 @@ The architectures are those of Ramakers and Narinx, "Implementation and evaluati
 candidates on FPGA", whose LANE_old and LANE_new are `x1` and `f6v`.
 """
 
-from hashsoc.gateware.family import Algorithm, Architecture, CoreType, SideBand
+from hashsoc.gateware.family import Algorithm, Architecture, CoreType, SBox, SideBand
 from hashsoc.gateware.padding import Padding
 
 ROUNDS = {8: (6, 3), 16: (8, 4)}
@@ -27,8 +27,10 @@ def _core(columns: int, sizes: tuple[int, int]) -> CoreType:
             for mode, bits in enumerate(sizes)
         ),
         architectures=(
-            Architecture("x1", rounds + 1, mhz=35),
-            Architecture("f6v", 6 * rounds + 7, mhz=80, parameters={"folded": True}),
+            Architecture("x1", rounds + 1, mhz=35, sboxes=tuple(SBox)),
+            Architecture(
+                "f6v", 6 * rounds + 7, mhz=80, parameters={"folded": True}, sboxes=tuple(SBox)
+            ),
         ),
         default="f6v",
         side_band=SideBand(count=True),
