@@ -90,6 +90,9 @@ _FROM_PAIR = [multiply(a, Y) ^ multiply(b, _CONJUGATE) for b in _SUBFIELD for a 
 
 STEPS = ("pair", "norm", "reciprocal", "inverse", "substituted")
 
+RAM_BYTES = 2048
+"""A whole block RAM. Yosys would make logic of a ROM that is only as large as the table."""
+
 
 def substitute(x: Planes, step: Step) -> Planes:
     """The S-box, in its `STEPS`.
@@ -192,7 +195,7 @@ class Pipeline(Logic):
         entries = []
         for place in range(len(x[0])):
             if place % 2 == 0:
-                memory = Memory(8, 256, init=sbox_table(), name="sbox")
+                memory = Memory(8, RAM_BYTES, init=sbox_table(), name="sbox")
                 self.specials += memory
             port = memory.get_port(mode=READ_FIRST)
             self.specials += port

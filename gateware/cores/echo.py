@@ -10,7 +10,7 @@ Phase 0 takes the block; the rounds follow, each of `Unit.cycles`.
 
 from collections.abc import Mapping
 
-from migen import Array, C, Cat, If, Mux, Replicate
+from migen import Array, C, Cat, If, Replicate
 
 from hashsoc.gateware.core import Core, by_mode
 from hashsoc.gateware.cores.aes import Pipeline, Planes, add, choose, from_planes, only_if
@@ -56,9 +56,9 @@ class Echo(Core):
         }
         """The round and the batch, by phase."""
 
-        self.starting = self._control("starting", {0: 1})
-        block = self.delay("block", times.start.data, enable=self.starting)
-        m, v = self.wires("m", in_order(block)), registers("v", 8, WORD_BYTES * self.chain_words)
+        m = registers("m", 8, engine.block_bytes)
+        self.sync += If(times.start.valid, assign(m, in_order(times.start.data)))
+        v = registers("v", 8, WORD_BYTES * self.chain_words)
         mixed = registers("big_mixed", 8, WORD_BYTES * self.batch_words)
 
         w = self._fetch(cut(v, WORD_BYTES) + cut(m, WORD_BYTES), self._store(mixed))
@@ -137,11 +137,16 @@ class Echo(Core):
         unit, count = self.unit, self.times.start.count
         name = self.delay if unit.fetch else self.wire
         (upper,) = registers("upper", 1, len(count) - 4)
-        lower = self.delay("lower", count[:4], enable=self.starting)
+        starting = self._control("starting", {0: 1})
+        lower = self.delay("lower", count[:4], enable=starting)
         successor = name("successor", upper + 1, len(upper))
         ending = self._control("round_ends", {unit.cycles * (t + 1): 1 for t in range(self.rounds)})
-        self.sync += If(self.starting, upper.eq(count[4:])).Elif(ending, upper.eq(successor))
+        self.sync += If(starting, upper.eq(count[4:])).Elif(ending, upper.eq(successor))
 
+        same, carried = (
+            self.wires("high", in_order(self.wire("high", Cat(C(0, 4), bits))))
+            for bits in (upper, successor)
+        )
         keys = []
         for place in range(unit.words):
             due = {
@@ -150,8 +155,10 @@ class Echo(Core):
             }
             i = self._control("i", due, 4) if unit.words < WORDS else DIAGONALS[place]
             low = self.wire("low", lower + i, 5)
-            keys += [name("kappa", Cat(low[:4], Mux(low[4], successor, upper)))]
-        return join([[Cat(plane, C(0, 8)) for plane in in_order(key)] for key in keys])
+            key = choose(low[4], carried, same)
+            key[:4] = add(key[:4], split(low[:4], 1))
+            keys.append([Cat(name("kappa", plane), C(0, 8)) for plane in key])
+        return join(keys)
 
     def _salt(self) -> Planes | None:
         if not self.engine.salt:

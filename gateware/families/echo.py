@@ -83,7 +83,7 @@ def _core(chain_words: int, sizes: tuple[int, int]) -> CoreType:
         hardware="echo:Echo",
         algorithms=tuple(algorithm(mode, bits) for mode, bits in enumerate(sizes)),
         architectures=tuple(architecture(name, *entry) for name, entry in UNITS.items()),
-        default="2x4",
+        default="2x1",
         side_band=SideBand(count=True),
         salt_bytes=WORD_BYTES,
     )

@@ -38,6 +38,12 @@ VARIANTS = {
     "blake256:x1-salt-par2",
     "blake512:f2h-ppl2-salt",
     "blake512:f4h4v-salt",
+    "echo256:1x2-bram-salt",
+    "echo512:2x1-salt",
+    "groestl256:f8v-lut",
+    "groestl256:f8v-pq-bram",
+    "lane256:f6v-bram-par2",
+    "lane256:f6v-lut",
 }
 
 

@@ -16,6 +16,12 @@ FILES = {
         for family in ("blake", "bmw", "cubehash", "groestl", "jh", "keccak")
         for n in (224, 256, 384, 512)
     },
+    **{
+        f"{family}{n}": (family, f"generated_ShortMsgKAT_{n}.txt.xz")
+        for family in ("echo", "lane")
+        for n in (224, 256, 384, 512)
+    },
+    "echo256": ("echo", "ShortMsgKAT_256.txt.xz"),
     **{f"sha{n}": ("sha2", f"SHA{n}ShortMsg.rsp.xz") for n in (224, 256, 384, 512)},
     **{f"sha512-{n}": ("sha2", f"SHA512_{n}ShortMsg.rsp.xz") for n in (224, 256)},
     **{f"sha3-{n}": ("sha3", f"SHA3_{n}ShortMsg.rsp.xz") for n in (224, 256, 384, 512)},

@@ -16,9 +16,11 @@ ONE_OF_EACH = (
     "blake256:f4h-salt",
     "bmw256:f32h",
     "cubehash:x1",
+    "echo256:2x1-salt",
     "groestl256:f8v-pq",
     "jh:x1",
     "keccak:x1",
+    "lane256:f6v",
     "sha256:x1",
     "skein256:x8",
 )
@@ -60,7 +62,11 @@ def test_hmac_and_salt_for_the_competitors(device):
         for algorithm in engine.algorithms
         if catalogue.find_algorithm(algorithm.name).has_hmac
     ]
-    cases += [("blake256", {"salt": pattern(1, 16), **more}) for more in ({}, {"key": b"k"})]
+    cases += [
+        (name, {"salt": pattern(1, 16), **more})
+        for name in ("blake256", "echo256")
+        for more in ({}, {"key": b"k"})
+    ]
     data = chance.randbytes(333)
     digests = device.hash_all(Job(name, [data], options=Options(**o)) for name, o in cases)
     assert list(digests) == [keyed_digest(model(name), data, **o) for name, o in cases]
