@@ -1,6 +1,6 @@
 """`-pad` engines by themselves: raw messages in, digests out.
 
-`make test` takes those in `QUICK`; `make test-full` also each core's smallest, and `VARIANTS`.
+`make test` takes those in `QUICK`; `make test-full` also those in `FULL`, so every core.
 """
 
 import random
@@ -21,10 +21,19 @@ FULL = {
     "bmw256:x1-pad",
     "bmw512:f32h-pad",
     "cubehash:x1-pad",
+    "echo256:2x1-salt-pad",
+    "echo512:2x1-pad",
     "groestl256:f8v-pq-pad-par2",
     "groestl512:f8v-pq-pad",
+    "hamsi256:x1-ppl2-pad",
+    "hamsi256:x3-pad",
+    "hamsi512:x1-pad",
     "jh:x1-pad",
     "keccak:x1-pad",
+    "lane256:f6v-pad",
+    "lane512:f6v-pad",
+    "luffa256:x1-pad",
+    "luffa512:x1-pad",
     "sha512:x1-pad",
     "skein256:x4-ppl5-pad-par2",
     "skein512:x8-pad",
