@@ -9,12 +9,15 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
 
-from migen import C, Cat
+from migen import C, Cat, Signal
 
 from hashsoc.gateware.cores.aes import Pipeline, Planes, Step, add, double, to_planes
 from hashsoc.gateware.logic import Value, ror, split
 
-STATE_BYTES = 16
+
+def undriven(name: str, size: int) -> Planes:
+    """Wires for `size` bytes, where a loop must use them before it can say what they are."""
+    return [Signal(size, name=f"{name}{bit}") for bit in range(8)]
 
 
 def in_order(data: Value) -> Planes:

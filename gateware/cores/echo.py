@@ -21,6 +21,7 @@ from hashsoc.gateware.cores.aes_round import (
     in_order,
     join,
     mix_columns,
+    undriven,
 )
 from hashsoc.gateware.families.echo import ROUNDS, WORD_BYTES, WORDS, Unit
 from hashsoc.gateware.family import Engine, SBox
@@ -59,7 +60,7 @@ class Echo(Core):
         m = registers("m", 8, engine.block_bytes)
         self.sync += If(times.start.valid, assign(m, in_order(times.start.data)))
         v = registers("v", 8, WORD_BYTES * self.chain_words)
-        mixed = registers("big_mixed", 8, WORD_BYTES * self.batch_words)
+        mixed = undriven("big_mixed", WORD_BYTES * self.batch_words)
 
         w = self._fetch(cut(v, WORD_BYTES) + cut(m, WORD_BYTES), self._store(mixed))
         self.comb += assign(mixed, self._big_mix_columns(self._big_sub_words(w)))

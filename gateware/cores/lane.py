@@ -9,7 +9,15 @@ from migen import C, Cat, If, Mux
 
 from hashsoc.gateware.core import Core, by_mode
 from hashsoc.gateware.cores.aes import Pipeline, Planes, add, choose, from_planes, only_if
-from hashsoc.gateware.cores.aes_round import aes_round, constant_plane, cut, in_order, join, permute
+from hashsoc.gateware.cores.aes_round import (
+    aes_round,
+    constant_plane,
+    cut,
+    in_order,
+    join,
+    permute,
+    undriven,
+)
 from hashsoc.gateware.families.lane import ROUNDS
 from hashsoc.gateware.family import Engine, SBox
 from hashsoc.gateware.logic import Value, assign, gate, registers, shr, swap_bytes
@@ -122,7 +130,7 @@ class SideBySide(Lane):
         start = self.times.start
         h = self.wires("chain", choose(start.first, self.iv(start.mode), self.h))
         terms, q_starts = self.terms(h, start.data), self.during("q_starts", [self.p_rounds])
-        y = [registers(f"y{j}_", 8, 4 * self.columns) for j in range(6)]
+        y = [undriven(f"y{j}_", 4 * self.columns) for j in range(6)]
 
         for j, halves in enumerate(EXPANSION):
             w = join([add(*(terms[name] for name in half.split())) for half in halves])
@@ -181,7 +189,7 @@ class Folded(Lane):
 
     def _indices(self) -> Indices:
         """By phase, the round that is a cycle short of leaving the S-boxes."""
-        indices = {}
+        indices: dict[int, int | None] = {}
         for slot, j in enumerate(self.ORDER):
             rounds = [*self.p_indices(j), *(self.q_indices(j // 3) if slot % 3 == 2 else [])]
             indices |= {slot + len(self.CUTS) + 6 * n: r for n, r in enumerate(rounds)}

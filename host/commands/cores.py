@@ -29,4 +29,5 @@ def cores(as_json: JsonOption = False) -> None:
         ),
     )
     terminal.write("")
+    terminal.write("Add -lut or -bram to ECHO, Groestl or LANE for S-boxes that are tables.")
     terminal.write("Add -parN to any engine for N units side by side, as in cubehash:x1-par4.")

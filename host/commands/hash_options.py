@@ -15,7 +15,8 @@ LengthOption = Annotated[
     int | None, Option("--length", "-l", metavar="BITS", help="SHAKE's length of output.")
 ]
 SaltOption = Annotated[
-    str | None, Option("--salt", metavar="HEX", help="BLAKE's salt. Needs a -salt engine.")
+    str | None,
+    Option("--salt", metavar="HEX", help="BLAKE's or ECHO's salt. Needs a -salt engine."),
 ]
 TreeOption = Annotated[
     str | None,

@@ -3,7 +3,7 @@
 The fields of the first case tell the kind of file:
 
     Len, Msg, MD           ShortMsg and LongMsg, of both
-    Salt, Len, Msg, MD     the same with BLAKE's salt
+    Salt, Len, Msg, MD     the same with BLAKE's or ECHO's salt
     Repeat, Text, MD       the competition's ExtremelyLongMsg
     Seed, then j, MD       the competition's MonteCarlo
     Seed, then COUNT, MD   CAVP's Monte, for SHA-2 and for SHA-3

@@ -20,13 +20,13 @@ SPREAD = 14
 
 @dataclass(frozen=True)
 class Family:
-    """The official files of a family: every Short and Long one, and one Monte Carlo."""
+    """The official files of a family: every Short and Long one, and a Monte Carlo if it has any."""
 
     folder: str
     cores: tuple[str, ...]
     device: str
     messages: tuple[str, ...]
-    monte_carlo: str
+    monte_carlo: str | None = None
     algorithm: str | None = None
     """For `-a`, where the headers do not settle it."""
 
@@ -60,6 +60,21 @@ FAMILIES = (
     competitor("groestl", "groestl256:x1", "groestl512:x1"),
     competitor("jh", "jh:x1"),
     competitor("keccak", "keccak:x1"),
+    Family(
+        "echo",
+        cores=("echo256", "echo512"),
+        device="sim",
+        messages=(
+            *(name if "256" in name else f"generated_{name}" for name in SHORT_AND_LONG),
+            *(f"generated_SaltedMsgKAT_{bits}.txt.xz" for bits in (224, 256, 384, 512)),
+        ),
+    ),
+    Family(
+        "lane",
+        cores=("lane256", "lane512"),
+        device="sim",
+        messages=tuple(f"generated_{name}" for name in SHORT_AND_LONG),
+    ),
     Family("cubehash", ("cubehash",), SIM, SHORT_AND_LONG, "MonteCarlo_384.txt.xz"),
     Family("skein", SKEIN_CORES, SKEIN_SIM, SKEIN_FILES, "MonteCarlo_256.txt.xz", "skein"),
     Family(
@@ -87,7 +102,6 @@ FAMILIES = (
         monte_carlo="SHAKE256Monte.rsp.xz",
     ),
 )
-each_family = pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.folder)
 
 
 def assert_passes(result, count):
@@ -109,8 +123,11 @@ def test_every_core_has_official_vectors():
     assert covered == {core.name for core in catalogue.cores()}
 
 
-@each_family
+@pytest.mark.parametrize(
+    "family", [f for f in FAMILIES if f.device != "sim"], ids=lambda family: family.folder
+)
 def test_a_spread_of_official_cases(family):
+    """Of the families that name a simulator; tests/soc/test_families.py has ECHO's and LANE's."""
     files = [vectors(family.folder, name) for name in family.messages]
     result = hashsoc(*family.command, "--limit", str(SPREAD), *files)
     assert_passes(result, SPREAD * len(files))
@@ -132,6 +149,7 @@ def test_every_official_case(family, name):
     [
         pytest.param(f, id=f.folder, marks=[] if f.device == SIM else pytest.mark.full)
         for f in FAMILIES
+        if f.monte_carlo
     ],
 )
 def test_the_first_monte_carlo_checkpoint(family):

@@ -10,7 +10,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.host import Job, Options, connect
 from tests.models import model
 from tests.models.hmac import keyed_digest
-from tests.support import SIM, pattern
+from tests.support import SIM, hashsoc, pattern, vectors
 
 ONE_OF_EACH = (
     "blake256:f4h-salt",
@@ -24,11 +24,12 @@ ONE_OF_EACH = (
     "sha256:x1",
     "skein256:x8",
 )
+ALL_FAMILIES = "sim:" + ",".join(ONE_OF_EACH)
 
 
 @pytest.fixture(scope="module")
 def device():
-    with connect("sim:" + ",".join(ONE_OF_EACH)) as device:
+    with connect(ALL_FAMILIES) as device:
         yield device
 
 
@@ -70,6 +71,16 @@ def test_hmac_and_salt_for_the_competitors(device):
     data = chance.randbytes(333)
     digests = device.hash_all(Job(name, [data], options=Options(**o)) for name, o in cases)
     assert list(digests) == [keyed_digest(model(name), data, **o) for name, o in cases]
+
+
+def test_a_spread_of_the_vectors_of_echo_and_lane():
+    files = [
+        vectors("echo", "ShortMsgKAT_256.txt.xz"),
+        vectors("echo", "generated_SaltedMsgKAT_224.txt.xz"),
+        vectors("lane", "generated_ShortMsgKAT_224.txt.xz"),
+    ]
+    result = hashsoc("kat", "-d", ALL_FAMILIES, "--limit", "14", *files)
+    assert (result.stdout.splitlines()[-1:], result.returncode) == ([b"42 passed, 0 failed"], 0)
 
 
 @pytest.mark.parametrize(
@@ -125,3 +136,14 @@ def test_every_lane_is_kept_busy(engine, name):
     assert result.ideal_cycles == blocks * result.cycles_per_block
     assert 0.95 <= result.ideal_cycles / result.engine_cycles <= 1
     assert result.digests[-1] == model(name).digest(pattern(lanes - 1, size)).hex()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("name", "blocks"), [("echo256", 10_923), ("lane256", 32_769)])
+def test_one_long_message_keeps_a_wide_core_busy(name, blocks):
+    size = 2 * 1024 * 1024
+    with connect(f"sim:{name}:x1") as device:
+        result = device.bench(name, size, 1)
+    assert result.ideal_cycles == blocks * result.cycles_per_block
+    assert 0.95 <= result.ideal_cycles / result.engine_cycles <= 1
+    assert result.digests == [model(name).digest(pattern(0, size)).hex()]
