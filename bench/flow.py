@@ -94,10 +94,11 @@ def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: fl
 
     options = [*arguments, ecp5.PLACER, str(seed), str(empty_rows)]
     folder = _step("layouts", [netlist.path, *options], seconds, build)
-    clocks = json.loads((folder / "report.json").read_text())["fmax"]
-    if not clocks:
+    # Without routing, only the log has the figure. The last is that of the latest stage.
+    found = re.findall(r"Max frequency .*: ([\d.]+) MHz", (folder / "nextpnr.log").read_text())
+    if not found:
         raise tools.ToolError(f"nextpnr timed no clock (see {folder / 'nextpnr.log'})")
-    return round(min(clock["achieved"] for clock in clocks.values()), 2)
+    return float(found[-1])
 
 
 def with_empty_rows(netlist: str, spacing: int) -> str:
