@@ -69,6 +69,7 @@ def _list(engines: Sequence[Engine], table: Mapping[str, Figures], as_json: bool
     )
     terminal.write("")
     terminal.write("Figures are of the core alone on an ECP5 of speed grade 8; - is not measured.")
+    terminal.write("Add -lut or -bram to ECHO, Groestl or LANE for S-boxes that are tables.")
     terminal.write("Add -parN to any engine for N units side by side, as in cubehash:x1-par4.")
     terminal.write("Add -pad, before any -parN, for a core that pads for itself outside the SoC.")
 

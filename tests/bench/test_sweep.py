@@ -211,5 +211,6 @@ def test_the_tools_on_a_small_design():
     plain, wide = (flow.synthesise(core, mapping, 600) for mapping in ("plain", "wide"))
     assert (plain.ffs, flow.count_artix7(core, 600)[1]) == (24, 24)
     assert ['"type": "PFUMX"' in n.path.read_text() for n in (plain, wide)] == [False, True]
+    assert 100 < flow.place(plain, seed=1, route=False, empty_rows=0, seconds=3600) < 1000
     assert 100 < flow.place(plain, seed=1, route=True, empty_rows=2, seconds=3600) < 1000
     assert not flow.fits(replace(plain, luts=flow.DEVICE_LUTS * 2 // 3), 2)
