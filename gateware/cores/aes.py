@@ -151,15 +151,15 @@ def sbox_table() -> list[int]:
 
 def look_up(x: Planes, step: Step) -> Planes:
     """The S-box as its table: each bit is a tree of multiplexers, with equal branches shared."""
+    odd = x[0]
+    leaves = {(0, 0): odd & ~odd, (0, 1): odd, (1, 0): ~odd, (1, 1): odd | ~odd}
 
     @cache
     def select(entries: tuple[int, ...]) -> Value:
+        if len(entries) == 2:
+            return leaves[entries]
         half = len(entries) // 2
         bit, low, high = x[half.bit_length() - 1], entries[:half], entries[half:]
-        if half == 1:
-            return {(0, 0): bit & ~bit, (0, 1): bit, (1, 0): ~bit, (1, 1): bit | ~bit}[
-                low[0], high[0]
-            ]
         return step("branch", [select(low) & ~bit | select(high) & bit])[0]
 
     return [select(tuple(entry >> bit & 1 for entry in sbox_table())) for bit in range(8)]
