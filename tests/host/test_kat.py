@@ -55,6 +55,16 @@ def competitor(folder, *engines):
 
 
 FAMILIES = (
+    *(
+        Family(
+            folder,
+            cores=(f"{folder}256", f"{folder}512"),
+            device="sim",
+            messages=tuple(n if "256" in n else f"generated_{n}" for n in SHORT_AND_LONG),
+            monte_carlo="MonteCarlo_256.txt.xz",
+        )
+        for folder in ("hamsi", "luffa")
+    ),
     competitor("blake", "blake256:x1", "blake512:x1"),
     competitor("bmw", "bmw256:f32h", "bmw512:f32h"),
     competitor("groestl", "groestl256:x1", "groestl512:x1"),
@@ -124,10 +134,14 @@ def test_every_core_has_official_vectors():
 
 
 @pytest.mark.parametrize(
-    "family", [f for f in FAMILIES if f.device != "sim"], ids=lambda family: family.folder
+    "family",
+    [
+        pytest.param(f, id=f.folder, marks=pytest.mark.full if f.folder in ("echo", "lane") else [])
+        for f in FAMILIES
+    ],
 )
 def test_a_spread_of_official_cases(family):
-    """Of the families that name a simulator; tests/soc/test_families.py has ECHO's and LANE's."""
+    """tests/soc/test_families.py has a spread for ECHO and LANE that needs no further simulator."""
     files = [vectors(family.folder, name) for name in family.messages]
     result = hashsoc(*family.command, "--limit", str(SPREAD), *files)
     assert_passes(result, SPREAD * len(files))

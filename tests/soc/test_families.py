@@ -18,9 +18,11 @@ ONE_OF_EACH = (
     "cubehash:x1",
     "echo256:2x1-salt",
     "groestl256:f8v-pq",
+    "hamsi256:x1",
     "jh:x1",
     "keccak:x1",
     "lane256:f6v",
+    "luffa256:x1",
     "sha256:x1",
     "skein256:x8",
 )
