@@ -134,10 +134,14 @@ def test_every_core_has_official_vectors():
 
 
 @pytest.mark.parametrize(
-    "family", [f for f in FAMILIES if f.device != "sim"], ids=lambda family: family.folder
+    "family",
+    [
+        pytest.param(f, id=f.folder, marks=pytest.mark.full if f.folder in ("echo", "lane") else [])
+        for f in FAMILIES
+    ],
 )
 def test_a_spread_of_official_cases(family):
-    """Of the families that name a simulator; tests/soc/test_families.py has ECHO's and LANE's."""
+    """tests/soc/test_families.py has a spread for ECHO and LANE that needs no further simulator."""
     files = [vectors(family.folder, name) for name in family.messages]
     result = hashsoc(*family.command, "--limit", str(SPREAD), *files)
     assert_passes(result, SPREAD * len(files))
