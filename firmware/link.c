@@ -70,6 +70,7 @@ static void accept_host(uint32_t id, struct peer peer) {
         ring_expect_key(); /* No one will ever know what those records held. */
     connection = id;
     host = peer;
+    deframer_hold(true); /* Until `protocol_reset` has wiped the ring. */
     deframer_connect(0, &host);
     ring_reset(id & -(uint32_t)GRANULE);
     deframer_connect(id, &host);
