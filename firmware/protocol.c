@@ -33,6 +33,7 @@ static void start_answer(uint8_t tag, const volatile void *data, uint32_t bytes)
 
 static COLD void continue_answer(uint32_t *space) {
     uint32_t bytes = answer.bytes_left < REPLY_BYTES ? answer.bytes_left : REPLY_BYTES;
+    space[(bytes - 1) / 4] = 0; /* Its last bytes may still be an earlier reply's. */
     for (uint32_t i = 0; i < bytes; i++)
         ((uint8_t *)space)[i] = *answer.next++;
     answer.bytes_left -= bytes;
