@@ -21,6 +21,7 @@ from tests.models.base import Model
 from tests.models.hmac import keyed_digest
 from tests.models.skein import Skein
 
+HERE = Path(__file__).parent
 FLAGS = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-g", "-O1"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
@@ -65,7 +66,9 @@ def stand_in_digest(name, data, bits=None, **options):
     return keyed_digest(stand_in(name), data, bits, **options)
 
 
-def build(plan, folder):
+def configure(plan, folder, cases=known_answers):
+    """Writes the tables, with each core's `cases` as its self-test. Returns the sources."""
+
     def for_stand_in(known):
         options = {
             "key": known.key_bytes,
@@ -77,11 +80,15 @@ def build(plan, folder):
             known, digest=answer(stand_in(known.algorithm), known.bits, known.seed, options)
         )
 
-    answers = {e.core.name: list(map(for_stand_in, known_answers(e.core))) for e in plan.engines}
+    answers = {e.core.name: list(map(for_stand_in, cases(e.core))) for e in plan.engines}
     (folder / "config.h").write_text(config_header(plan, "native"))
     (folder / "config.c").write_text(config_source(plan, "native", answers))
-    sources = [path for path in FIRMWARE.glob("*.c") if path.name != "runtime.c"]
-    sources += [Path(__file__).with_name("native_drivers.c"), "config.c"]
+    sources = [path for path in sorted(FIRMWARE.glob("*.c")) if path.name != "runtime.c"]
+    return [*sources, folder / "config.c"]
+
+
+def build(plan, folder):
+    sources = [*configure(plan, folder), HERE / "native_drivers.c", HERE / "stand_in.c"]
     command = [
         "gcc",
         *FLAGS,

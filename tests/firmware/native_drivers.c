@@ -1,7 +1,6 @@
 /* The drivers, for running the firmware on the host under sanitizers; see native.py.
  *
- * Standard input is a datagram socket that carries whole frames. Every engine is a stand-in that
- * works at once and whose result is a CRC-32 of all that it was given, plus the word's index. */
+ * Standard input is a datagram socket that carries whole frames. The engines work at once. */
 
 #include <assert.h>
 #include <stdlib.h>
@@ -9,18 +8,17 @@
 #include <sys/socket.h>
 #include <zlib.h>
 
-#include "catalogue.h"
 #include "drivers/buffer.h"
 #include "drivers/deframer.h"
 #include "drivers/dma.h"
 #include "drivers/framer.h"
 #include "drivers/system.h"
 #include "drivers/terminal.h"
+#include "stand_in.h"
 
 #define EVENTS (2 * DMA_QUEUE_DEPTH)
 
 volatile uint32_t buffer_memory[BUFFER_BYTES / 4];
-static uint8_t *const memory = (uint8_t *)buffer_memory;
 
 /* Time starts just short of where the low word wraps. */
 static uint64_t cycles = UINT32_MAX - 100000;
@@ -140,37 +138,15 @@ bool framer_send(const struct peer *peer, const uint32_t header[FRAMER_HEADER_WO
  * with its event. */
 struct pending {
     struct dma_event event;
-    uint32_t address, bytes, crc;
+    uint32_t address;
+    struct result result;
 };
 
 static struct {
-    uint32_t crc, salt;
-    uint64_t bits;
-    uint8_t chain[128];
     struct pending pending[EVENTS];
     uint32_t given, taken;
 } lanes[LANE_COUNT];
 static uint32_t events_given;
-
-/* Goes on with `crc` over the first `bytes` of a descriptor. */
-static uint32_t read_ring(uint32_t crc, const struct dma_descriptor *descriptor, uint32_t bytes) {
-    uint32_t ring = 1u << descriptor->ring, at = descriptor->address % ring;
-    const uint8_t *start = memory + descriptor->address - at;
-    if (bytes / 2 >= ring) {
-        uint32_t turn = read_ring(0, descriptor, ring), turns = bytes / ring;
-        for (uint32_t size = ring; turns; turns /= 2, size *= 2) {
-            crc = turns % 2 ? crc32_combine(crc, turn, size) : crc;
-            turn = crc32_combine(turn, turn, size);
-        }
-        bytes %= ring;
-    }
-    for (uint32_t stretch; bytes; bytes -= stretch, at = 0) {
-        stretch = bytes < ring - at ? bytes : ring - at;
-        assert(start + at + stretch <= memory + BUFFER_BYTES);
-        crc = crc32(crc, start + at, stretch);
-    }
-    return crc;
-}
 
 static void give(struct pending pending) {
     uint32_t lane = pending.event.lane;
@@ -179,78 +155,11 @@ static void give(struct pending pending) {
     events_given++;
 }
 
-static void count_up(uint8_t *to, uint32_t start, uint32_t bytes) {
-    for (uint32_t at = 0; at < bytes; at += 4, start++)
-        memcpy(to + at, &start, 4);
-}
-
-static void run_padded(uint32_t lane, const struct dma_descriptor *descriptor,
-                       uint32_t salt_bytes) {
-    static const uint8_t zeros[64];
-    if (descriptor->load)
-        lanes[lane].salt =
-            crc32(0, memory + descriptor->chain, salt_bytes) ^ crc32(0, zeros, salt_bytes);
-    if (descriptor->first) {
-        lanes[lane].crc = lanes[lane].salt;
-        lanes[lane].bits = 0;
-    }
-    assert(descriptor->count == lanes[lane].bits || !descriptor->bits);
-    lanes[lane].bits += descriptor->bits;
-    lanes[lane].crc = read_ring(lanes[lane].crc, descriptor, descriptor->size);
-}
-
-static void run_ubi(uint32_t lane, const struct dma_descriptor *descriptor, uint32_t block) {
-    uint8_t *chain = lanes[lane].chain;
-    uint32_t mask = (1u << descriptor->ring) - 1;
-    if (descriptor->load)
-        memcpy(chain, memory + descriptor->chain, block);
-    for (uint32_t at = 0; at < descriptor->size; at += block) {
-        uint32_t through =
-            8 * (at + block) < descriptor->bits ? 8 * (at + block) : descriptor->bits;
-        bool last = descriptor->last && at + block == descriptor->size;
-        bool pause = descriptor->tweak >> TWEAK_PAUSE & 1;
-        struct __attribute__((packed)) {
-            uint64_t count;
-            uint32_t tweak;
-            bool first, last;
-        } side = {through ? descriptor->count + through : 0,
-                  descriptor->tweak & ~(1u << TWEAK_PAUSE), descriptor->first && !at,
-                  last && !pause};
-        struct dma_descriptor one = *descriptor;
-        one.address = (one.address & ~mask) | ((one.address + at) & mask);
-        uint32_t crc =
-            crc32(crc32(descriptor->mode, chain, block), (const Bytef *)&side, sizeof side);
-        lanes[lane].crc = read_ring(crc, &one, block);
-        count_up(chain, lanes[lane].crc, block);
-    }
-}
-
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
-    const struct engine *engine = engines;
-    while (lane >= (uint32_t)engine->first_lane + engine->lanes)
-        engine++;
-    const struct algorithm *algorithm = engine->algorithms;
-    while (algorithm->mode != descriptor->mode)
-        algorithm++;
-
-    assert(descriptor->address % engine->port_bytes == 0);
-    assert(!descriptor->load || descriptor->chain % engine->port_bytes == 0);
-    assert(descriptor->size && descriptor->size % algorithm->block_bytes == 0);
-    assert(descriptor->size < DMA_MAX_BYTES && descriptor->bits <= 8 * descriptor->size);
-    if (algorithm->construction == construction_ubi)
-        run_ubi(lane, descriptor, algorithm->block_bytes);
-    else
-        run_padded(lane, descriptor, engine->salt_bytes);
-
-    static const uint8_t zeros[GRANULE];
-    uint32_t length = descriptor->bits / 8, checksum = read_ring(0, descriptor, length);
-    checksum = crc32(checksum, zeros, -length % engine->port_bytes);
-    give((struct pending){.event = {lane, false, length, checksum}});
+    struct outcome outcome = stand_in_run(lane, descriptor);
+    give((struct pending){.event = outcome.receipt});
     if (descriptor->last)
-        give((struct pending){{.lane = lane, .result = true},
-                              descriptor->result,
-                              algorithm->digest_bytes,
-                              lanes[lane].crc});
+        give((struct pending){{.lane = lane, .result = true}, descriptor->result, outcome.result});
 }
 
 /* Events come late, so that pieces and messages pile up behind them. */
@@ -263,7 +172,7 @@ bool dma_next_event(struct dma_event *event) {
     if (rand() % 4)
         return false;
     const struct pending *pending = &lanes[lane].pending[lanes[lane].taken++ % EVENTS];
-    count_up(memory + pending->address, pending->crc, pending->bytes);
+    stand_in_store(pending->address, pending->result);
     *event = pending->event;
     return true;
 }

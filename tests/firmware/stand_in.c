@@ -1,0 +1,120 @@
+#include "stand_in.h"
+
+#include <assert.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "drivers/buffer.h"
+
+static uint8_t *const memory = (uint8_t *)buffer_memory;
+
+static struct {
+    uint32_t crc, salt;
+    uint64_t bits;
+    uint8_t chain[128];
+} lanes[LANE_COUNT];
+
+/* Goes on with `crc` over the first `bytes` of a descriptor. */
+static uint32_t read_ring(uint32_t crc, const struct dma_descriptor *descriptor, uint32_t bytes) {
+    uint32_t ring = 1u << descriptor->ring, at = descriptor->address % ring;
+    const uint8_t *start = memory + descriptor->address - at;
+    if (bytes / 2 >= ring) {
+        uint32_t turn = read_ring(0, descriptor, ring), turns = bytes / ring;
+        for (uint32_t size = ring; turns; turns /= 2, size *= 2) {
+            crc = turns % 2 ? crc32_combine(crc, turn, size) : crc;
+            turn = crc32_combine(turn, turn, size);
+        }
+        bytes %= ring;
+    }
+    for (uint32_t stretch; bytes; bytes -= stretch, at = 0) {
+        stretch = bytes < ring - at ? bytes : ring - at;
+        assert(start + at + stretch <= memory + BUFFER_BYTES);
+        crc = crc32(crc, start + at, stretch);
+    }
+    return crc;
+}
+
+static void count_up(uint8_t *to, uint32_t start, uint32_t bytes) {
+    for (uint32_t at = 0; at < bytes; at += 4, start++)
+        memcpy(to + at, &start, 4);
+}
+
+static void run_padded(uint32_t lane, const struct dma_descriptor *descriptor,
+                       uint32_t salt_bytes) {
+    static const uint8_t zeros[64];
+    if (descriptor->load)
+        lanes[lane].salt =
+            crc32(0, memory + descriptor->chain, salt_bytes) ^ crc32(0, zeros, salt_bytes);
+    if (descriptor->first) {
+        lanes[lane].crc = lanes[lane].salt;
+        lanes[lane].bits = 0;
+    }
+    assert(descriptor->count == lanes[lane].bits || !descriptor->bits);
+    lanes[lane].bits += descriptor->bits;
+    lanes[lane].crc = read_ring(lanes[lane].crc, descriptor, descriptor->size);
+}
+
+static void run_ubi(uint32_t lane, const struct dma_descriptor *descriptor, uint32_t block) {
+    uint8_t *chain = lanes[lane].chain;
+    uint32_t mask = (1u << descriptor->ring) - 1;
+    if (descriptor->load)
+        memcpy(chain, memory + descriptor->chain, block);
+    for (uint32_t at = 0; at < descriptor->size; at += block) {
+        uint32_t through =
+            8 * (at + block) < descriptor->bits ? 8 * (at + block) : descriptor->bits;
+        bool last = descriptor->last && at + block == descriptor->size;
+        bool pause = descriptor->tweak >> TWEAK_PAUSE & 1;
+        struct __attribute__((packed)) {
+            uint64_t count;
+            uint32_t tweak;
+            bool first, last;
+        } side = {through ? descriptor->count + through : 0,
+                  descriptor->tweak & ~(1u << TWEAK_PAUSE), descriptor->first && !at,
+                  last && !pause};
+        struct dma_descriptor one = *descriptor;
+        one.address = (one.address & ~mask) | ((one.address + at) & mask);
+        uint32_t crc =
+            crc32(crc32(descriptor->mode, chain, block), (const Bytef *)&side, sizeof side);
+        lanes[lane].crc = read_ring(crc, &one, block);
+        count_up(chain, lanes[lane].crc, block);
+    }
+}
+
+const struct engine *engine_of(uint32_t lane) {
+    assert(lane < LANE_COUNT);
+    const struct engine *engine = engines;
+    while (lane >= (uint32_t)engine->first_lane + engine->lanes)
+        engine++;
+    return engine;
+}
+
+const struct algorithm *algorithm_of(uint32_t lane, uint32_t mode) {
+    const struct algorithm *algorithm = engine_of(lane)->algorithms;
+    while (algorithm->mode != mode)
+        algorithm++;
+    return algorithm;
+}
+
+struct outcome stand_in_run(uint32_t lane, const struct dma_descriptor *descriptor) {
+    const struct engine *engine = engine_of(lane);
+    const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
+
+    assert(descriptor->address % engine->port_bytes == 0);
+    assert(!descriptor->load || descriptor->chain % engine->port_bytes == 0);
+    assert(descriptor->size && descriptor->size % algorithm->block_bytes == 0);
+    assert(descriptor->size < DMA_MAX_BYTES && descriptor->bits <= 8 * descriptor->size);
+    if (algorithm->construction == construction_ubi)
+        run_ubi(lane, descriptor, algorithm->block_bytes);
+    else
+        run_padded(lane, descriptor, engine->salt_bytes);
+
+    static const uint8_t zeros[GRANULE];
+    uint32_t length = descriptor->bits / 8, checksum = read_ring(0, descriptor, length);
+    checksum = crc32(checksum, zeros, -length % engine->port_bytes);
+    return (struct outcome){{lane, false, length, checksum},
+                            {lanes[lane].crc, algorithm->digest_bytes}};
+}
+
+void stand_in_store(uint32_t address, struct result result) {
+    count_up(memory + address, result.crc, result.bytes);
+}

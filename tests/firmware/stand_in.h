@@ -1,0 +1,23 @@
+/* Engines for the firmware on the host. A result is a CRC-32 of all that the lane was given, plus
+ * the word's index; native.py has the same in Python. */
+#pragma once
+
+#include "catalogue.h"
+#include "drivers/dma.h"
+
+struct result {
+    uint32_t crc, bytes;
+};
+
+struct outcome {
+    struct dma_event receipt;
+    struct result result; /* Counts only for a `last` descriptor. */
+};
+
+const struct engine *engine_of(uint32_t lane);
+const struct algorithm *algorithm_of(uint32_t lane, uint32_t mode);
+
+/* Reads all of a descriptor from the buffer, at once. */
+struct outcome stand_in_run(uint32_t lane, const struct dma_descriptor *descriptor);
+
+void stand_in_store(uint32_t address, struct result result);
