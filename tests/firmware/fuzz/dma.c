@@ -1,0 +1,159 @@
+/* A DMA that checks every address. It reads a descriptor some time after it was queued and stores
+ * the result later still, so whatever is freed too early has another owner by then. */
+
+#include "../stand_in.h"
+#include "drivers/buffer.h"
+#include "fuzz.h"
+#include "message.h"
+
+/* Of a benchmark's descriptor, which may have 2 MiB, Skein's stand-in hashes only so much. */
+#define MOST_UBI_BYTES 2048
+
+/* Its name sorts last, so no other variable lies where a wild address would reach. */
+__attribute__((section(".bss.zz"))) volatile uint32_t buffer_memory[BUFFER_BYTES / 4];
+
+struct task {
+    struct dma_descriptor descriptor;
+    struct result result;
+    const struct message *owner;
+    uint32_t connections;
+    bool on_loan; /* The self-test or a benchmark has the ring. */
+};
+
+static struct {
+    struct task unread[DMA_QUEUE_DEPTH], unstored[DMA_QUEUE_DEPTH];
+    uint32_t pushed, read, asked, computed, stored;
+} lanes[LANE_COUNT];
+
+static bool jammed[ENGINE_COUNT], was_jammed[ENGINE_COUNT];
+static uint32_t blocks[ENGINE_COUNT];
+static uint32_t chance, events_due;
+
+static const struct message *owner_of(uint32_t lane) {
+    const struct message *owner = NULL;
+    for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
+        if (message->in_use && message->lane &&
+            lane - message->lane->number < message->lane_count) {
+            require(!owner, "a lane has one owner");
+            owner = message;
+        }
+    require(owner, "a lane works only for a message");
+    return owner;
+}
+
+static bool is_private(const struct message *owner, uint32_t address) {
+    const struct engine *engine = owner->recipe->engine;
+    return address - owner->lane->workspace < engine->workspace_bytes ||
+           (owner->recipe->tree.leaf && address - engine->tree_space < engine->tree_space_bytes);
+}
+
+/* A message of a host that has gone may read what it likes of the ring: no one gets its digest. */
+static bool may_read(const struct task *task, uint32_t address) {
+    if (address < RING_BYTES)
+        return task->on_loan || task->connections != wire.connections ||
+               wire_record_holds(address, task->owner - messages);
+    return address - ZEROS < 1u << ZEROS_LOG2 || is_private(task->owner, address);
+}
+
+static bool may_write(const struct task *task, uint32_t address) {
+    if (address < RING_BYTES)
+        return task->on_loan && address >= PATTERN_DIGESTS && wire.head == wire.tail;
+    return address - JUNK < 1u << ZEROS_LOG2 || is_private(task->owner, address);
+}
+
+static void check_reads(const struct task *task, uint32_t start, uint32_t bytes, uint32_t ring) {
+    uint32_t mask = (1u << ring) - 1;
+    for (uint32_t at = 0; at < bytes && at <= mask; at += 4) {
+        uint32_t address = (start & ~mask) | ((start + at) & mask);
+        require(address < BUFFER_BYTES, "the DMA reads within the buffer");
+        require(may_read(task, address), "the DMA reads only its message's data");
+    }
+}
+
+static struct dma_event read_next(uint32_t lane) {
+    struct task task = lanes[lane].unread[lanes[lane].read++ % DMA_QUEUE_DEPTH];
+    struct dma_descriptor *descriptor = &task.descriptor;
+    const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
+    require(owner_of(lane) == task.owner, "a lane keeps its owner while it works");
+    check_reads(&task, descriptor->address, descriptor->size, descriptor->ring);
+    if (descriptor->load)
+        check_reads(&task, descriptor->chain, algorithm->block_bytes, 31);
+    if (algorithm->construction == construction_ubi && descriptor->size > MOST_UBI_BYTES) {
+        descriptor->size = MOST_UBI_BYTES;
+        descriptor->bits = 8 * MOST_UBI_BYTES;
+    }
+
+    struct outcome outcome = stand_in_run(lane, descriptor);
+    task.result = outcome.result;
+    if (descriptor->last)
+        lanes[lane].unstored[lanes[lane].computed++ % DMA_QUEUE_DEPTH] = task;
+    return outcome.receipt;
+}
+
+static struct dma_event store_next(uint32_t lane) {
+    const struct task *task = &lanes[lane].unstored[lanes[lane].stored++ % DMA_QUEUE_DEPTH];
+    uint32_t start = task->descriptor.result;
+    require(owner_of(lane) == task->owner, "a lane keeps its owner while it works");
+    for (uint32_t at = 0; at < task->result.bytes; at += 4)
+        require(start % 4 == 0 && start + at < BUFFER_BYTES && may_write(task, start + at),
+                "a result goes to its message's own place");
+    stand_in_store(start, task->result);
+    return (struct dma_event){.lane = lane, .result = true};
+}
+
+void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
+    lanes[lane].asked += descriptor->last;
+    require(lanes[lane].pushed - lanes[lane].read < DMA_QUEUE_DEPTH &&
+                lanes[lane].asked - lanes[lane].stored <= DMA_QUEUE_DEPTH,
+            "no queue overflows");
+    lanes[lane].unread[lanes[lane].pushed++ % DMA_QUEUE_DEPTH] =
+        (struct task){.descriptor = *descriptor,
+                      .owner = owner_of(lane),
+                      .connections = wire.connections,
+                      .on_loan = wire.hold || !wire.connection};
+    events_due += 1 + descriptor->last;
+}
+
+bool dma_next_event(struct dma_event *event) {
+    script_tick();
+    chance = chance * 1664525 + 1013904223;
+    if (!events_due || chance >> 31)
+        return false;
+    for (uint32_t i = 0; i < LANE_COUNT; i++) {
+        uint32_t lane = ((chance >> 16) + i) % LANE_COUNT;
+        bool unread = lanes[lane].read != lanes[lane].pushed;
+        bool unstored = lanes[lane].stored != lanes[lane].computed;
+        if (!(unread || unstored) || jammed[engine_of(lane)->index])
+            continue;
+        *event = unread && (!unstored || chance >> 30) ? read_next(lane) : store_next(lane);
+        blocks[engine_of(lane)->index]++;
+        events_due--;
+        script_note_progress();
+        return true;
+    }
+    return false;
+}
+
+void dma_reset(void) {
+    events_due = 0;
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
+        lanes[lane].read = lanes[lane].pushed;
+        lanes[lane].stored = lanes[lane].computed = lanes[lane].asked;
+        jammed[engine_of(lane)->index] = false;
+    }
+}
+
+struct dma_counters dma_counters(uint32_t engine) {
+    return (struct dma_counters){.blocks = blocks[engine]};
+}
+
+void dma_jam(uint32_t engine) {
+    jammed[engine] = was_jammed[engine] = true;
+}
+
+void dma_check_at_end(void) {
+    for (uint32_t at = 0; at < 1u << ZEROS_LOG2; at += 4)
+        require(!buffer_word(ZEROS + at), "the zeros are never written");
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++)
+        require(was_jammed[i] || !health[i].disabled, "no frame disables an engine");
+}

@@ -1,0 +1,89 @@
+"""Builds the firmware for libFuzzer, and runs it."""
+
+import shutil
+import subprocess
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hashsoc.gateware.link.wire import DEFAULT_IP
+from hashsoc.soc.firmware_tables import known_answers
+from hashsoc.soc.generate import FIRMWARE
+from hashsoc.soc.simulator import simulated_plan
+from tests.firmware import native
+from tests.firmware.fuzz.scripts import sessions
+
+HERE = Path(__file__).parent
+ENGINES = [
+    "cubehash:x1-par2",
+    "sha512:x1",
+    "blake256:f2h-salt-par2",
+    "keccak:x1",
+    "hamsi256:x1",
+    "groestl256:f4v",
+    "skein256:x8-par3",
+    "skein512:x1-tree",
+]
+PLAN = replace(simulated_plan(ENGINES), ring_bytes=8192, ip=DEFAULT_IP)
+"""Every construction, and a ring that a short script fills."""
+
+# Comparisons and stack depths involve addresses, which would make two runs of one seed differ.
+COVERAGE = ["-fsanitize=fuzzer-no-link", "-fno-sanitize-coverage=trace-cmp,stack-depth"]
+SECONDS_FOR_AN_ENDLESS_LOOP = 120
+
+
+def few_cases(core):
+    """Each run starts with the self-test, so it is cut to the shortest case of each kind."""
+    answers = sorted(known_answers(core), key=lambda answer: answer.bits, reverse=True)
+    shortest = {any(answer.tree): answer for answer in answers}
+    return [shortest[tree] for tree in sorted(shortest)]
+
+
+@dataclass
+class Fuzzer:
+    folder: Path
+
+    @classmethod
+    def build(cls, folder):
+        fuzzer, device = cls(folder), folder / "device"
+        device.mkdir()
+        fuzzer._compile(device, *COVERAGE, *native.configure(PLAN, folder, few_cases))
+        stand_ins = [HERE / name for name in ("script.c", "wire.c", "dma.c", "../stand_in.c")]
+        fuzzer._compile(device, *stand_ins)
+        fuzzer._compile(folder, HERE / "target.c", HERE / "mutator.c")
+        fuzzer._link()
+        return fuzzer
+
+    def with_bug(self, folder, name, right, wrong):
+        """A copy in which the firmware's file `name` says `wrong` for `right`."""
+        source = (FIRMWARE / name).read_text()
+        assert source.count(right) == 1
+        copy = Fuzzer(shutil.copytree(self.folder, folder / "planted"))
+        (copy.folder / name).write_text(source.replace(right, wrong))
+        copy._compile(copy.folder / "device", *COVERAGE, copy.folder / name)
+        copy._link()
+        return copy
+
+    def run(self, folder, seed, runs):
+        """Returns the log. That and any failing script are left in `folder`."""
+        corpus = folder / "corpus"
+        corpus.mkdir()
+        for number, steps in enumerate(sessions(PLAN)):
+            (corpus / f"{number:03}").write_bytes(b"".join(steps))
+        options = {"seed": seed, "runs": runs, "max_len": 1024, "len_control": 0, "reload": 0}
+        options |= {"timeout": SECONDS_FOR_AN_ENDLESS_LOOP, "detect_leaks": 0}
+        command = [self.folder / "fuzz", *(f"-{k}={v}" for k, v in options.items()), corpus]
+        process = subprocess.run(command, cwd=folder, stderr=subprocess.PIPE, errors="replace")
+        (folder / "fuzz.log").write_text(process.stderr)
+        return process.stderr
+
+    def _compile(self, into, *arguments):
+        flags = [*native.FLAGS, *native.SANITIZERS, f"-I{self.folder}", f"-I{FIRMWARE}"]
+        command = ["clang", *flags, "-Dmain=firmware_main", "-c", *arguments]
+        subprocess.run(command, cwd=into, check=True)
+
+    def _link(self):
+        objects = sorted(path.relative_to(self.folder) for path in self.folder.rglob("*.o"))
+        flags = [*native.SANITIZERS, "-fsanitize=fuzzer", f"-Wl,-T,{HERE / 'state.ld'}"]
+        subprocess.run(
+            ["clang", *flags, *objects, "-lz", "-o", "fuzz"], cwd=self.folder, check=True
+        )

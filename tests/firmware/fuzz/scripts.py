@@ -1,0 +1,118 @@
+"""The scripts that fuzzing starts from: sessions of well-behaved hosts. script.c has the format."""
+
+import struct
+from enum import IntEnum, IntFlag
+
+from hashsoc.gateware.family import Construction
+from hashsoc.gateware.link.wire import Argument, Option, Request
+from hashsoc.host.frames import pack_options
+
+Action = IntEnum("Action", "SEND FORGE TYPE SILENCE CONGEST JAM", start=0)
+Flag = IntFlag("Flag", "SECRET DAMAGED NO_ACK AT_REST OWNERS_ID")
+SERIAL, REMOTE, OTHER_PORT, OTHER_COMPUTER = range(4)
+
+
+def step(action, kind=0, tag=0, value=0, flags=0, who=0, text=b""):
+    fields = struct.pack("<4BH2B", action, flags, kind, tag, value or 8 * len(text), who, 1)
+    return fields + text + bytes(-len(text) % len(fields))
+
+
+def send(kind, tag=0, bits=0, flags=0):
+    return step(Action.SEND, kind, tag, bits, flags)
+
+
+def hello(who, connection=0xFF00):
+    return step(Action.FORGE, Request.HELLO, 0, connection, Flag.AT_REST, who)
+
+
+def connect(who):
+    return hello(who) + send(Request.POLL, flags=Flag.AT_REST)
+
+
+def request(kind, tag, options, flags=0):
+    return step(Action.SEND, kind, tag, flags=flags, text=pack_options(options))
+
+
+def typed(text):
+    return step(Action.TYPE, flags=Flag.AT_REST, text=text)
+
+
+def tree(leaf, fanout, height):
+    return {Option.TREE: leaf | fanout << 8 | height << 16}
+
+
+def arguments(*names):
+    return {Option.ARGUMENTS: sum(1 << name for name in names)}
+
+
+def recipes(engine):
+    """Options that the engine takes."""
+    yield {}
+    construction = engine.algorithms[-1].construction
+    if engine.algorithms[-1].has_hmac:
+        yield arguments(Argument.KEY)
+    if engine.salt:
+        yield arguments(Argument.SALT)
+        yield arguments(Argument.SALT, Argument.KEY)
+    if construction != Construction.PADDED:
+        yield {Option.OUTPUT_BITS: 3001}
+    if construction == Construction.UBI:
+        yield arguments(*list(Argument)[1:])
+        yield tree(1, 1, 255) | arguments(Argument.KEY)
+        yield tree(2, 3, 3)
+        yield tree(1, 2, 9) | {Option.TREE_TO: 4, Option.TREE_OFFSET: 2**20}
+        yield tree(1, 1, 255) | {Option.TREE_FROM: 2}
+    if engine.tree:
+        yield tree(1, 1, 9) | {Option.TREE_IN_HARDWARE: 1}
+
+
+def message(engine, options, tag, flags=0):
+    """Its steps, one by one."""
+    block = 8 * engine.algorithms[-1].block_bytes
+    steps = [request(Request.OPEN, tag, options, flags)]
+    for argument in Argument:
+        if not options.get(Option.ARGUMENTS, 0) >> argument & 1:
+            continue
+        if argument == Argument.KEY and tag:
+            steps.append(send(Request.ARGUMENT, tag, block))
+        steps.append(send(Request.ARGUMENT_END, tag, 8 * (engine.core.salt_bytes or 5)))
+    tail = block if Option.TREE_FROM in options else block - 3
+    return [*steps, send(Request.DATA, tag, 5 * block), send(Request.END, tag, tail)]
+
+
+def sessions(plan):
+    for index, engine in enumerate(plan.engines):
+        choice = {Option.ENGINE: index, Option.ALGORITHM: len(engine.algorithms) - 1}
+        for recipe in recipes(engine):
+            secret = message(engine, choice | recipe, 1, Flag.SECRET)
+            plain = message(engine, choice | recipe, 0)
+            later = message(engine, choice, 1, Flag.AT_REST)
+            yield [connect(index % 2), *secret, *plain, *later]
+            if not recipe.keys() & {Option.ARGUMENTS, Option.OUTPUT_BITS, Option.TREE_TO}:
+                sizes = {Option.BENCH_BYTES: 640, Option.BENCH_MESSAGES: 3, Option.BENCH_FIRST: 7}
+                yield [connect(SERIAL), request(Request.BENCH, 255, choice | recipe | sizes)]
+        yield from mishaps(engine, index, choice)
+    yield [connect(SERIAL), *[send(Request.DESCRIBE, 255)] * 2]
+    yield [typed(b"help\r\n info\nSelfTest\rip\rip 10.0.0.7\rip 300.1\rnonsense\b\x7f\r")]
+    yield [connect(REMOTE), typed(b"selftest\r"), step(Action.SILENCE, value=2000), typed(b"ip\r")]
+
+
+def mishaps(engine, index, choice):
+    keyed = arguments(Argument.KEY) if engine.algorithms[-1].has_hmac or engine.chains_calls else {}
+    *unfinished, end = message(engine, choice | keyed, 1, Flag.SECRET)
+    plain = message(engine, choice, 0, Flag.AT_REST)
+    others = [Request.DESCRIBE, Request.STATUS, Request.SELFTEST, Request.RESEND, Request.GOODBYE]
+    events = [
+        [end, *(send(kind, 255, flags=Flag.AT_REST) for kind in others), connect(SERIAL)],
+        [
+            send(Request.CANCEL, 1),
+            step(Action.CONGEST, tag=9),
+            send(Request.END, 1, 99, Flag.DAMAGED),
+        ],
+        [hello(OTHER_COMPUTER, 5), step(Action.SILENCE, value=5000), connect(OTHER_PORT)],
+        [step(Action.FORGE, Request.END, 1, 8, Flag.OWNERS_ID, OTHER_PORT), hello(REMOTE, 6)],
+        [hello(REMOTE, 7), send(Request.STATUS), send(Request.STATUS)],
+        [step(Action.JAM, tag=index), end],
+    ]
+    for event in events:
+        yield [connect(REMOTE), *unfinished, *event, *plain]

@@ -1,0 +1,51 @@
+"""The firmware under libFuzzer; fuzz/fuzz.h says how."""
+
+import sys
+
+import pytest
+
+from tests.firmware.fuzz.fuzzer import Fuzzer
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs an ELF linker script")
+
+
+@pytest.fixture(scope="module")
+def fuzzer(tmp_path_factory):
+    return Fuzzer.build(tmp_path_factory.mktemp("fuzzer"))
+
+
+@pytest.mark.parametrize(
+    ("seed", "runs"), [(1, 4000), pytest.param(2, 300_000, marks=pytest.mark.soak)]
+)
+def test_no_script_breaks_a_rule(fuzzer, tmp_path, seed, runs):
+    log = fuzzer.run(tmp_path, seed, runs)
+    assert f"Done {runs} runs" in log, f"see {tmp_path}\n{log[-6000:]}"
+
+
+def bug(name, right, wrong, complaint, marks=pytest.mark.full):
+    return pytest.param(name, right, wrong, complaint, marks=marks, id=name)
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "complaint"),
+    [
+        bug(
+            "padding.c",
+            "clear(&tail, (whole & ~3u) + 4, size)",
+            "clear(&tail, 0, 0)",
+            "depends on another",
+            marks=(),
+        ),
+        bug("options.c", "within(value, ENGINE_COUNT - 1)", "REFUSAL_NONE", "out of bounds"),
+        bug("console.c", "line_length < sizeof line - 1", "line_length < 99", "out of bounds"),
+        bug("ring.c", " && !records[oldest % RECORDS].payload.users", "", "only its message's"),
+        bug("skein.c", "block_address(message, 1)", "block_address(message, 3)", "own place"),
+        bug("tree.c", "tree->parents_wait |= !lane;", "", "every ended message is answered"),
+        bug(
+            "link.c", "connection && peer_equals(&notice->peer, &host)", "connection", "owner keeps"
+        ),
+    ],
+)
+def test_a_planted_bug_is_found(fuzzer, tmp_path, name, right, wrong, complaint):
+    log = fuzzer.with_bug(tmp_path, name, right, wrong).run(tmp_path, seed=1, runs=30_000)
+    assert complaint in log, f"see {tmp_path}"
