@@ -1,0 +1,41 @@
+"""The deframer writes only to free space."""
+
+from migen import C, Cat, If, Signal
+
+from hashsoc.gateware.link import deframer
+from tests.proofs.prover import Proof
+
+GRANULE = 8
+
+
+class Deframer(Proof):
+    """For any words at all. The firmware frees any part of what is in use, at any time, and
+    empties the ring when it sets the connection."""
+
+    module = deframer
+    ring_bytes, slack = 32, 16  # So small that a mutant goes wrong within two frames.
+    mutations = (
+        ("C(ring_bytes, 33)", "C(ring_bytes + granule, 33)"),
+        ("taken & in_payload & wanted | accept", "taken & in_payload | accept"),
+    )
+
+    def watch(self, module):
+        design = module.Deframer(self.ring_bytes, GRANULE, self.slack, Signal(name="millisecond"))
+        self.submodules.design = design
+        head, tail, writes = design.head.status, design.tail.storage, design.writes
+        used = self.wire("in_use", head - tail, 32)
+        freed = Signal(max=self.ring_bytes + 1, name="freed")
+        self.sync += If(
+            design.connection.re, tail.eq(Cat(C(0, 3), design.connection.storage[3:]))
+        ).Elif(freed <= used, tail.eq(tail + freed))
+        self.claim(used <= self.ring_bytes)
+        self.lemma(head[:3] == 0)
+
+        # A write comes out a cycle after it was decided.
+        bits = len(writes.address)
+        start, length = self.delay("start", tail, bits), self.delay("length", used, bits + 1)
+        self.claim(self.wire("distance", writes.address - start, bits) >= length, when=writes.valid)
+
+
+class WholeRing(Deframer):
+    ring_bytes, slack = 65536, 80

@@ -1,0 +1,31 @@
+"""Each proof holds for all time on the real design, and fails on each of its mutants."""
+
+import pytest
+
+from tests.proofs import dma, ring, turns
+from tests.proofs.prover import prove, search_mutants
+
+PROOFS = [
+    turns.RoundRobin,
+    turns.PacketMerger,
+    dma.LaneQueues,
+    dma.Walker,
+    dma.Results,
+    ring.Deframer,
+]
+
+# Designs are built outside the assertions, or Migen would name signals after pytest's variables.
+
+
+@pytest.mark.parametrize("proof", [*PROOFS, pytest.param(ring.WholeRing, marks=pytest.mark.full)])
+def test_the_real_design_is_proved(proof, tmp_path):
+    verdict = prove(proof, tmp_path)
+    assert verdict == "proved", f"see {tmp_path}"
+
+
+@pytest.mark.parametrize(
+    "proof", [PROOFS[0], *(pytest.param(proof, marks=pytest.mark.full) for proof in PROOFS[1:])]
+)
+def test_every_mutant_is_refuted(proof, tmp_path):
+    verdicts = search_mutants(proof, tmp_path)
+    assert set(verdicts) == {"refuted"}, f"see {tmp_path}"
