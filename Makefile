@@ -11,7 +11,7 @@ UV ?= uv
 DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 
-.PHONY: help setup demo lint format test test-full bitstream tree-plots lock clean
+.PHONY: help setup demo lint format test test-full bitstream boards tree-plots lock clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-10s %s\n", $$1, $$2 }'
@@ -50,6 +50,9 @@ tree-plots: setup ## Measure Skein's tree mode on 1 to 8 simulated cores, and pl
 
 bitstream: setup ## Build a bitstream; BOARD= and PROFILE= choose it
 	$(BIN)/hashsoc build $(BOARD) --profile $(PROFILE)
+
+boards: setup ## Build every board, or BOARDS='BOARD[:VARIANT[:PROFILE]] ...', into bench/boards.csv
+	$(BIN)/python -m hashsoc.bench.boards $(BOARDS)
 
 lock: ## Bring requirements.lock in line with pyproject.toml (needs uv)
 	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

@@ -39,6 +39,7 @@ class Board:
     """Makes LiteEth's PHY on the platform."""
     clocks: Mapping[str, float] = field(default_factory=dict)
     """MHz by engine, where its family's figure does not hold on this board."""
+    ethernet_mhz: float = 125
 
     def engines(self, variant: str, profile: str) -> tuple[str, ...]:
         default = PARTS[variant].default or self.profiles["default"]

@@ -2,14 +2,12 @@
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from hashsoc.boards import fit, records
-from hashsoc.boards.design import choose_design
-from hashsoc.soc import ecp5, tools
-
-ETHERNET_MHZ = 125
+from hashsoc.boards.design import Design, choose_design
+from hashsoc.soc import ecp5, tools, yowasp
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,10 @@ class BuildReport:
     utilisation: dict[str, ecp5.Usage]
     clocks: dict[str, ecp5.Timing]
     ip: str | None = None
+    stage: str = "routed"
+    build_id: str = ""
+    tools: dict[str, str] = field(default_factory=dict)
+    """Versions by name."""
 
 
 def build(
@@ -41,14 +43,12 @@ def build(
     `clocks` gives MHz by engine name, and `seconds` limits each run of a tool.
     """
     design, notify = choose_design(board, variant, profile, engines, ip, clocks), notify or _quiet
-    target, plan = design.board, design.plan
     fit.check_estimate(design, notify)
 
     tools.require_litex()
-    from hashsoc.boards.top import generate_for_board
-    from hashsoc.soc.generate import TOP
+    from hashsoc.soc.generate import BUILD_ID, TOP
 
-    output = (output or Path("build", target.name)).absolute()
+    output = (output or Path("build", design.board.name)).absolute()
     bitstream, work = output / f"{TOP}.bit", output / f"{TOP}-work"
     try:
         bitstream.unlink(missing_ok=True)
@@ -57,29 +57,35 @@ def build(
     except OSError as error:
         raise tools.ToolError(f"cannot build in {output}: {error.strerror}") from error
 
-    platform = target.platform(design.variant)
-    generate_for_board(target, platform, plan, work)
-    names = [engine.name for engine in plan.engines]
-    hz = {"cpu": plan.cpu_hz, "dma": plan.dma_hz} | dict(zip(names, plan.engine_hz, strict=True))
-    mhz = {name: value / 1e6 for name, value in hz.items()}
-    mhz |= {"ethernet": ETHERNET_MHZ} if plan.ip else {}
+    device = write_sources(design, work)
     seeds = list(dict.fromkeys([*records.good_seeds(design), *ecp5.SEEDS]))
-    routed = ecp5.implement(work, TOP, platform.device, mhz, notify, seeds, seconds)
+    routed = ecp5.implement(work, TOP, device, design.mhz, notify, seeds, seconds)
 
     built = (work / bitstream.name).read_bytes()
     (work / bitstream.name).unlink()
     utilisation = fit.check_usage(design, routed.utilisation)
     bitstream.write_bytes(built)
     return BuildReport(
-        target.name,
+        design.board.name,
         design.variant,
-        names,
+        [engine.name for engine in design.plan.engines],
         bitstream,
         routed.seed,
         utilisation,
         routed.clocks,
-        plan.ip,
+        design.plan.ip,
+        build_id=(work / BUILD_ID).read_text(),
+        tools=yowasp.versions(),
     )
+
+
+def write_sources(design: Design, folder: Path) -> str:
+    """Verilog, constraints and the ROM's image. Returns the FPGA's full part number."""
+    from hashsoc.boards.top import generate_for_board
+
+    platform = design.board.platform(design.variant)
+    generate_for_board(design.board, platform, design.plan, folder)
+    return platform.device
 
 
 def _quiet(_: str) -> None:

@@ -33,6 +33,15 @@ class Design:
     def part(self) -> Part:
         return PARTS[self.variant]
 
+    @property
+    def mhz(self) -> dict[str, float]:
+        """Of `cpu`, `dma`, each engine and any `ethernet`."""
+        plan = self.plan
+        hz = {"cpu": plan.cpu_hz, "dma": plan.dma_hz}
+        hz |= {engine.name: hz for engine, hz in zip(plan.engines, plan.engine_hz, strict=True)}
+        mhz = {name: value / 1e6 for name, value in hz.items()}
+        return mhz | ({"ethernet": self.board.ethernet_mhz} if plan.ip else {})
+
 
 def choose_design(
     board: str,

@@ -147,7 +147,7 @@ def implement(
             yowasp.run("ecppack", ["--compress", f"{top}.config", f"{top}.bit"], folder, "ecppack")
             return routed
         notify(problem := routed.misses)
-    raise tools.ToolError(f"timing is not met after {len(seeds)} seeds: {problem}")
+    raise tools.TimingMissed(f"timing is not met after {len(seeds)} seeds: {problem}")
 
 
 def _netlist(folder: Path, top: str, notify: Notify, seconds: float) -> Path:

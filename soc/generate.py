@@ -19,6 +19,7 @@ from hashsoc.soc.plan import Plan
 from hashsoc.soc.soc import HashSoC
 
 TOP = "hashsoc"
+BUILD_ID = "build_id.txt"
 FIRMWARE = Path(firmware.__file__).parent
 C_FLAGS = [
     *("-std=c11", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-nostdlib"),
@@ -44,6 +45,7 @@ def generate(soc: HashSoC, plan: Plan, folder: Path, write_verilog: Callable[[],
 
     sources = sorted(path for path in FIRMWARE.rglob("*.*") if path.suffix not in (".py", ".pyc"))
     build_id = fingerprint([repr(plan), *sorted(folder.glob("*.v")), *sources])[:12]
+    (folder / BUILD_ID).write_text(build_id)
     image = _compile_firmware(soc, plan, build_id, folder / "firmware")
     words = struct.iter_unpack("<I", image.ljust(soc.bus.regions["rom"].size, b"\0"))
     (folder / f"{TOP}_rom.init").write_text("".join(f"{word:08x}\n" for (word,) in words))

@@ -25,6 +25,10 @@ class TimedOut(ToolError):
     """A program was ended at its time limit."""
 
 
+class TimingMissed(ToolError):
+    """No seed gave a routing that meets timing."""
+
+
 @dataclass(frozen=True)
 class Tool:
     names: tuple[str, ...]

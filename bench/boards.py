@@ -1,0 +1,119 @@
+"""Builds boards and records the figures in boards.csv: `python -m hashsoc.bench.boards`."""
+
+import csv
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from hashsoc.boards.board import all_boards, find_board
+from hashsoc.boards.build import BuildReport, build
+from hashsoc.boards.design import Design, choose_design
+from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.gateware.family import Engine
+from hashsoc.host import terminal
+from hashsoc.soc import tools
+
+RECORD = Path(__file__).with_name("boards.csv")
+KEY = ("board", "variant", "profile")
+RESOURCES = ("luts", "flip_flops", "block_rams")
+COLUMNS = (
+    *KEY,
+    *("stage", "timing_met", *RESOURCES, "seed"),
+    *("clocks_mhz", "achieved_mhz", "engines", "mbit_s", "tools"),
+)
+KECCAK_BLOCK_BITS = 1088
+"""Of its many rates, the one that the papers compare."""
+
+Row = dict[str, object]
+
+
+def designs(names: Sequence[str]) -> Iterator[Design]:
+    """For each `BOARD[:VARIANT[:PROFILE]]`. A board alone stands for all its variants."""
+    for name in names or all_boards():
+        board, _, rest = name.partition(":")
+        variant, _, profile = rest.partition(":")
+        for each in [variant] if variant else find_board(board).variants:
+            yield choose_design(board, each, profile or None)
+
+
+def mbit_s(engine: Engine, mhz: float) -> float:
+    block_bits = KECCAK_BLOCK_BITS if engine.core.name == "keccak" else 8 * engine.block_bytes
+    return block_bits * engine.lanes * mhz / engine.cycles_per_block
+
+
+def describe(design: Design, report: BuildReport | None) -> Row:
+    """Without a report, the row says that no seed met timing."""
+    engines = design.plan.engines
+    row: Row = {
+        "board": design.board.name,
+        "variant": design.variant,
+        "profile": design.profile,
+        "stage": report.stage if report else "failed",
+        "timing_met": "true" if report and report.bitstream else "false",
+        "clocks_mhz": _pairs({name: round(mhz, 2) for name, mhz in design.mhz.items()}),
+        "engines": " ".join(engine.name for engine in engines),
+    }
+    if report:
+        row |= {name: report.utilisation[name].used for name in RESOURCES}
+        row |= {
+            "seed": report.seed,
+            "achieved_mhz": _pairs({name: t.achieved_mhz for name, t in report.clocks.items()}),
+            "mbit_s": round(sum(mbit_s(engine, design.mhz[engine.name]) for engine in engines)),
+            "tools": _pairs(report.tools),
+        }
+    return row
+
+
+def record(row: Row, path: Path) -> None:
+    """Replaces that design's row. The file is read anew, as builds may run side by side."""
+    rows = [*csv.DictReader(path.read_text().splitlines() if path.exists() else []), row]
+    latest = {tuple(str(each[column]) for column in KEY): each for each in rows}
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(latest[key] for key in sorted(latest))
+
+
+def measure(design: Design, path: Path, seconds: float) -> bool:
+    """Whether it went as far as the installed tools go."""
+    name = f"{design.board.name}-{design.variant}-{design.profile}"
+    try:
+        report = build(
+            design.board.name,
+            variant=design.variant,
+            profile=design.profile,
+            output=Path("build", "boards", name),
+            notify=lambda message: terminal.say(f"{name}: {message}"),
+            seconds=seconds,
+        )
+    except (tools.ToolError, CatalogueError) as error:
+        terminal.say(f"{name}: {error}")
+        if isinstance(error, tools.TimingMissed):
+            record(describe(design, None), path)
+        return False
+    record(describe(design, report), path)
+    terminal.write(f"{name}: {report.stage}, {report.utilisation['luts'].used:,} LUTs")
+    return True
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = ArgumentParser(description="Build boards, and record their figures.")
+    parser.add_argument("names", nargs="*", metavar="BOARD[:VARIANT[:PROFILE]]")
+    parser.add_argument("-o", "--output", type=Path, default=RECORD, metavar="FILE.csv")
+    parser.add_argument("--time-limit", type=int, default=120, metavar="MINUTES")
+    options = parser.parse_args(arguments)
+    try:
+        chosen = list(designs(options.names))
+    except CatalogueError as error:
+        parser.error(str(error))
+    done = [measure(design, options.output, 60 * options.time_limit) for design in chosen]
+    return 0 if all(done) else 1
+
+
+def _pairs(values: Mapping[str, object]) -> str:
+    return " ".join(f"{name}={value}" for name, value in values.items())
+
+
+if __name__ == "__main__":
+    sys.exit(main())

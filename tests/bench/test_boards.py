@@ -1,0 +1,67 @@
+"""The record of builds, with a stand-in for the build."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+from hashsoc.bench import boards
+from hashsoc.boards import records
+from hashsoc.boards.build import BuildReport
+from hashsoc.boards.design import choose_design
+from hashsoc.gateware.catalogue import find_engine
+from hashsoc.soc import tools
+from hashsoc.soc.ecp5 import Timing, Usage
+
+
+@pytest.fixture
+def run(monkeypatch, tmp_path):
+    """Every build meets `fate`: a seed, or an exception. Gives the status, and rows by variant."""
+
+    def run(fate, *names):
+        def build(board, variant, **_):
+            if isinstance(fate, Exception):
+                raise fate
+            usage = {name: Usage(i, 9) for i, name in enumerate(boards.RESOURCES, 1)}
+            return BuildReport(board, variant, [], Path("x"), fate, usage, {"cpu": Timing(50, 66)})
+
+        monkeypatch.setattr(boards, "build", build)
+        status = boards.main([*names, "-o", str(tmp_path / "boards.csv")])
+        with (tmp_path / "boards.csv").open() as file:
+            return status, {row["variant"]: row for row in csv.DictReader(file)}
+
+    return run
+
+
+def test_a_build_replaces_its_own_row_only(run):
+    run(1, "ulx3s")
+    status, rows = run(3, "ULX3S:12f:default")
+    assert status == 0
+    assert {name: row["seed"] for name, row in rows.items()} == {"12F": "3", "45F": "1", "85F": "1"}
+    row, mhz = rows["12F"], choose_design("ulx3s", "12F").mhz["sha256:x1"]
+    assert (row["stage"], row["timing_met"], row["block_rams"]) == ("routed", "true", "3")
+    assert row["clocks_mhz"].startswith("cpu=50.0 dma=")
+    assert (row["achieved_mhz"], row["mbit_s"]) == ("cpu=66", str(round(512 * mhz / 65)))
+
+
+def test_a_miss_is_recorded_but_a_missing_tool_leaves_the_row(run, monkeypatch):
+    run(3, "ulx3s")
+    run(tools.ToolError("no gcc"), "ulx3s:12F")
+    status, rows = run(tools.TimingMissed("slow"), "ulx3s:45F")
+    assert status == 1
+    monkeypatch.setattr(records, "_rows", lambda _: rows.values())
+    seeds = {v: records.good_seeds(choose_design("ulx3s", v)) for v in ("12F", "45F")}
+    assert seeds == {"12F": [3], "45F": []}
+
+
+def test_a_wrong_name_is_refused_before_any_build(run, tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        run(1, "ulx3s", "ulx3s:99F")
+    assert "unknown variant '99F'" in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_rates_count_lanes_and_keccak_at_1088_bits():
+    assert boards.mbit_s(find_engine("cubehash:x1-par4"), 100) == 256 * 4 * 100 / 16
+    keccak = find_engine("keccak:x1")
+    assert boards.mbit_s(keccak, keccak.cycles_per_block) == 1088
