@@ -6,15 +6,16 @@ C_FILES = $(shell find $(PACKAGES) tests -name '*.[ch]' -o -name '*.cpp')
 JOBS ?= 2
 BOARD ?= ulx3s
 PROFILE ?= default
+DESIGN = $(BOARD) --profile $(PROFILE) $(if $(VARIANT),--variant $(VARIANT))
 UV ?= uv
 
 DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 
-.PHONY: help setup demo lint format test test-full bitstream boards tree-plots lock clean
+.PHONY: help setup demo lint format test test-full test-netlist bitstream flash selftest boards tree-plots lock clean
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-10s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'
 
 setup: ## Install what is missing, and leave the command at .venv/bin/hashsoc
 	@scripts/setup.sh
@@ -45,11 +46,20 @@ test: lint ## Lint, then run the tests
 test-full: setup ## Run the tests, with every architecture and every official case
 	$(BIN)/pytest -n $(JOBS) -m 'full or not full'
 
+test-netlist: setup ## Simulate a board's synthesised netlist, and run its self-test
+	$(BIN)/pytest -m full tests/boards/test_netlist.py
+
 tree-plots: setup ## Measure Skein's tree mode on 1 to 8 simulated cores, and plot it
 	$(BIN)/python -m hashsoc.bench.tree_speedup
 
-bitstream: setup ## Build a bitstream; BOARD= and PROFILE= choose it
-	$(BIN)/hashsoc build $(BOARD) --profile $(PROFILE)
+bitstream: setup ## Build a bitstream; BOARD=, VARIANT= and PROFILE= choose it
+	$(BIN)/hashsoc build $(DESIGN)
+
+flash: setup ## Build it if need be, load it and run the self-test; takes the same
+	$(BIN)/hashsoc flash $(DESIGN)
+
+selftest: setup ## Run the self-test on the attached BOARD=, or else on the default device
+	$(BIN)/hashsoc selftest $(if $(filter-out file,$(origin BOARD)),--board $(BOARD))
 
 boards: setup ## Build every board, or BOARDS='BOARD[:VARIANT[:PROFILE]] ...', into bench/boards.csv
 	$(BIN)/python -m hashsoc.bench.boards $(BOARDS)

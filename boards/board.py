@@ -8,9 +8,12 @@ from typing import Any, TypeVar
 
 from hashsoc import boards
 from hashsoc.boards.parts import PARTS
+from hashsoc.boards.usb import Bridge
 from hashsoc.gateware.catalogue import CatalogueError
 
 T = TypeVar("T")
+NEED_LITEX = ("clocks", "clocks_artix7", "top")
+"""These modules are no boards, and someone who only flashes could not import them."""
 
 
 def user_leds(platform: Any) -> Sequence[Any]:
@@ -40,6 +43,12 @@ class Board:
     clocks: Mapping[str, float] = field(default_factory=dict)
     """MHz by engine, where its family's figure does not hold on this board."""
     ethernet_mhz: float = 125
+    reference_mhz: float | None = None
+    """Of the domain `reference`, for an Artix-7's PHY that needs a clock of its own."""
+    cables: tuple[str, ...] = ()
+    """openFPGALoader's options, for each revision. `{variant}` is spelt as in `a7_35t`."""
+    bridges: tuple[Bridge, ...] = ()
+    """What carries its serial port over USB."""
 
     def engines(self, variant: str, profile: str) -> tuple[str, ...]:
         default = PARTS[variant].default or self.profiles["default"]
@@ -47,8 +56,8 @@ class Board:
 
 
 def all_boards() -> dict[str, Board]:
-    modules = pkgutil.iter_modules(boards.__path__, f"{boards.__name__}.")
-    found = [getattr(import_module(module.name), "BOARD", None) for module in modules]
+    names = [m.name for m in pkgutil.iter_modules(boards.__path__) if m.name not in NEED_LITEX]
+    found = [getattr(import_module(f"{boards.__name__}.{name}"), "BOARD", None) for name in names]
     return {board.name: board for board in found if board}
 
 

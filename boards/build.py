@@ -2,12 +2,17 @@
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hashsoc.boards import fit, records
 from hashsoc.boards.design import Design, choose_design
-from hashsoc.soc import ecp5, tools, yowasp
+from hashsoc.soc import artix7, ecp5, openxc7, tools, vivado, yowasp
+
+NO_ARTIX7_TOOLS = (
+    "an Artix-7 is routed by openXC7 (https://github.com/openXC7/toolchain-installer) or Vivado; "
+    "install one, and put nextpnr-xilinx or vivado on the PATH"
+)
 
 
 @dataclass(frozen=True)
@@ -15,12 +20,13 @@ class BuildReport:
     board: str
     variant: str
     engines: list[str]
-    bitstream: Path
-    seed: int
-    utilisation: dict[str, ecp5.Usage]
-    clocks: dict[str, ecp5.Timing]
+    bitstream: Path | None = None
+    seed: int | None = None
+    utilisation: dict[str, ecp5.Usage] = field(default_factory=dict)
+    clocks: dict[str, ecp5.Timing] = field(default_factory=dict)
     ip: str | None = None
     stage: str = "routed"
+    """Or `synthesised`, with no bitstream, where nothing can route an Artix-7."""
     build_id: str = ""
     tools: dict[str, str] = field(default_factory=dict)
     """Versions by name."""
@@ -45,6 +51,7 @@ def build(
     design, notify = choose_design(board, variant, profile, engines, ip, clocks), notify or _quiet
     fit.check_estimate(design, notify)
 
+    toolchain = artix7_toolchain() if design.part.artix7 else None
     tools.require_litex()
     from hashsoc.soc.generate import BUILD_ID, TOP
 
@@ -58,25 +65,43 @@ def build(
         raise tools.ToolError(f"cannot build in {output}: {error.strerror}") from error
 
     device = write_sources(design, work)
+    report = BuildReport(
+        design.board.name,
+        design.variant,
+        [engine.name for engine in design.plan.engines],
+        ip=design.plan.ip,
+        build_id=(work / BUILD_ID).read_text(),
+    )
     seeds = list(dict.fromkeys([*records.good_seeds(design), *ecp5.SEEDS]))
-    routed = ecp5.implement(work, TOP, device, design.mhz, notify, seeds, seconds)
+    if not design.part.artix7:
+        routed = ecp5.implement(work, TOP, device, design.mhz, notify, seeds, seconds)
+    elif toolchain:
+        routed = artix7.implement(toolchain, work, TOP, device, design.mhz, notify, seeds, seconds)
+    else:
+        used = artix7.count(artix7.netlist(work, TOP, notify, seconds))
+        usage = fit.check_usage(design, {name: ecp5.Usage(n, 0) for name, n in used.items()})
+        versions = {"yosys": yowasp.versions()["yosys"]}
+        return replace(report, utilisation=usage, stage="synthesised", tools=versions)
 
     built = (work / bitstream.name).read_bytes()
     (work / bitstream.name).unlink()
     utilisation = fit.check_usage(design, routed.utilisation)
     bitstream.write_bytes(built)
-    return BuildReport(
-        design.board.name,
-        design.variant,
-        [engine.name for engine in design.plan.engines],
-        bitstream,
-        routed.seed,
-        utilisation,
-        routed.clocks,
-        design.plan.ip,
-        build_id=(work / BUILD_ID).read_text(),
-        tools=yowasp.versions(),
+    return replace(
+        report,
+        bitstream=bitstream,
+        seed=routed.seed,
+        utilisation=utilisation,
+        clocks=routed.clocks,
+        tools=toolchain.versions() if toolchain else yowasp.versions(),
     )
+
+
+def artix7_toolchain() -> artix7.Toolchain | None:
+    """Vivado if both are installed."""
+    if shutil.which(vivado.PROGRAM):
+        return vivado.Vivado()
+    return openxc7.OpenXC7() if shutil.which(openxc7.NEXTPNR) else None
 
 
 def write_sources(design: Design, folder: Path) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 from hashsoc.boards.board import Board
 from hashsoc.boards.parts import PROFILES
 from hashsoc.boards.phys import ecp5_rgmii
+from hashsoc.boards.usb import DAPLINK
 
 
 def platform(variant: str) -> Any:
@@ -23,5 +24,7 @@ BOARD = Board(
     leds=lambda platform: [platform.request("user_led_n")],
     lit=0,
     ethernet=ecp5_rgmii(tx_delay=0),
+    cables=("-b colorlight-i5",),
+    bridges=(DAPLINK,),
     baud=115_200,  # How fast the carrier's DAPLink can go is not known.
 )

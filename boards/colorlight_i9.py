@@ -12,4 +12,10 @@ def platform(variant: str) -> Any:
     return colorlight_i5.Platform(board="i9", revision="7.2")
 
 
-BOARD = replace(colorlight_i5.BOARD, name="colorlight-i9", platform=platform, variants=("45F",))
+BOARD = replace(
+    colorlight_i5.BOARD,
+    name="colorlight-i9",
+    platform=platform,
+    variants=("45F",),
+    cables=("-b colorlight-i9",),
+)

@@ -14,6 +14,8 @@ from hashsoc.soc.plan import Plan, choose_clocks, find_engines
 VCO_HZ = 550_000_000
 """Every clock is this over a whole number: 110, 91.7, 78.6, 68.8, 61.1, 55, 50 MHz and so on."""
 CLOCK_RANGE_MHZ = (5, 275)
+ARTIX7_CLOCK_RANGE_MHZ = (9, 275)
+"""Its VCO runs twice as fast, and is divided by 128 at most."""
 
 
 def achievable_hz(mhz: float) -> int:
@@ -65,7 +67,9 @@ def choose_design(
     )
 
     usual = {e.name: target.clocks.get(e.name, e.architecture.mhz) for e in chosen}
-    mhz = choose_clocks({"dma": target.dma_mhz} | usual, clocks or {}, CLOCK_RANGE_MHZ)
+    limits = ARTIX7_CLOCK_RANGE_MHZ if part.artix7 else CLOCK_RANGE_MHZ
+    usual = {name: max(value, limits[0]) for name, value in usual.items()}
+    mhz = choose_clocks({"dma": target.dma_mhz} | usual, clocks or {}, limits)
     plan = Plan(
         target.name,
         chosen,

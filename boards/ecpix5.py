@@ -5,6 +5,7 @@ from typing import Any
 from hashsoc.boards.board import Board
 from hashsoc.boards.parts import PROFILES
 from hashsoc.boards.phys import ecp5_rgmii
+from hashsoc.boards.usb import FT2232H, FT4232H
 
 
 def platform(variant: str) -> Any:
@@ -29,4 +30,6 @@ BOARD = Board(
     lit=0,
     ethernet=ecp5_rgmii(rx_delay=0),
     cpu_mhz=62,
+    cables=("-b ecpix5", "-c ft4232"),  # The second is ecpix5_r03, which Debian 12 does not know.
+    bridges=(FT2232H, FT4232H),
 )

@@ -13,6 +13,8 @@ SOC_LUTS = {"small": 6000, "standard": 7000}
 ETHERNET_LUTS = 3000
 CHANNEL_LUTS = 1000
 """The DMA's share of each engine."""
+ARTIX7_SHARE = 0.5
+"""Of that count, at least: its LUTs have six inputs where the ECP5's have four."""
 BLOCK_RAM_BYTES = 2048
 
 
@@ -24,6 +26,7 @@ def check_estimate(design: Design, notify: Callable[[str], None]) -> None:
         luts += CHANNEL_LUTS + recorded.get(engine.name, recorded.get(bare, 0) * engine.units)
         if bare not in recorded:
             notify(f"{bare} has not been measured, so the estimate leaves it out")
+    luts = int(luts * ARTIX7_SHARE) if part.artix7 else luts
     rams = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
     _refuse_beyond(
         design, "about", {"LUTs": (luts, part.luts), "block RAMs": (rams, part.block_rams)}
@@ -37,7 +40,10 @@ def check_usage(design: Design, usage: dict[str, Usage]) -> dict[str, Usage]:
     rams = Usage(usage["block_rams"].used, design.part.block_rams)
     needs = {"LUTs": (luts.used, luts.available), "block RAMs": (rams.used, rams.available)}
     _refuse_beyond(design, "exactly", needs)
-    return usage | {"luts": luts, "block_rams": rams}
+    usage = usage | {"luts": luts, "block_rams": rams}
+    if design.part.artix7:
+        usage["flip_flops"] = Usage(usage["flip_flops"].used, 2 * design.part.luts)
+    return usage
 
 
 def _refuse_beyond(design: Design, precision: str, needs: dict[str, tuple[int, int]]) -> None:

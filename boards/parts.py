@@ -1,5 +1,6 @@
 """The FPGAs that boards carry, by the name of the variant, and the engines that suit each."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ class Part:
     rom_limit: int = 1024 * KIB
     sram_limit: int = 1024 * KIB
     small_cpu: bool = False
+    artix7: bool = False
+    """Or else an ECP5."""
 
 
 PARTS = {
@@ -34,4 +37,15 @@ PARTS = {
     "25F": Part(24_288, 56, ("cubehash:x1", "sha256:x1"), 32 * KIB, 32 * KIB, 16 * KIB),
     "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1")),
     "85F": Part(83_640, 208),
+    "A7-35T": Part(20_800, 100, ("cubehash:x1", "sha256:x1"), artix7=True),
+    "A7-100T": Part(63_400, 270, ("cubehash:x1", "sha256:x1"), artix7=True),
+    "A7-200T": Part(134_600, 730, artix7=True),
 }
+
+
+def variants_of(model: str) -> set[str]:
+    """What an FPGA may be that openFPGALoader calls, say, LFE5UM5G-85 or xc7a35."""
+    if model == "LFE5UM-25":  # Older versions ignore the bits that tell these apart.
+        return {"12F", "25F"}
+    ecp5, artix7 = re.findall(r"^LFE5U\w*-(\d+)$", model), re.findall(r"^xc7a(\d+)t?$", model)
+    return {f"{size}F" for size in ecp5} | {f"A7-{size}T" for size in artix7}

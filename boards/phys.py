@@ -14,3 +14,26 @@ def ecp5_rgmii(**delays: float) -> Callable[[Any], Any]:
         return LiteEthPHYRGMII(*pads, with_inband_status=False, **delays)
 
     return make
+
+
+def artix7_rgmii(platform: Any) -> Any:
+    """Gigabit only. Its input delays are calibrated against a `reference` of 200 MHz."""
+    from liteeth.phy.s7rgmii import LiteEthPHYRGMII
+    from migen import ClockSignal, Instance, ResetSignal
+
+    phy = LiteEthPHYRGMII(platform.request("eth_clocks", 0), platform.request("eth", 0))
+    phy.specials += Instance("IDELAYCTRL", i_REFCLK=ClockSignal("reference"), i_RST=ResetSignal())
+    return phy
+
+
+def mii(platform: Any) -> Any:
+    """100 Mbit/s. The PHY chip has no crystal, and runs on a `reference` of 25 MHz."""
+    from liteeth.phy.mii import LiteEthPHYMII
+    from migen import ClockSignal
+
+    clocks = platform.request("eth_clocks", 0)
+    phy = LiteEthPHYMII(clocks, platform.request("eth", 0))
+    phy.comb += platform.request("eth_ref_clk").eq(ClockSignal("reference"))
+    for pad in (clocks.rx, clocks.tx):
+        platform.add_period_constraint(pad, 1e9 / phy.rx_clk_freq)
+    return phy

@@ -3,10 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from litex.build.xilinx import Xilinx7SeriesPlatform
 from litex.soc.cores.uart import RS232PHY
 
 from hashsoc.boards.board import Board
 from hashsoc.boards.clocks import Clocks
+from hashsoc.boards.clocks_artix7 import Artix7Clocks
+from hashsoc.soc import xdc
 from hashsoc.soc.generate import TOP, generate
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.soc import HashSoC
@@ -16,10 +19,16 @@ BLINK_BIT = 23
 
 
 def generate_for_board(board: Board, platform: Any, plan: Plan, folder: Path) -> None:
-    clocks = Clocks(platform, plan, board.reset_button, board.pressed)
+    artix7 = isinstance(platform, Xilinx7SeriesPlatform)
+    if artix7:
+        clocks = Artix7Clocks(platform, plan, board)
+    else:
+        clocks = Clocks(platform, plan, board.reset_button, board.pressed)
     uart = RS232PHY(platform.request("serial"), plan.cpu_hz, board.baud)
     ethernet = board.ethernet(platform) if board.ethernet and plan.ip else None
     soc = HashSoC(platform, plan, clocks, uart, ethernet)
+    if artix7 and ethernet:
+        clocks.add_phy(ethernet, board.ethernet_mhz)
 
     verdict, leds = soc.system.show.fields, board.leds(platform)
     shown = [verdict.passed, verdict.failed, *[0] * len(leds)]
@@ -29,3 +38,5 @@ def generate_for_board(board: Board, platform: Any, plan: Plan, folder: Path) ->
     generate(
         soc, plan, folder, lambda: platform.build(soc, build_dir=".", build_name=TOP, run=False)
     )
+    if artix7:
+        xdc.rewrite(folder, TOP, clocks.nets)

@@ -4,6 +4,7 @@ from typing import Any
 
 from hashsoc.boards.board import Board
 from hashsoc.boards.parts import PROFILES
+from hashsoc.boards.usb import FT231X
 
 
 def platform(variant: str) -> Any:
@@ -18,5 +19,7 @@ BOARD = Board(
     variants=("85F", "45F", "12F"),
     profiles=PROFILES,
     reset_button="rst",
+    cables=("-b ulx3s",),
+    bridges=(FT231X,),
     clocks={"cubehash:x1-par4": 79},  # In the crowded default profile.
 )

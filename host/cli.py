@@ -10,7 +10,18 @@ import typer
 
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.host import terminal
-from hashsoc.host.commands import Status, bench, build, cores, info, kat, selftest, sim
+from hashsoc.host.commands import (
+    Status,
+    bench,
+    build,
+    cores,
+    doctor,
+    flash,
+    info,
+    kat,
+    selftest,
+    sim,
+)
 from hashsoc.host.commands.hash_options import KeyFileError
 from hashsoc.host.commands.sum import sum_files
 from hashsoc.host.errors import DeviceError, UsageError
@@ -31,6 +42,8 @@ app.command()(cores.cores)
 app.command()(bench.bench)
 app.command()(sim.sim)
 app.command()(build.build)
+app.command()(flash.flash)
+app.command()(doctor.doctor)
 
 
 def _print_version(wanted: bool) -> None:

@@ -49,12 +49,14 @@ system_packages() {
     need make make have make
     need zlib1g-dev zlib have_zlib
     need gcc-riscv64-unknown-elf riscv64-elf-gcc have_riscv_gcc
+    need openfpgaloader openfpgaloader have openFPGALoader
+    need tcl tcl-tk have tclsh
     need clang-format clang-format have clang-format
     need python3-venv python have_venv
     if [ -z "$apt_packages" ] || { have apt-get && apt_install; }; then
         return
     fi
-    say "simulating, building and testing need tools that are missing. Install them with:"
+    say "simulating, building, flashing and testing need tools that are missing. Install them with:"
     if have apt-get; then
         say "    sudo apt-get install$apt_packages"
     elif have brew || [ "$(uname)" = Darwin ]; then

@@ -56,7 +56,13 @@ class Routed:
     """nextpnr takes no constraints for these, so they are held to their limits here."""
 
     @classmethod
-    def read(cls, report: Path, seed: int, clocks: Mapping[str, float]) -> "Routed":
+    def read(
+        cls,
+        report: Path,
+        seed: int,
+        clocks: Mapping[str, float],
+        cells: Mapping[str, str] = RESOURCES,
+    ) -> "Routed":
         """`clocks` gives MHz by name. Nets get arbitrary names, so they are known by frequency."""
         figures = json.loads(report.read_text())
         used, nets = figures["utilization"], figures["fmax"]
@@ -82,7 +88,7 @@ class Routed:
                 crossings.append(Crossing(source, target, delay))
         return cls(
             seed,
-            {name: Usage(**used[cell]) for cell, name in RESOURCES.items()},
+            {name: Usage(**used[cell]) for cell, name in cells.items()},
             {name: timing(name, mhz) for name, mhz in clocks.items()},
             tuple(crossings),
         )

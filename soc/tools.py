@@ -49,6 +49,7 @@ class Tool:
 VERILATOR = Tool(("verilator",), "verilator", "verilator")
 CXX = Tool(("g++",), "g++", "gcc")
 MAKE = Tool(("make",), "make", "make")
+LOADER = Tool(("openFPGALoader",), "openfpgaloader", "openfpgaloader")
 RISCV_GCC = Tool(
     ("riscv64-unknown-elf-gcc", "riscv64-elf-gcc", "riscv-none-elf-gcc"),
     "gcc-riscv64-unknown-elf",

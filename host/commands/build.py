@@ -2,14 +2,25 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from hashsoc.gateware.link.wire import DEFAULT_IP
 from hashsoc.host import terminal
 from hashsoc.host.commands.options import EnginesOption, JsonOption, parse_clocks
+from hashsoc.soc.tools import ToolError
 
+if TYPE_CHECKING:
+    from hashsoc.boards.build import BuildReport
+
+BoardArgument = Annotated[str, Argument(metavar="BOARD", help="Such as ulx3s or arty.")]
+VariantOption = Annotated[
+    str | None, Option("--variant", metavar="V", help="Which FPGA the board carries.")
+]
+ProfileOption = Annotated[
+    str | None, Option("--profile", metavar="P", help="A named set of engines.")
+]
 IpOption = Annotated[
     str | None,
     Option("--ip", metavar="ADDRESS", help=f"Of a board with Ethernet; {DEFAULT_IP} by default."),
@@ -17,13 +28,9 @@ IpOption = Annotated[
 
 
 def build(
-    board: Annotated[str, Argument(metavar="BOARD", help="Such as ulx3s.")],
-    variant: Annotated[
-        str | None, Option("--variant", metavar="V", help="Which FPGA the board carries.")
-    ] = None,
-    profile: Annotated[
-        str | None, Option("--profile", metavar="P", help="A named set of engines.")
-    ] = None,
+    board: BoardArgument,
+    variant: VariantOption = None,
+    profile: ProfileOption = None,
     engines: EnginesOption = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="The folder to build in.")
@@ -39,6 +46,7 @@ def build(
     ] = 120,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""
+    from hashsoc.boards.build import NO_ARTIX7_TOOLS
     from hashsoc.boards.build import build as build_bitstream
 
     report = build_bitstream(
@@ -54,26 +62,32 @@ def build(
     )
     if as_json:
         terminal.write_json(asdict(report))
-        return
+    else:
+        _write_report(report)
+    if not report.bitstream:
+        raise ToolError(f"synthesised only, so there is no bitstream: {NO_ARTIX7_TOOLS}")
+
+
+def _write_report(report: "BuildReport") -> None:
     terminal.write_table(
         ("resource", "used", "available"),
         ((name, usage.used, usage.available) for name, usage in report.utilisation.items()),
     )
+    if report.clocks:
+        terminal.write("")
+        terminal.write_table(
+            ("clock", "target MHz", "achieved MHz"),
+            (
+                (name, f"{timing.target_mhz:.1f}", f"{timing.achieved_mhz:.1f}")
+                for name, timing in report.clocks.items()
+            ),
+        )
     terminal.write("")
-    terminal.write_table(
-        ("clock", "target MHz", "achieved MHz"),
-        (
-            (name, f"{timing.target_mhz:.1f}", f"{timing.achieved_mhz:.1f}")
-            for name, timing in report.clocks.items()
-        ),
-    )
-    terminal.write("")
-    terminal.write_fields(
-        {
-            "board": f"{report.board} {report.variant}",
-            "engines": " ".join(report.engines),
-            "seed": report.seed,
-            "bitstream": report.bitstream,
-        }
-        | ({"address": report.ip} if report.ip else {})
-    )
+    fields = {
+        "board": f"{report.board} {report.variant}",
+        "engines": " ".join(report.engines),
+        "seed": report.seed,
+        "bitstream": report.bitstream or "none",
+        "address": report.ip,
+    }
+    terminal.write_fields({name: value for name, value in fields.items() if value is not None})

@@ -1,8 +1,15 @@
 """`hashsoc selftest`: the known answers that the firmware carries."""
 
+from collections.abc import Iterable
+from typing import Annotated
+
+from typer import Option
+
 from hashsoc.host import terminal
 from hashsoc.host.commands import Status
 from hashsoc.host.commands.options import ClockOption, DeviceOption, JsonOption, Target, TraceOption
+from hashsoc.host.description import EngineStatus
+from hashsoc.host.errors import UsageError
 
 
 def selftest(
@@ -10,8 +17,18 @@ def selftest(
     device: DeviceOption = None,
     trace: TraceOption = None,
     clock: ClockOption = None,
+    board: Annotated[
+        str | None,
+        Option("--board", metavar="BOARD", help="Find this board's port, in place of -d."),
+    ] = None,
 ) -> Status:
     """Run the on-chip tests on every lane of every engine."""
+    if board:
+        from hashsoc.host.flash import locate
+
+        if device:
+            raise UsageError("give -d or --board, not both")
+        device = [locate(board)]
     with Target(device, trace, clock).connect() as connected:
         engines = connected.selftest().engines
     ok = all(engine.enabled for engine in engines)
@@ -22,11 +39,12 @@ def selftest(
         ]
         terminal.write_json({"ok": ok, "engines": results})
     else:
-        terminal.write_table(
-            ("engine", "passed", "failed", "result"),
-            (
-                (e.name, e.passed, e.failed, "OK" if e.enabled else "FAILED, disabled")
-                for e in engines
-            ),
-        )
+        write_verdicts(engines)
     return Status.OK if ok else Status.FAILED
+
+
+def write_verdicts(engines: Iterable[EngineStatus]) -> None:
+    terminal.write_table(
+        ("engine", "passed", "failed", "result"),
+        ((e.name, e.passed, e.failed, "OK" if e.enabled else "FAILED, disabled") for e in engines),
+    )

@@ -1,0 +1,29 @@
+"""Digilent's Nexys Video."""
+
+from typing import Any
+
+from hashsoc.boards.board import Board
+from hashsoc.boards.parts import PROFILES
+from hashsoc.boards.phys import artix7_rgmii
+from hashsoc.boards.usb import FT232R
+
+
+def platform(variant: str) -> Any:
+    from litex_boards.platforms import digilent_nexys_video
+
+    return digilent_nexys_video.Platform()
+
+
+BOARD = Board(
+    name="nexys-video",
+    platform=platform,
+    variants=("A7-200T",),
+    profiles=PROFILES,
+    reset_button="cpu_reset",
+    pressed=0,
+    ethernet=artix7_rgmii,
+    reference_mhz=200,
+    cpu_mhz=62,
+    cables=("-b nexysVideo",),
+    bridges=(FT232R,),
+)

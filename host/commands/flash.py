@@ -1,0 +1,59 @@
+"""`hashsoc flash`: a bitstream into a board, and its self-test."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from hashsoc.host import terminal
+from hashsoc.host.commands import Status
+from hashsoc.host.commands.build import BoardArgument, IpOption, ProfileOption, VariantOption
+from hashsoc.host.commands.options import EnginesOption
+from hashsoc.host.commands.selftest import write_verdicts
+
+
+def flash(
+    board: BoardArgument,
+    variant: VariantOption = None,
+    profile: ProfileOption = None,
+    engines: EnginesOption = None,
+    ip: IpOption = None,
+    bitstream: Annotated[
+        Path | None, Option("--bitstream", metavar="FILE", help="Load this, and build nothing.")
+    ] = None,
+    persist: Annotated[
+        bool, Option("--persist", help="Write the board's flash, so that it outlasts the power.")
+    ] = False,
+    port: Annotated[
+        str | None,
+        Option("--device", "-d", metavar="PORT", help="Its serial port, if several might be."),
+    ] = None,
+) -> Status:
+    """Build if need be, load a board, and run its self-test."""
+    from hashsoc.host.flash import flash as flash_board
+
+    if bitstream:
+        try:
+            bitstream.open("rb").close()
+        except OSError as error:
+            terminal.say_about(str(bitstream), terminal.reason(error))
+            return Status.FAILED
+    usual = os.environ.get("HASHSOC_DEVICE", "")
+    flashed = flash_board(
+        board,
+        variant=variant,
+        profile=profile,
+        engines=engines or (),
+        ip=ip,
+        bitstream=bitstream,
+        persist=persist,
+        port=port or (usual if usual.startswith("/") else None),
+        notify=terminal.say,
+    )
+    write_verdicts(flashed.engines)
+    terminal.write("")
+    terminal.write(f"-d {flashed.device}")
+    if flashed.ip:
+        terminal.write(f"-d udp://{flashed.ip}")
+    return Status.OK if all(engine.enabled for engine in flashed.engines) else Status.FAILED

@@ -1,0 +1,122 @@
+"""openXC7: nextpnr for Xilinx and Project X-Ray, after our own Yosys."""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from hashsoc.soc import artix7, artix7_report, tools, xdc, yowasp
+from hashsoc.soc.cache import cached, fingerprint
+from hashsoc.soc.ecp5 import Notify
+
+NEXTPNR = "nextpnr-xilinx"
+GENERATOR = "share/nextpnr/himbaechel/uarch/xilinx/gen/xilinx_gen.py"
+SETTINGS = "source openXC7's export.sh, or enter its Nix shell"
+
+
+class OpenXC7:
+    def __init__(self) -> None:
+        """Fails now, and not after an hour of routing, if a part of the toolchain is missing."""
+        self.database = Path(os.environ.get("PRJXRAY_DB_DIR", ""), "artix7").absolute()
+        if not self.database.is_dir():
+            raise tools.ToolError(f"PRJXRAY_DB_DIR names no database for Artix-7; {SETTINGS}")
+        self.has_assembler = bool(shutil.which("fpga-as"))
+        if not self.has_assembler and not all(map(shutil.which, ("fasm2frames", "xc7frames2bit"))):
+            raise tools.ToolError(f"fpga-as is missing, as are X-Ray's own programs; {SETTINGS}")
+
+    def versions(self) -> dict[str, str]:
+        return {"yosys": yowasp.versions()["yosys"], NEXTPNR: _version()}
+
+    def route(
+        self, place: Path, top: str, part: str, seed: int, notify: Notify, seconds: float
+    ) -> None:
+        part, log = xray_part(part), place / "route.log"
+        chip = self._chip_database(part, notify, seconds)
+        netlist = artix7.netlist(place, top, notify, seconds)
+        if _takes_options():
+            files = ["--device", part, "-o", f"xdc={xdc.NEXTPNR}", "-o", "fasm=routed.fasm"]
+        else:
+            files = ["--xdc", xdc.NEXTPNR, "--fasm", "routed.fasm"]
+        notify(f"placing and routing with seed {seed}; this takes minutes")
+        # Timing is judged from the log, so that a miss can be told from a crash.
+        options = ["--json", netlist / f"{top}.json", "--seed", str(seed), "--timing-allow-fail"]
+        text = tools.run([NEXTPNR, "--chipdb", chip, *files, *options], place, log, seconds)
+        _write_report(place, artix7.count(netlist), text)
+
+    def pack(self, place: Path, part: str, bitstream: Path, seconds: float) -> None:
+        part, fasm, frames = (
+            xray_part(part),
+            place / "routed.fasm",
+            bitstream.with_suffix(".frames"),
+        )
+
+        def run_into(output: Path, *command: str | Path) -> None:
+            redirected = ["sh", "-c", 'exec "$@" >"$0"', output, *command]
+            tools.run(redirected, seconds=seconds, name=str(command[0]))
+
+        if self.has_assembler:
+            database = f"--prjxray_db_path={self.database}"
+            run_into(bitstream, "fpga-as", database, "--part", part, fasm)
+            return
+        run_into(frames, "fasm2frames", "--part", part, "--db-root", self.database, fasm)
+        described = ["--part_file", str(self.database / part / "part.yaml"), "--part_name", part]
+        files = ["--frm_file", str(frames), "--output_file", str(bitstream)]
+        tools.run(["xc7frames2bit", *described, *files], seconds=seconds)
+
+    def _chip_database(self, part: str, notify: Notify, seconds: float) -> Path:
+        """From CHIPDB, or else generated. openXC7's wrapper tells the device by the file's name."""
+        name = part.partition("-")[0] + ".bin"
+        if (folder := os.environ.get("CHIPDB")) and Path(folder, name).is_file():
+            return Path(folder, name).absolute()
+
+        def generate(place: Path) -> None:
+            current = Path(os.environ.get("NEXTPNR_XILINX_DIR", ""), GENERATOR).absolute()
+            older = Path(os.environ.get("NEXTPNR_XILINX_PYTHON_DIR", ""), "bbaexport.py").absolute()
+            die = part[: part.index("t") + 1].replace("35t", "50t")  # A 35T is a 50T within.
+            script: list[str | Path]
+            if current.is_file():
+                script = [current, "--xray", self.database, "--device", die]
+            elif older.is_file():
+                script = [older, "--device", part]
+            else:
+                raise tools.ToolError(f"CHIPDB has no {name}, and nothing can make one; {SETTINGS}")
+            notify(f"generating {name} for nextpnr; this is done once")
+            tools.run(["python3", *script, "--bba", "chip.bba"], place, seconds=seconds)
+            tools.run(["bbasm", "-l", "chip.bba", name], place, seconds=seconds)
+            (place / "chip.bba").unlink()
+
+        return cached("chips", fingerprint([_version(), str(self.database), name]), generate) / name
+
+
+def xray_part(part: str) -> str:
+    """Without the temperature and power grades: xc7a35ticsg324-1L is xc7a35tcsg324-1."""
+    return re.sub(r"(xc7a\d+t)[i-]?(\w+-\d)L?", r"\1\2", part)
+
+
+def _version() -> str:
+    # The wrapper does nothing without a database's name.
+    text = tools.run([NEXTPNR, "--chipdb", "none.bin", "--version"])
+    return found[1] if (found := re.search(r"Version ([^\s)]+)", text)) else text.strip()
+
+
+def _takes_options() -> bool:
+    """Whether it is the newer program, without the wrapper that gives it the older flags."""
+    with suppress(tools.ToolError):
+        return "--vopt" in tools.run([NEXTPNR, "--help"])
+    return False
+
+
+def _write_report(place: Path, used: dict[str, int], log: str) -> None:
+    """From the log, as not every version writes a report, or puts the crossings in it."""
+    _, routed, final = log.rpartition("Critical path report")
+    final = final if routed else ""  # What comes before is the placer's estimate.
+    clocks = re.findall(r"Max frequency for clock +'(.+)': (\S+) MHz \(\w+ at (\S+) MHz", final)
+    crossings = re.findall(r"Max delay \w+edge (\S+) +-> \w+edge (\S+) *: (\S+) ns", final)
+    artix7_report.write(
+        place,
+        used,
+        [(name, float(asked), float(reached)) for name, reached, asked in clocks],
+        [(source, target, float(ns)) for source, target, ns in crossings],
+        re.findall(r"Hold/min time violation for .*|Max frequency for (?!clock).*FAIL.*", log)[:1],
+    )

@@ -1,0 +1,103 @@
+"""Boards, their profiles, and what `hashsoc build` refuses before it starts."""
+
+from dataclasses import replace
+
+import pytest
+
+from hashsoc.bench.boards import mbit_s
+from hashsoc.boards import build, fit, records
+from hashsoc.boards.board import all_boards
+from hashsoc.boards.design import choose_design
+from hashsoc.boards.parts import PARTS, PROFILES
+from hashsoc.gateware import catalogue
+from hashsoc.host import ports
+from hashsoc.soc import ecp5
+
+VARIANTS = [(name, variant) for name, board in all_boards().items() for variant in board.variants]
+CORES = {engine.core.name for engine in catalogue.engines()}
+
+
+def family(engine):
+    return engine.core.hardware.partition(":")[0].partition(".")[0]
+
+
+def require_cores(names):
+    if missing := {name.partition(":")[0] for name in names} - CORES:
+        pytest.skip(f"the catalogue has no {', '.join(sorted(missing))}")
+
+
+@pytest.mark.parametrize(("board", "variant"), VARIANTS)
+def test_each_default_profile_fits_and_keeps_up_with_ethernet(board, variant):
+    design = choose_design(board, variant)
+    fit.check_estimate(design, print)
+    fastest = max(mbit_s(engine, design.mhz[engine.name]) for engine in design.plan.engines)
+    assert fastest >= 1000 or not design.board.ethernet
+    assert design.board.cables and design.board.bridges
+    assert {(b.vendor, b.product) for b in design.board.bridges} <= set(ports.BRIDGES)
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_each_profile_fits_the_large_parts(profile):
+    require_cores(PROFILES[profile])
+    large = [(board, v) for board, v in VARIANTS if PARTS[v].luts >= PARTS["85F"].luts]
+    assert len(large) >= 3
+    for board, variant in large:
+        design = choose_design(board, variant, profile)
+        assert tuple(engine.name for engine in design.plan.engines) == PROFILES[profile]
+        fit.check_estimate(design, print)
+
+
+def test_the_profiles_hold_every_family():
+    named = {name.partition(":")[0] for engines in PROFILES.values() for name in engines}
+    engines = list(catalogue.engines())
+    assert {family(e) for e in engines if e.core.name in named} == set(map(family, engines))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["basys"], "unknown board 'basys'; choose from arty, "),
+        (["arty", "--variant", "85F"], "choose from A7-35T, A7-100T"),
+        (["arty", "--profile", "all"], "unknown profile 'all'"),
+        (["arty", "--profile", "bmw", "--engine", "sha256:x1"], "not both"),
+        (["arty", "--ip", "10.0.0.256"], "no IPv4 address"),
+        (["arty", "--ip", ""], "no IPv4 address"),
+        (["arty", "--ip", "224.0.0.1"], "cannot be the address"),
+        (["ulx3s", "--ip", "10.0.0.2"], "no Ethernet"),
+        (["arty", "--clock", "sha256:x1=8"], "9 to 275 MHz"),
+        (["arty", "--engine", "cubehash:x1-par16"], "LUTs, and the A7-35T has 20,800"),
+        (["colorlight-i5", "--engine", "cubehash:x1-par8"], "LUTs, and the 25F has 24,288"),
+    ],
+)
+def test_refusals_leave_nothing_behind(command, tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.setattr(records, "engine_luts", lambda: {"cubehash:x1": 3000})
+    status, output, message = command("build", *arguments, "-o", tmp_path / "out")
+    assert (status, output) == (2, "") and cause in message
+    assert not (tmp_path / "out").exists()
+
+
+def test_too_many_block_rams_are_refused():
+    design = choose_design("colorlight-i5")
+    greedy = replace(design, plan=replace(design.plan, ring_bytes=128 * 1024))
+    with pytest.raises(catalogue.CatalogueError, match="block RAMs, and the 25F has 56"):
+        fit.check_estimate(greedy, print)
+
+
+def test_a_12f_is_held_to_its_own_size_and_loses_its_old_bitstream(tmp_path, monkeypatch):
+    def write_sources(design, folder):
+        (folder / "build_id.txt").write_text("id")
+
+    def implement(folder, *_):
+        (folder / "hashsoc.bit").write_text("bits")
+        usage = {"luts": ecp5.Usage(used, 24_288), "block_rams": ecp5.Usage(32, 56)}
+        return ecp5.Routed(1, usage, {})
+
+    monkeypatch.setattr(build, "write_sources", write_sources)
+    monkeypatch.setattr(ecp5, "implement", implement)
+    used = 12_144
+    report = build.build("ulx3s", variant="12F", output=tmp_path)
+    assert report.bitstream.read_text() == "bits" and report.utilisation["luts"].available == used
+    used += 1
+    with pytest.raises(catalogue.CatalogueError, match="exactly 12,145 LUTs"):
+        build.build("ulx3s", variant="12F", output=tmp_path)
+    assert not list(tmp_path.rglob("*.bit"))
