@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -40,8 +40,6 @@ class Board:
     lit: int = 1
     ethernet: Callable[[Any], Any] | None = None
     """Makes LiteEth's PHY on the platform."""
-    clocks: Mapping[str, float] = field(default_factory=dict)
-    """MHz by engine, where its family's figure does not hold on this board."""
     ethernet_mhz: float = 125
     reference_mhz: float | None = None
     """Of the domain `reference`, for an Artix-7's PHY that needs a clock of its own."""

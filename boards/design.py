@@ -66,9 +66,8 @@ def choose_design(
         PARTS[variant],
     )
 
-    usual = {e.name: target.clocks.get(e.name, e.architecture.mhz) for e in chosen}
     limits = ARTIX7_CLOCK_RANGE_MHZ if part.artix7 else CLOCK_RANGE_MHZ
-    usual = {name: max(value, limits[0]) for name, value in usual.items()}
+    usual = {e.name: max(e.architecture.mhz, limits[0]) for e in chosen}
     mhz = choose_clocks({"dma": target.dma_mhz} | usual, clocks or {}, limits)
     plan = Plan(
         target.name,

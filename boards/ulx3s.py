@@ -21,5 +21,4 @@ BOARD = Board(
     reset_button="rst",
     cables=("-b ulx3s",),
     bridges=(FT231X,),
-    clocks={"cubehash:x1-par4": 79},  # In the crowded default profile.
 )
