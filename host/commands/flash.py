@@ -11,6 +11,7 @@ from hashsoc.host.commands import Status
 from hashsoc.host.commands.build import BoardArgument, IpOption, ProfileOption, VariantOption
 from hashsoc.host.commands.options import EnginesOption
 from hashsoc.host.commands.selftest import write_verdicts
+from hashsoc.host.errors import UsageError
 
 
 def flash(
@@ -25,8 +26,8 @@ def flash(
     persist: Annotated[
         bool, Option("--persist", help="Write the board's flash, so that it outlasts the power.")
     ] = False,
-    port: Annotated[
-        str | None,
+    ports: Annotated[
+        list[str] | None,
         Option("--device", "-d", metavar="PORT", help="Its serial port, if several might be."),
     ] = None,
 ) -> Status:
@@ -40,6 +41,9 @@ def flash(
             terminal.say_about(str(bitstream), terminal.reason(error))
             return Status.FAILED
     usual = os.environ.get("HASHSOC_DEVICE", "")
+    port, *others = ports or [usual if usual.startswith("/") else ""]
+    if others:
+        raise UsageError("flash takes one board at a time, so one -d")
     flashed = flash_board(
         board,
         variant=variant,
@@ -48,7 +52,7 @@ def flash(
         ip=ip,
         bitstream=bitstream,
         persist=persist,
-        port=port or (usual if usual.startswith("/") else None),
+        port=port or None,
         notify=terminal.say,
     )
     write_verdicts(flashed.engines)

@@ -83,6 +83,10 @@ def _fault(netlist):
     net = re.search(r"wire (\\\w+_kw\[0\] );", netlist)[1]
     return f"""
 module fault;
-    initial if ($fopen("{FAULT}", "r") != 0) force bench.soc.{net} = 0;
+    integer file;
+    initial begin
+        file = $fopen("{FAULT}", "r");
+        if (file != 0) force bench.soc.{net} = 0;
+    end
 endmodule
 """

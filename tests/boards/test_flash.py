@@ -175,6 +175,7 @@ def test_the_wrong_part_is_not_loaded(command, loader, bitstream, model, argumen
     [
         (["nexys"], 2, "unknown board"),
         (["ulx3s", "--ip", "10.0.0.2"], 2, "no Ethernet"),
+        (["ulx3s", "-d", "/a", "-d", "/b"], 2, "one board at a time"),
         (["ulx3s", "-d", "sim"], 2, "no serial port"),
         (["ulx3s", "--bitstream", __file__, "--profile", "bmw"], 2, "not for --bitstream"),
         (["ulx3s", "--bitstream", "/nonexistent.bit"], 1, "No such file"),
