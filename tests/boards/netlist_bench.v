@@ -10,7 +10,6 @@ module bench (
 );
     assign idle = 0;
     netlist soc (.clk25(1'b0), .rst(reset), .serial_rx(rx_pin), .serial_tx(tx_pin));
-    fault fault ();
 endmodule
 
 // Dividers behind an oscillator of 550 MHz, which locks only if the settings would give that.

@@ -1,8 +1,8 @@
 """The nearest thing to a board: the smallest one's netlist, from reset, over its UART's pins."""
 
 import hashlib
+import re
 from contextlib import contextmanager
-from dataclasses import replace
 
 import pytest
 
@@ -25,28 +25,30 @@ def slow_pulse(monkeypatch):
     monkeypatch.setattr(link, "PULSE_SECONDS", SlowWire.poll_seconds)
 
 
-@pytest.fixture(scope="module")
-def simulator(tmp_path_factory):
-    return netlist.simulator(choose_design("ulx3s", "12F"), tmp_path_factory.mktemp("netlist"))
-
-
 @contextmanager
-def connected(simulator):
+def connected(folder, **tampering):
+    simulator = netlist.simulator(choose_design("ulx3s", "12F"), folder, **tampering)
     with line_to(simulator) as line, Device(SlowWire(line)) as device:
         yield device
 
 
-def test_the_netlist_passes_its_self_test_and_hashes(simulator):
-    with connected(simulator) as device:
-        assert device.info.build_id == (simulator.folder / "build_id.txt").read_text()
+def test_the_netlist_passes_its_self_test_and_hashes(tmp_path):
+    with connected(tmp_path) as device:
+        assert device.info.build_id == (tmp_path / "build_id.txt").read_text()
         (engine,) = device.selftest().engines
         assert engine.enabled and engine.passed > 0 and engine.failed == 0
         assert device.new("sha256", b"abc").digest() == hashlib.sha256(b"abc").digest()
 
 
-def test_one_stuck_flip_flop_fails_the_self_test(simulator, tmp_path):
-    (tmp_path / netlist.FAULT).touch()
-    with connected(replace(simulator, folder=tmp_path)) as device:
+def test_one_stuck_flip_flop_fails_the_self_test(tmp_path):
+    def stick(verilog):
+        """The lowest bit of SHA-256's K + W is always 0."""
+        flip_flop = r"\.DI\([^)]*\)(,\s+\.LSR\([^)]*\),\s+\.Q\(\\\w+_kw\[0\] \))"
+        verilog, count = re.subn(flip_flop, r".DI(1'h0)\1", verilog)
+        assert count == 1
+        return verilog
+
+    with connected(tmp_path, change=stick) as device:
         (engine,) = device.status().engines
         assert not engine.enabled and engine.failed > 0
         with pytest.raises(EngineDisabledError):
