@@ -1,8 +1,8 @@
 """The terms in which a family describes itself to the SoC, the firmware, the host and the tests."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from enum import IntEnum
+from dataclasses import dataclass, field, replace
+from enum import IntEnum, StrEnum
 from math import gcd
 from typing import Any
 
@@ -36,8 +36,28 @@ class Algorithm:
     """The length of output if none is asked for, where that is not `digest_bits`."""
 
     @property
+    def usual_bits(self) -> int:
+        return self.default_bits or self.digest_bits
+
+    @property
     def has_hmac(self) -> bool:
         return self.construction == Construction.PADDED and self.digest_bits <= 8 * self.block_bytes
+
+
+class SBox(StrEnum):
+    """The forms of the AES S-box, by their suffixes."""
+
+    FIELD = "gf"
+    """Arithmetic in a composite field: the default."""
+    TABLE = "lut"
+    """The table, in logic."""
+    RAM = "bram"
+    """The table, in block RAM."""
+
+    @classmethod
+    def forms(cls, registered: bool) -> tuple["SBox", ...]:
+        """A block RAM takes a cycle, so it can only replace an S-box that has a register."""
+        return tuple(form for form in cls if registered or form != cls.RAM)
 
 
 @dataclass(frozen=True)
@@ -50,6 +70,12 @@ class Architecture:
     lanes: int = 1
     parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Keyword arguments of the core's class."""
+    sboxes: tuple[SBox, ...] = ()
+    """The forms that a suffix may ask for. The core's class then takes the argument `sbox`."""
+
+    def with_sbox(self, form: SBox) -> "Architecture":
+        parameters = {**self.parameters, "sbox": form}
+        return replace(self, name=f"{self.name}-{form}", parameters=parameters, sboxes=())
 
 
 @dataclass(frozen=True)
@@ -78,6 +104,16 @@ class CoreType:
     tree: str | None = None
     """The `hardware` of the controller that the suffix `-tree` puts round an engine."""
 
+    @property
+    def family(self) -> str:
+        return self.hardware.replace(":", ".").partition(".")[0]
+
+    @property
+    def rated(self) -> Algorithm:
+        """The algorithm by which figures are given: the core's namesake, or its 256-bit one."""
+        names = (self.name, f"{self.name}256")
+        return next((a for a in self.algorithms if a.name in names), self.algorithms[0])
+
 
 @dataclass(frozen=True)
 class Engine:
@@ -88,10 +124,16 @@ class Engine:
     units: int = 1
     salt: bool = False
     tree: bool = False
+    pad: bool = False
 
     @property
     def name(self) -> str:
-        suffixes = {"-salt": self.salt, f"-par{self.units}": self.units > 1, "-tree": self.tree}
+        suffixes = {
+            "-salt": self.salt,
+            "-pad": self.pad,
+            f"-par{self.units}": self.units > 1,
+            "-tree": self.tree,
+        }
         return f"{self.core.name}:{self.architecture.name}" + "".join(
             filter(suffixes.get, suffixes)
         )
@@ -99,6 +141,16 @@ class Engine:
     @property
     def unit(self) -> "Engine":
         return Engine(self.core, self.architecture, salt=self.salt, tree=self.tree)
+
+    @property
+    def behind_padding(self) -> "Engine":
+        """What a `-pad` front end feeds. Nothing squeezes it, so a result is just a digest."""
+        cut = (replace(a, digest_bits=a.usual_bits) for a in self.algorithms)
+        return replace(self, core=replace(self.core, algorithms=tuple(cut)), pad=False)
+
+    @property
+    def chains_calls(self) -> bool:
+        return self.algorithms[0].construction == Construction.UBI
 
     @property
     def algorithms(self) -> tuple[Algorithm, ...]:

@@ -22,8 +22,11 @@ from hashsoc.host.commands import (
     selftest,
     sim,
 )
+from hashsoc.host.commands.export import export
 from hashsoc.host.commands.hash_options import KeyFileError
+from hashsoc.host.commands.report import report
 from hashsoc.host.commands.sum import sum_files
+from hashsoc.host.commands.sweep import sweep
 from hashsoc.host.errors import DeviceError, UsageError
 from hashsoc.soc.tools import ToolError
 
@@ -44,6 +47,9 @@ app.command()(sim.sim)
 app.command()(build.build)
 app.command()(flash.flash)
 app.command()(doctor.doctor)
+app.command()(export)
+app.command()(sweep)
+app.command()(report)
 
 
 def _print_version(wanted: bool) -> None:

@@ -47,6 +47,8 @@ class Tool:
 
 
 VERILATOR = Tool(("verilator",), "verilator", "verilator")
+IVERILOG = Tool(("iverilog",), "iverilog", "icarus-verilog")
+VVP = Tool(("vvp",), "iverilog", "icarus-verilog")
 CXX = Tool(("g++",), "g++", "gcc")
 MAKE = Tool(("make",), "make", "make")
 LOADER = Tool(("openFPGALoader",), "openfpgaloader", "openfpgaloader")
