@@ -22,8 +22,6 @@ COLUMNS = (
     *("stage", "timing_met", *RESOURCES, "seed"),
     *("clocks_mhz", "achieved_mhz", "engines", "mbit_s", "tools"),
 )
-KECCAK_BLOCK_BITS = 1088
-"""Of its many rates, the one that the papers compare."""
 
 Row = dict[str, object]
 
@@ -38,8 +36,7 @@ def designs(names: Sequence[str]) -> Iterator[Design]:
 
 
 def mbit_s(engine: Engine, mhz: float) -> float:
-    block_bits = KECCAK_BLOCK_BITS if engine.core.name == "keccak" else 8 * engine.block_bytes
-    return block_bits * engine.lanes * mhz / engine.cycles_per_block
+    return 8 * engine.core.rated.block_bytes * engine.lanes * mhz / engine.cycles_per_block
 
 
 def describe(design: Design, report: BuildReport | None) -> Row:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hashsoc.soc import ecp5, tools, yowasp
+from hashsoc.soc import artix7, ecp5, tools, yowasp
 from hashsoc.soc.cache import cached, fingerprint
 from hashsoc.soc.export import Export
 
@@ -29,11 +29,7 @@ delay, and one that uses the slices' multiplexers."""
 # Out of context, ports need no pins, and paths from and to them are not timed.
 NEXTPNR = [*ecp5.device_flags(PART), "--out-of-context", "--freq", "200"]
 ARTIX7 = "synth_xilinx -family xc7 -flatten -nobram -nodsp -noiopad -noclkbuf"
-ARTIX7_LUTS = {
-    r"LUT\d|INV|SRLC?(16|32)E|RAM(32|64)X1S": 1,
-    r"RAM(32|64)X1D|RAM128X1S": 2,
-    r"RAM(32|64)M|RAM128X1D|RAM256X1S": 4,
-}
+ARTIX7_LUTS = artix7.CELLS["luts"]
 """How many each kind of cell takes."""
 
 

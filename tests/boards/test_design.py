@@ -14,16 +14,10 @@ from hashsoc.host import ports
 from hashsoc.soc import ecp5
 
 VARIANTS = [(name, variant) for name, board in all_boards().items() for variant in board.variants]
-CORES = {engine.core.name for engine in catalogue.engines()}
 
 
 def family(engine):
     return engine.core.hardware.partition(":")[0].partition(".")[0]
-
-
-def require_cores(names):
-    if missing := {name.partition(":")[0] for name in names} - CORES:
-        pytest.skip(f"the catalogue has no {', '.join(sorted(missing))}")
 
 
 @pytest.mark.parametrize(("board", "variant"), VARIANTS)
@@ -38,7 +32,6 @@ def test_each_default_profile_fits_and_keeps_up_with_ethernet(board, variant):
 
 @pytest.mark.parametrize("profile", PROFILES)
 def test_each_profile_fits_the_large_parts(profile):
-    require_cores(PROFILES[profile])
     large = [(board, v) for board, v in VARIANTS if PARTS[v].luts >= PARTS["85F"].luts]
     assert len(large) >= 3
     for board, variant in large:
