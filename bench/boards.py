@@ -42,6 +42,7 @@ def mbit_s(engine: Engine, mhz: float) -> float:
 def describe(design: Design, report: BuildReport | None) -> Row:
     """Without a report, the row says that no seed met timing."""
     engines = design.plan.engines
+    design = design.running_at(report.clocks) if report and report.clocks else design
     row: Row = {
         "board": design.board.name,
         "variant": design.variant,

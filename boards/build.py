@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hashsoc.boards import fit, records
 from hashsoc.boards.design import Design, choose_design
+from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc import artix7, ecp5, openxc7, tools, vivado, yowasp
 
 NO_ARTIX7_TOOLS = (
@@ -46,7 +47,8 @@ def build(
 ) -> BuildReport:
     """Builds in `output`, by default build/BOARD. No bitstream is left there if timing fails.
 
-    `clocks` gives MHz by engine name, and `seconds` limits each run of a tool.
+    `clocks` gives MHz by engine name. On an ECP5, another engine that misses its family's clock
+    gets a slower one. `seconds` limits each run of a tool.
     """
     design, notify = choose_design(board, variant, profile, engines, ip, clocks), notify or _quiet
     fit.check_estimate(design, notify)
@@ -72,9 +74,18 @@ def build(
         ip=design.plan.ip,
         build_id=(work / BUILD_ID).read_text(),
     )
+
+    def rewrite_rom(routed: ecp5.Routed) -> None:
+        shutil.rmtree(work / "firmware")
+        write_sources(design.running_at(routed.clocks), work)
+
     seeds = list(dict.fromkeys([*records.good_seeds(design), *ecp5.SEEDS]))
     if not design.part.artix7:
-        routed = ecp5.implement(work, TOP, device, design.mhz, notify, seeds, seconds)
+        binding = {find_engine(name).name for name in clocks or {} if name != "dma"}
+        estimates = set(report.engines) - binding
+        routed = ecp5.implement(
+            work, TOP, device, design.mhz, notify, seeds, seconds, estimates, rewrite_rom
+        )
     elif toolchain:
         routed = artix7.implement(toolchain, work, TOP, device, design.mhz, notify, seeds, seconds)
     else:
@@ -90,6 +101,7 @@ def build(
     return replace(
         report,
         bitstream=bitstream,
+        build_id=(work / BUILD_ID).read_text(),
         seed=routed.seed,
         utilisation=utilisation,
         clocks=routed.clocks,

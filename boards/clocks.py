@@ -33,6 +33,7 @@ class Clocks(Module):
         for i, hz in enumerate(frequencies):
             if i % OUTPUTS_PER_PLL == 0:
                 pll = ECP5PLL()
+                pll.vco_freq_range = VCO_HZ, VCO_HZ
                 pll.register_clkin(oscillator, 1e9 / platform.default_clk_period)
                 self.submodules += pll
                 self.comb += pll.reset.eq(button == pressed)

@@ -1,7 +1,7 @@
 """From the names that a user gives to the plan of a board's SoC. Needs no LiteX."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import IPv4Address
 from math import ceil
 
@@ -9,9 +9,11 @@ from hashsoc.boards.board import Board, choose, find_board
 from hashsoc.boards.parts import PARTS, Part
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.link import wire
+from hashsoc.soc.ecp5_pll import VCO_MHZ, divider
+from hashsoc.soc.ecp5_report import Timing
 from hashsoc.soc.plan import Plan, choose_clocks, find_engines
 
-VCO_HZ = 550_000_000
+VCO_HZ = VCO_MHZ * 1_000_000
 """Every clock is this over a whole number: 110, 91.7, 78.6, 68.8, 61.1, 55, 50 MHz and so on."""
 CLOCK_RANGE_MHZ = (5, 275)
 ARTIX7_CLOCK_RANGE_MHZ = (9, 275)
@@ -43,6 +45,12 @@ class Design:
         hz |= {engine.name: hz for engine, hz in zip(plan.engines, plan.engine_hz, strict=True)}
         mhz = {name: value / 1e6 for name, value in hz.items()}
         return mhz | ({"ethernet": self.board.ethernet_mhz} if plan.ip else {})
+
+    def running_at(self, clocks: Mapping[str, Timing]) -> "Design":
+        """The same hardware, with the engines' clocks that a build has given it."""
+        plan = self.plan
+        hz = tuple(VCO_HZ // divider(clocks[engine.name]) for engine in plan.engines)
+        return replace(self, plan=replace(plan, engine_hz=hz, planned_hz=plan.engine_hz))
 
 
 def choose_design(

@@ -6,12 +6,12 @@ firmware last of all, so a change to the firmware costs seconds.
 
 import re
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from hashsoc.soc import ecp5_rom, tools, yowasp
+from hashsoc.soc import ecp5_pll, ecp5_rom, tools, yowasp
 from hashsoc.soc.cache import cached, fingerprint
 from hashsoc.soc.ecp5_report import RESOURCES, Routed, Timing, Usage
 from hashsoc.soc.yowasp import SECONDS_PER_RUN
@@ -107,10 +107,13 @@ def implement(
     notify: Notify,
     seeds: Sequence[int] = SEEDS,
     seconds: float = SECONDS_PER_RUN,
+    estimates: Collection[str] = (),
+    rewrite_rom: Callable[[Routed], None] = lambda _: None,
 ) -> Routed:
     """From the Verilog, `top`.lpf and `top`_rom.init in `folder` to `top`.bit.
 
-    That is made only if timing is met. `seconds` limits each run of a tool.
+    That is made only if timing is met. `seconds` limits each run of a tool. The clocks named in
+    `estimates` may be lowered to meet it; `rewrite_rom` then has to tell the firmware.
     """
     netlist, rom = _netlist(folder, top, notify, seconds), folder / f"{top}_rom.init"
     constraints = folder / f"{top}.lpf"
@@ -140,13 +143,17 @@ def implement(
             notify(problem := f"the {placer} placer has stalled")
             continue
         report = Path(shutil.copy(place / "report.json", folder / f"report{seed}.json"))
-        routed = Routed.read(report, seed, clocks)
+        asked = Routed.read(report, seed, clocks)
+        routed = ecp5_pll.slowed(asked, estimates)
         if not routed.misses:
+            if routed != asked:
+                notify(f"{asked.misses}, and gets the next slower clock that it meets")
+                rewrite_rom(routed)
             ecp5_rom.check_replaceable(place, top, folder / "trial")
-            ecp5_rom.replace(place, top, rom)
+            ecp5_pll.set_dividers(ecp5_rom.replace(place, top, rom), asked, routed)
             yowasp.run("ecppack", ["--compress", f"{top}.config", f"{top}.bit"], folder, "ecppack")
             return routed
-        notify(problem := routed.misses)
+        notify(problem := asked.misses)
     raise tools.TimingMissed(f"timing is not met after {len(seeds)} seeds: {problem}")
 
 

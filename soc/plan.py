@@ -67,6 +67,8 @@ class Plan:
     """VexRiscv's `lite` variant, and firmware compiled for size."""
     rom_limit: int = 2**20
     sram_limit: int = 2**20
+    planned_hz: tuple[int, ...] = ()
+    """The clocks for which the engines' ports were sized, if some have been lowered since."""
 
     def __post_init__(self) -> None:
         for engine in self.engines:
@@ -95,7 +97,7 @@ class Plan:
 
     @property
     def port_bits(self) -> list[int]:
-        clocks = zip(self.engines, self.engine_hz, strict=True)
+        clocks = zip(self.engines, self.planned_hz or self.engine_hz, strict=True)
         return [engine.port_bits(hz / self.dma_hz) for engine, hz in clocks]
 
     @property

@@ -39,7 +39,9 @@ def build(
     ip: IpOption = None,
     clock: Annotated[
         list[str] | None,
-        Option("--clock", metavar="ENGINE=MHZ", help="Run an engine, or dma, no faster than this."),
+        Option(
+            "--clock", metavar="ENGINE=MHZ", help="The clock that an engine, or dma, must meet."
+        ),
     ] = None,
     minutes: Annotated[
         int, Option("--time-limit", metavar="MINUTES", min=1, help="For each run of a tool.")

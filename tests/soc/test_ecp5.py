@@ -12,11 +12,21 @@ from hashsoc.soc import ecp5, tools, yowasp
 PART, CLOCKS = "LFE5U-85F-6BG381C", {"cpu": 50, "ethernet": 125}
 
 
+def pll(*dividers):
+    words = zip(("CLKOP", "CLKOS"), dividers, strict=True)
+    return "".join(
+        f"word: {name}_{word} {divider - 1:07b}\n"
+        for name, divider in words
+        for word in ("DIV", "CPHASE")
+    )
+
+
 class Tools:
     """Seed i meets `fates[i - 1]`: so many MHz of slack, or an exception."""
 
     def __init__(self):
         self.fates, self.crossing_ns, self.hidden_words, self.runs = [1], 2, 0, []
+        self.cpu_lag = 0
 
     def run(self, tool, arguments, folder, log, *_):
         (folder / f"{log}.log").touch()
@@ -33,19 +43,20 @@ class Tools:
         if isinstance(fate, Exception):
             raise fate
         clocks = {net: {"constraint": f, "achieved": f + fate} for net, f in CLOCKS.items()}
+        clocks["cpu"]["achieved"] -= self.cpu_lag
         cells = {cell: {"used": 1, "available": 2} for cell in ecp5.RESOURCES}
         path = {"from": "posedge ethernet", "to": "posedge cpu"}
         paths = [path | {"path": [{"delay": self.crossing_ns}]}]
         report = {"fmax": clocks, "utilization": cells, "critical_paths": paths}
         (folder / options["--report"]).write_text(json.dumps(report))
         rom = (folder / "top_rom.init").read_text()
-        (folder / options["--textcfg"]).write_text(f".bram_init 3\n{rom}")
+        (folder / options["--textcfg"]).write_text(f"{pll(11, 1)}.bram_init 3\n{rom}")
 
     def ecpbram(self, folder, options):
         config = (folder / options["-i"]).read_text()
         old, new = ((folder / options[flag]).read_text().split() for flag in ("-f", "-t"))
         found = dict(list(zip(old, new, strict=True))[self.hidden_words :])
-        config = re.sub(r"\w{8}", lambda word: found.get(word[0], word[0]), config)
+        config = re.sub(r"\b[0-9a-f]{8}\b", lambda word: found.get(word[0], word[0]), config)
         (folder / options["-o"]).write_text(config)
 
     def ecppack(self, folder, options):
@@ -77,6 +88,17 @@ def test_no_bitstream_is_left_if_timing_fails(flow, tmp_path):
     assert not list(tmp_path.rglob("*.bit"))
 
 
+def test_only_an_estimated_clock_is_lowered_to_meet_timing(flow, tmp_path):
+    flow.cpu_lag, told = 8, []
+    with pytest.raises(tools.ToolError, match="cpu reaches 43 of 50"):
+        flow.implement(seeds=[1], estimates=["ethernet"])
+    with pytest.raises(tools.ToolError, match="cpu reaches 43 of 50"):
+        ecp5.implement(tmp_path, "top", PART, CLOCKS | {"dma": 50}, print, [1], estimates=["cpu"])
+    routed = flow.implement(estimates=["cpu"], rewrite_rom=told.append)
+    assert (routed.clocks["cpu"], told) == (ecp5.Timing(42.31, 43), [routed])
+    assert (tmp_path / "top.bit").read_text().startswith(pll(13, 1))
+
+
 def test_a_slow_crossing_fails_timing(flow):
     flow.crossing_ns = 8.1
     with pytest.raises(tools.ToolError, match=r"from 125 to 50 MHz takes 8.1 of 8.0 ns"):
@@ -93,7 +115,7 @@ def test_new_firmware_needs_no_new_routing_but_new_gateware_does(flow, tmp_path)
     (tmp_path / "top_rom.init").write_text("0000cafe\n" * 4)
     flow.implement()
     assert flow.runs == ["yosys", "static1"]
-    assert (tmp_path / "top.bit").read_text().split()[2:] == ["0000cafe"] * 4
+    assert (tmp_path / "top.bit").read_text().split()[-4:] == ["0000cafe"] * 4
     (tmp_path / "top.v").write_text("another design")
     flow.implement()
     assert flow.runs == ["yosys", "static1"] * 2
