@@ -41,8 +41,7 @@ def generate(soc: HashSoC, plan: Plan, folder: Path, write_verilog: Callable[[],
     for source, *_ in soc.platform.sources:
         if Path(source).name != top.name:
             shutil.copy(source, folder)
-    verilog = undated(top.read_text())
-    top.write_text(unlisted(verilog) if soc.platform.device.startswith("xc7") else verilog)
+    top.write_text(undated(top.read_text()))
 
     sources = sorted(path for path in FIRMWARE.rglob("*.*") if path.suffix not in (".py", ".pyc"))
     build_id = fingerprint([repr(plan), *sorted(folder.glob("*.v")), *sources])[:12]
