@@ -14,6 +14,8 @@ from hashsoc.soc.plan import Plan, choose_clocks, find_engines
 VCO_HZ = 550_000_000
 """Every clock is this over a whole number: 110, 91.7, 78.6, 68.8, 61.1, 55, 50 MHz and so on."""
 CLOCK_RANGE_MHZ = (5, 275)
+ARTIX7_CLOCK_RANGE_MHZ = (9, 275)
+"""Its VCO runs twice as fast, and is divided by 128 at most."""
 
 
 def achievable_hz(mhz: float) -> int:
@@ -32,6 +34,15 @@ class Design:
     @property
     def part(self) -> Part:
         return PARTS[self.variant]
+
+    @property
+    def mhz(self) -> dict[str, float]:
+        """Of `cpu`, `dma`, each engine and any `ethernet`."""
+        plan = self.plan
+        hz = {"cpu": plan.cpu_hz, "dma": plan.dma_hz}
+        hz |= {engine.name: hz for engine, hz in zip(plan.engines, plan.engine_hz, strict=True)}
+        mhz = {name: value / 1e6 for name, value in hz.items()}
+        return mhz | ({"ethernet": self.board.ethernet_mhz} if plan.ip else {})
 
 
 def choose_design(
@@ -55,8 +66,9 @@ def choose_design(
         PARTS[variant],
     )
 
-    usual = {e.name: e.architecture.mhz for e in chosen}
-    mhz = choose_clocks({"dma": target.dma_mhz} | usual, clocks or {}, CLOCK_RANGE_MHZ)
+    limits = ARTIX7_CLOCK_RANGE_MHZ if part.artix7 else CLOCK_RANGE_MHZ
+    usual = {e.name: max(e.architecture.mhz, limits[0]) for e in chosen}
+    mhz = choose_clocks({"dma": target.dma_mhz} | usual, clocks or {}, limits)
     plan = Plan(
         target.name,
         chosen,

@@ -25,6 +25,10 @@ class TimedOut(ToolError):
     """A program was ended at its time limit."""
 
 
+class TimingMissed(ToolError):
+    """No seed gave a routing that meets timing."""
+
+
 @dataclass(frozen=True)
 class Tool:
     names: tuple[str, ...]
@@ -47,6 +51,7 @@ IVERILOG = Tool(("iverilog",), "iverilog", "icarus-verilog")
 VVP = Tool(("vvp",), "iverilog", "icarus-verilog")
 CXX = Tool(("g++",), "g++", "gcc")
 MAKE = Tool(("make",), "make", "make")
+LOADER = Tool(("openFPGALoader",), "openfpgaloader", "openfpgaloader")
 RISCV_GCC = Tool(
     ("riscv64-unknown-elf-gcc", "riscv64-elf-gcc", "riscv-none-elf-gcc"),
     "gcc-riscv64-unknown-elf",
