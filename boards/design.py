@@ -1,7 +1,7 @@
 """From the names that a user gives to the plan of a board's SoC. Needs no LiteX."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import IPv4Address
 from math import ceil
 
@@ -9,11 +9,15 @@ from hashsoc.boards.board import Board, choose, find_board
 from hashsoc.boards.parts import PARTS, Part
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.link import wire
+from hashsoc.soc.ecp5_pll import VCO_MHZ, divider
+from hashsoc.soc.ecp5_report import Timing
 from hashsoc.soc.plan import Plan, choose_clocks, find_engines
 
-VCO_HZ = 550_000_000
+VCO_HZ = VCO_MHZ * 1_000_000
 """Every clock is this over a whole number: 110, 91.7, 78.6, 68.8, 61.1, 55, 50 MHz and so on."""
 CLOCK_RANGE_MHZ = (5, 275)
+ARTIX7_CLOCK_RANGE_MHZ = (9, 275)
+"""Its VCO runs twice as fast, and is divided by 128 at most."""
 
 
 def achievable_hz(mhz: float) -> int:
@@ -32,6 +36,21 @@ class Design:
     @property
     def part(self) -> Part:
         return PARTS[self.variant]
+
+    @property
+    def mhz(self) -> dict[str, float]:
+        """Of `cpu`, `dma`, each engine and any `ethernet`."""
+        plan = self.plan
+        hz = {"cpu": plan.cpu_hz, "dma": plan.dma_hz}
+        hz |= {engine.name: hz for engine, hz in zip(plan.engines, plan.engine_hz, strict=True)}
+        mhz = {name: value / 1e6 for name, value in hz.items()}
+        return mhz | ({"ethernet": self.board.ethernet_mhz} if plan.ip else {})
+
+    def running_at(self, clocks: Mapping[str, Timing]) -> "Design":
+        """The same hardware, with the engines' clocks that a build has given it."""
+        plan = self.plan
+        hz = tuple(VCO_HZ // divider(clocks[engine.name]) for engine in plan.engines)
+        return replace(self, plan=replace(plan, engine_hz=hz, planned_hz=plan.engine_hz))
 
 
 def choose_design(
@@ -55,8 +74,9 @@ def choose_design(
         PARTS[variant],
     )
 
-    usual = {e.name: e.architecture.mhz for e in chosen}
-    mhz = choose_clocks({"dma": target.dma_mhz} | usual, clocks or {}, CLOCK_RANGE_MHZ)
+    limits = ARTIX7_CLOCK_RANGE_MHZ if part.artix7 else CLOCK_RANGE_MHZ
+    usual = {e.name: max(e.architecture.mhz, limits[0]) for e in chosen}
+    mhz = choose_clocks({"dma": target.dma_mhz} | usual, clocks or {}, limits)
     plan = Plan(
         target.name,
         chosen,
