@@ -11,7 +11,7 @@ UV ?= uv
 DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 
-.PHONY: help setup demo lint format test test-full bitstream tree-plots lock clean
+.PHONY: help setup demo lint format test test-full soak bitstream tree-plots lock clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-10s %s\n", $$1, $$2 }'
@@ -43,7 +43,10 @@ test: lint ## Lint, then run the tests
 	$(BIN)/pytest -n $(JOBS)
 
 test-full: setup ## Run the tests, with every architecture and every official case
-	$(BIN)/pytest -n $(JOBS) -m 'full or not full'
+	$(BIN)/pytest -n $(JOBS) -m 'not soak'
+
+soak: setup ## Inject tens of thousands of faults, and print how many
+	$(BIN)/pytest -m soak -s
 
 tree-plots: setup ## Measure Skein's tree mode on 1 to 8 simulated cores, and plot it
 	$(BIN)/python -m hashsoc.bench.tree_speedup

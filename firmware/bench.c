@@ -25,7 +25,7 @@ enum refusal bench_run(const struct options *options, uint32_t *bytes) {
     pattern_lay(engine);
 
     /* A short message on each lane first, so that the CPU's caches are as they are in use. */
-    uint32_t at_once = options->recipe.tree.leaf ? 1 : engine->lanes;
+    uint32_t at_once = options->recipe.tree.leaf ? 1 : lanes_working(engine);
     uint32_t rehearsals = at_once < options->bench_messages ? at_once : options->bench_messages;
     struct options run = *options;
     run.bench_bytes = options->recipe.algorithm->block_bytes;

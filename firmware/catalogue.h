@@ -52,3 +52,6 @@ extern const struct engine engines[ENGINE_COUNT];
 
 /* The same for the host, as JSON. */
 extern const char description[DESCRIPTION_BYTES + 1];
+
+/* In it, the last digit of each engine's count of lanes. */
+extern const char *const described_lanes[ENGINE_COUNT];

@@ -46,6 +46,14 @@ static void show_address(void) {
         print_number(ethernet_address() >> shift & 0xff, shift ? "." : "\n");
 }
 
+static RARE void show_disabled_lanes(const struct engine *engine) {
+    for (uint32_t i = 0; i < engine->lanes; i++)
+        if (lane_is_disabled(&lanes[engine->first_lane + i])) {
+            print("  lane ");
+            print_number(i, " hung, DISABLED\n");
+        }
+}
+
 static void show_info(void) {
     print("CPU at ");
     print_number(CPU_HZ / 1000000, " MHz, buffer of ");
@@ -60,10 +68,11 @@ static void show_info(void) {
             print(engine->algorithms[i].name);
         }
         print("\n");
+        show_disabled_lanes(engine);
     }
 }
 
-static void show_selftest(void) {
+static RARE void show_selftest(void) {
     link_hang_up();
     protocol_reset();
     selftest_run();
@@ -72,6 +81,7 @@ static void show_selftest(void) {
         print(": ");
         print_number(health[i].passed, " passed, ");
         print_number(health[i].failed, health[i].disabled ? " failed, DISABLED\n" : " failed\n");
+        show_disabled_lanes(&engines[i]);
     }
     print(selftest_passed() ? "self-test passed\n" : "self-test FAILED\n");
 }
@@ -121,7 +131,7 @@ static void run_ip(const char *argument) {
         print("not an address for a device; try ip 192.168.1.50\n");
 }
 
-static void run_line(void) {
+static RARE void run_line(void) {
     print("\n");
     line[line_length] = '\0';
     if (line_is("help"))

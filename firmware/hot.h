@@ -12,6 +12,8 @@
 #define HOT_MESSAGE IN_SECTION("message") /* For every plain message, or piece of one. */
 #define HOT_FRAME IN_SECTION("frame")     /* For every frame of data from the host. */
 #define COLD __attribute__((noinline))
+/* For faults and for the console: compiled for size. */
+#define RARE __attribute__((noinline, cold))
 
 /* The data cache is of the same kind, so the tables with a row for each lane lie side by side. */
 #define HOT_DATA(order) __attribute__((section(".bss.hot." #order)))

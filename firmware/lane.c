@@ -2,20 +2,12 @@
 
 #include <stddef.h>
 
-#include "drivers/system.h"
 #include "hot.h"
 
-/* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
-#define PATIENCE_CYCLES (1u << 20)
-
-static HOT_DATA(1) struct lane lanes[LANE_COUNT];
+HOT_DATA(1) struct lane lanes[LANE_COUNT];
+struct lane no_lane;
 static struct lane *next_lanes[ENGINE_COUNT];
 static uint32_t events_due;
-
-static struct {
-    uint32_t time;
-    uint32_t tally[ENGINE_COUNT];
-} last_check;
 
 /* Returns its weight. */
 static inline uint32_t end_job(struct lane *lane) {
@@ -40,8 +32,9 @@ void lanes_reset(void) {
     for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
         next_lanes[engine->index] = &lanes[engine->first_lane];
         for (uint8_t i = 0, number = engine->first_lane; i < engine->lanes; i++, number++)
-            lanes[number] = (struct lane){
-                .number = number, .workspace = engine->workspace + i * engine->workspace_bytes};
+            if (!lane_is_disabled(&lanes[number]))
+                lanes[number] = (struct lane){
+                    .number = number, .workspace = engine->workspace + i * engine->workspace_bytes};
     }
 }
 
@@ -84,6 +77,26 @@ inline __attribute__((always_inline)) void lane_submit(struct lane *lane,
         job.piece->users++;
 }
 
+/* A tree controller takes this as the sign to wipe itself. */
+COLD void lane_submit_zeros(struct lane *lane, const struct engine *engine,
+                            const struct algorithm *algorithm) {
+    uint32_t bytes = (QUEUE_WORDS + 1) * engine->port_bytes;
+    uint32_t size = (bytes / algorithm->block_bytes + 1) * algorithm->block_bytes;
+    struct dma_descriptor zeros = {
+        .address = ZEROS,
+        .ring = ZEROS_LOG2,
+        .size = size,
+        .bits = 8 * size,
+        .mode = algorithm->mode,
+        .first = true,
+        .last = true,
+        .load = engine->loads,
+        .chain = ZEROS,
+        .result = JUNK,
+    };
+    lane_submit(lane, &zeros, (struct job){0}, NULL);
+}
+
 bool lanes_next_receipt(struct receipt *receipt) {
     struct dma_event event;
     if (!dma_next_event(&event))
@@ -111,24 +124,15 @@ bool lanes_busy(void) {
     return events_due;
 }
 
-/* Any block read, job begun or result stored changes an engine's tally. */
-static COLD const struct engine *check_progress(void) {
-    last_check.time = system_ticks();
-    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
-        uint32_t tally = dma_counters(engine->index).blocks;
-        bool busy = false;
-        for (uint32_t i = 0; i < engine->lanes; i++) {
-            const struct lane *lane = &lanes[engine->first_lane + i];
-            tally += (uint32_t)lane->submitted << 16 | (uint32_t)lane->results_come << 24;
-            busy |= !lane_is_idle(lane);
-        }
-        if (busy && tally == last_check.tally[engine->index])
-            return engine;
-        last_check.tally[engine->index] = tally;
-    }
-    return NULL;
+COLD void lane_disable(struct lane *lane) {
+    events_due -= (uint8_t)(lane->results_asked - lane->results_come);
+    lane->results_come = lane->results_asked;
+    lane->owner = NOBODY;
 }
 
-const struct engine *lanes_find_hung(void) {
-    return system_ticks() - last_check.time < PATIENCE_CYCLES ? NULL : check_progress();
+COLD uint32_t lanes_working(const struct engine *engine) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < engine->lanes; i++)
+        count += !lane_is_disabled(&lanes[engine->first_lane + i]);
+    return count;
 }

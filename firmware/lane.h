@@ -5,6 +5,11 @@
 #include "drivers/dma.h"
 #include "piece.h"
 
+/* The DMA's queues hold 16 words each way. Three results of any size push out all that was there.
+ */
+#define QUEUE_WORDS 16
+#define WIPING_MESSAGES 3
+
 struct message;
 
 struct job {
@@ -29,7 +34,15 @@ struct receipt {
     uint32_t length, checksum;
 };
 
-/* Drops every job, and frees every lane. */
+extern struct lane lanes[LANE_COUNT];
+
+/* The owner of a disabled lane, so that no message is given it. */
+#define NOBODY ((struct message *)lanes)
+
+/* For a message that has lost its lanes, and has only its refusal left to give. */
+extern struct lane no_lane;
+
+/* Drops every job, and frees every lane that is not disabled. */
 void lanes_reset(void);
 
 /* Drops every job, but leaves the lanes to their owners. */
@@ -56,10 +69,21 @@ static inline bool lane_is_idle(const struct lane *lane) {
 void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct job job,
                  bool *flag);
 
+/* Queues a message of zeros, long enough to overwrite the DMA's queues too. */
+void lane_submit_zeros(struct lane *lane, const struct engine *engine,
+                       const struct algorithm *algorithm);
+
 /* Books the DMA's next event, if there is one. */
 bool lanes_next_receipt(struct receipt *receipt);
 
 bool lanes_busy(void);
 
-/* An engine that has work and has done nothing for a long time, or none. Call it often. */
-const struct engine *lanes_find_hung(void);
+/* For good. Forgets its jobs, so the DMA must have read them, or be reset before the next poll. */
+void lane_disable(struct lane *lane);
+
+static inline bool lane_is_disabled(const struct lane *lane) {
+    return lane->owner == NOBODY;
+}
+
+/* How many of the engine's are not disabled. */
+uint32_t lanes_working(const struct engine *engine);

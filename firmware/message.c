@@ -4,6 +4,7 @@
 
 #include "hot.h"
 #include "stages.h"
+#include "watchdog.h"
 
 struct queue {
     struct message *oldest, *newest;
@@ -16,7 +17,10 @@ static struct queue retries;
 /* Lanes go to messages in the order of opening. Otherwise the pieces of a message that was passed
  * over could hold the ring against the one that has its lane. */
 static struct queue waiting[ENGINE_COUNT];
+/* To open messages; disabled lanes count too. */
 static uint8_t lanes_promised[ENGINE_COUNT];
+/* A lane of this engine was disabled with no reset, and may yet hold up the others. */
+static const struct engine *awaiting_reset;
 
 static COLD void enqueue(struct queue *queue, struct message *message) {
     message->next = NULL;
@@ -65,9 +69,10 @@ static void wake(struct message *message) {
 COLD void messages_reset(void) {
     lanes_reset();
     retries.oldest = NULL;
+    awaiting_reset = NULL;
     for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
         waiting[i].oldest = NULL;
-        lanes_promised[i] = 0;
+        lanes_promised[i] = (uint8_t)(engines[i].lanes - lanes_working(&engines[i]));
     }
     for (struct message *message = messages; message < messages + MAX_MESSAGES; message++)
         message->in_use = message->open = false;
@@ -86,13 +91,15 @@ void messages_drop(void) {
     }
     while (messages_poll()) {
     }
+    if (awaiting_reset)
+        messages_reset();
 }
 
-bool messages_in_use(void) {
+uint32_t messages_in_use(void) {
+    uint32_t count = 0;
     for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
-        if (message->in_use)
-            return true;
-    return false;
+        count += message->in_use;
+    return count;
 }
 
 COLD bool messages_hold_a_key(void) {
@@ -163,13 +170,70 @@ COLD void message_abandon(struct message *message, enum refusal refusal) {
     wake(message);
 }
 
-/* Only a reset frees the DMA from a hung engine, so every message in flight is lost with it. */
-static COLD void disable(const struct engine *engine) {
-    health[engine->index].disabled = true;
-    lanes_abort();
-    for (struct message *message = messages; message < messages + MAX_MESSAGES; message++)
-        if (message->in_use)
-            message_abandon(message, REFUSAL_TIMED_OUT);
+static RARE void time_out(struct message *message) {
+    message_fail(message, REFUSAL_TIMED_OUT);
+    if (!message->retrying)
+        retry_later(message);
+}
+
+/* Ends a message without any more help from its engine. */
+static RARE void evict(struct message *message) {
+    time_out(message);
+    if (message->lane) {
+        wipe_workspaces(message);
+        for (uint32_t i = 0; i < message->lane_count; i++)
+            if (!lane_is_disabled(&message->lane[i]))
+                message->lane[i].owner = NULL;
+    }
+    message->lane = &no_lane;
+    message->lane_count = 1;
+}
+
+/* Those that were promised more lanes than are left might wait for ever. */
+static void evict_waiting(const struct engine *engine) {
+    struct queue *queue = &waiting[engine->index];
+    struct message *next = queue->oldest;
+    queue->oldest = NULL;
+    for (struct message *message; (message = next);) {
+        next = message->next;
+        uint32_t wanted = lanes_promised[engine->index] + (message->open ? 0 : message->lane_count);
+        if (health[engine->index].disabled || wanted > engine->lanes)
+            evict(message);
+        else
+            enqueue(queue, message);
+    }
+}
+
+/* A reset loses every message that has a lane. So it is put off if there are others, unless the
+ * DMA is stuck or the lane holds a key. */
+static RARE void recover(const struct hang *hang) {
+    const struct engine *engine = hang->engine;
+    uint32_t before = lanes_working(engine);
+    bool again = awaiting_reset == engine;
+    /* A lane may only be waiting: behind one that hung earlier, or for the rest of its tree. */
+    struct lane *lane =
+        hang->lane && !again && hang->lane->owner->lane_count == 1 ? hang->lane : NULL;
+    bool spare_others = lane && !hang->holds_dma && !awaiting_reset && messages_in_use() > 1 &&
+                        !recipe_has(lane->owner->recipe, ARGUMENT_KEY);
+    awaiting_reset = spare_others ? engine : NULL;
+    if (!spare_others)
+        watchdog_try_lanes(engine);
+    if (lane)
+        lane_disable(lane);
+
+    uint32_t working = lanes_working(engine);
+    lanes_promised[engine->index] += before - working;
+    /* If no lane can be blamed, none can be trusted. */
+    health[engine->index].disabled |= !working || (working == before && !again);
+    for (struct message *message = messages; message < messages + MAX_MESSAGES; message++) {
+        if (!message->in_use || !message->lane || message->lane == &no_lane)
+            continue;
+        if (spare_others ? message->lane == lane : message->recipe->engine == engine)
+            evict(message);
+        else if (!spare_others)
+            time_out(message);
+    }
+    evict_waiting(engine);
 }
 
 static COLD void retry(void) {
@@ -206,8 +270,8 @@ HOT bool messages_poll(void) {
         wake_apart(due);
     if (retries.oldest)
         retry();
-    const struct engine *hung = lanes_find_hung();
-    if (hung)
-        disable(hung);
+    const struct hang *hang = watchdog_poll();
+    if (hang)
+        recover(hang);
     return retries.oldest || lanes_busy();
 }

@@ -57,11 +57,11 @@ void messages_reset(void);
 /* Abandons every message, without a word to its outlet. Blocks until they are wiped and gone. */
 void messages_drop(void);
 
-bool messages_in_use(void);
+uint32_t messages_in_use(void);
 bool messages_hold_a_key(void);
 
-/* An engine's open messages can have all its lanes, with any number of ended ones behind them.
- * The recipe must be complete, and last as long as the message. */
+/* An engine's open messages can have all its working lanes, with any number of ended ones behind
+ * them. The recipe must be complete, and last as long as the message. */
 enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver);
 
 /* The message must be open. */

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "drivers/buffer.h"
+#include "lane.h"
 
 /* A type with this bit may be passed over by firmware that does not know it. */
 #define OPTIONAL 0x80
@@ -81,7 +82,10 @@ enum refusal options_read(const struct piece *payload, struct options *options) 
     if (options->engine == ENGINE_COUNT ||
         options->algorithm >= engines[options->engine].algorithm_count)
         return REFUSAL_BAD_OPTION;
-    options->recipe.engine = &engines[options->engine];
-    options->recipe.algorithm = &options->recipe.engine->algorithms[options->algorithm];
+    const struct engine *engine = options->recipe.engine = &engines[options->engine];
+    options->recipe.algorithm = &engine->algorithms[options->algorithm];
+    /* A tree takes every lane. */
+    if (lanes_working(engine) < (options->recipe.tree.leaf ? engine->lanes : 1))
+        return REFUSAL_DISABLED;
     return recipe_complete(&options->recipe);
 }

@@ -9,13 +9,20 @@
 #include "ring.h"
 #include "selftest.h"
 
+struct engine_status {
+    uint8_t enabled, lanes, spare[2];
+    uint32_t passed, failed;
+    struct dma_counters dma;
+};
+
+#define ROW_BYTES sizeof(struct engine_status)
+
 struct status {
     uint32_t cycles_low, cycles_high;
     struct deframer_counters frames;
-    struct {
-        uint32_t enabled, passed, failed;
-        struct dma_counters dma;
-    } engines[ENGINE_COUNT];
+    struct engine_status engines[ENGINE_COUNT];
+    /* In whole rows, which a host that knows only of engines passes over. */
+    bool disabled_lanes[(LANE_COUNT + ROW_BYTES - 1) / ROW_BYTES * ROW_BYTES];
 };
 
 /* An answer that may take several replies. No request is read until it has gone. */
@@ -31,10 +38,25 @@ static void start_answer(uint8_t tag, const volatile void *data, uint32_t bytes)
     answer.tag = tag;
 }
 
+/* A host opens as many messages as the description gives lanes, so it counts only those that work.
+ * The `bytes` at `part` are a copy of those at `source`, which may be any answer's. */
+static void correct_lane_counts(char *part, uintptr_t source, uint32_t bytes) {
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
+        uint32_t count = lanes_working(&engines[i]);
+        if (!count)
+            continue;
+        for (const char *digit = described_lanes[i]; *digit != ':'; digit--, count /= 10)
+            if ((uintptr_t)digit - source < bytes)
+                part[(uintptr_t)digit - source] = count ? (char)('0' + count % 10) : ' ';
+    }
+}
+
 static COLD void continue_answer(uint32_t *space) {
     uint32_t bytes = answer.bytes_left < REPLY_BYTES ? answer.bytes_left : REPLY_BYTES;
     for (uint32_t i = 0; i < bytes; i++)
-        ((uint8_t *)space)[i] = *answer.next++;
+        ((uint8_t *)space)[i] = answer.next[i];
+    correct_lane_counts((char *)space, (uintptr_t)answer.next, bytes);
+    answer.next += bytes;
     answer.bytes_left -= bytes;
     link_reply(answer.bytes_left ? REPLY_PART : REPLY_DONE, answer.tag, bytes);
     if (!answer.bytes_left)
@@ -49,10 +71,13 @@ static COLD void answer_status(uint8_t tag) {
     status.frames = deframer_counters();
     for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
         status.engines[i].enabled = !health[i].disabled;
+        status.engines[i].lanes = engines[i].lanes;
         status.engines[i].passed = health[i].passed;
         status.engines[i].failed = health[i].failed;
         status.engines[i].dma = dma_counters(i);
     }
+    for (uint32_t i = 0; i < LANE_COUNT; i++)
+        status.disabled_lanes[i] = lane_is_disabled(&lanes[i]);
     start_answer(tag, &status, sizeof status);
 }
 

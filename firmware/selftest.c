@@ -46,12 +46,26 @@ static bool is_right(const struct round *round, uint32_t lane) {
     return true;
 }
 
-static void run_rounds(struct round round, struct engine_health *verdict) {
+/* Returns false if a hang cut them short, and left some lanes to go on with. */
+static bool run_rounds(struct round round, struct engine_health *verdict) {
     for (; round.number < round.answer_count; round.number++) {
         enum refusal refusal = pattern_hash(round.lanes, round.lanes, describe, &round, false);
+        if (refusal == REFUSAL_TIMED_OUT && !verdict->disabled)
+            return false;
         for (uint32_t lane = 0; lane < round.lanes; lane++)
             *(!refusal && is_right(&round, lane) ? &verdict->passed : &verdict->failed) += 1;
     }
+    return true;
+}
+
+static bool run_cases(const struct engine *engine, struct engine_health *verdict) {
+    const struct known_answer *trees = engine->answers + engine->answer_count;
+    uint32_t working = lanes_working(engine);
+    uint32_t tree_count = working == engine->lanes ? engine->tree_answer_count : 0;
+    verdict->passed = 0;
+    return run_rounds((struct round){engine, engine->answers, engine->answer_count, working, 0},
+                      verdict) &&
+           run_rounds((struct round){engine, trees, tree_count, 1, 0}, verdict);
 }
 
 static void test(const struct engine *engine) {
@@ -59,10 +73,8 @@ static void test(const struct engine *engine) {
     bool was_disabled = verdict->disabled;
     *verdict = (struct engine_health){0};
     pattern_lay(engine);
-    const struct known_answer *trees = engine->answers + engine->answer_count;
-    run_rounds((struct round){engine, engine->answers, engine->answer_count, engine->lanes, 0},
-               verdict);
-    run_rounds((struct round){engine, trees, engine->tree_answer_count, 1, 0}, verdict);
+    while (!run_cases(engine, verdict)) {
+    }
     /* An engine that has been wrong once is not trusted again until the next reset. */
     verdict->disabled |= was_disabled || verdict->failed;
 }

@@ -6,11 +6,6 @@
 #include "hot.h"
 #include "padding.h"
 
-/* The DMA's queues hold 16 words each way. Three results of any size push out all that was there.
- */
-#define WIPING_WORDS 17
-#define WIPING_MESSAGES 3
-
 void absorb_piece(struct message *message, struct piece *piece, uint32_t weight) {
     const struct algorithm *algorithm = message->recipe->algorithm;
     struct string *string = &message->string;
@@ -80,46 +75,31 @@ enum progress give_output(struct message *message, uint32_t address,
     return finish(message, address, wanted);
 }
 
-/* A tree controller takes this as the sign to wipe itself. */
-static void wipe_lanes(struct message *message) {
-    const struct engine *engine = message->recipe->engine;
-    const struct algorithm *algorithm = message->recipe->algorithm;
-    uint32_t bytes = WIPING_WORDS * engine->port_bytes;
-    uint32_t size = (bytes / algorithm->block_bytes + 1) * algorithm->block_bytes;
-    struct dma_descriptor zeros = {
-        .address = ZEROS,
-        .ring = ZEROS_LOG2,
-        .size = size,
-        .bits = 8 * size,
-        .mode = algorithm->mode,
-        .first = true,
-        .last = true,
-        .load = engine->loads,
-        .chain = ZEROS,
-        .result = JUNK,
-    };
-    for (uint32_t i = 0; i < message->lane_count; i++)
-        lane_submit(&message->lane[i], &zeros, (struct job){0}, NULL);
-}
-
 /* All but the final output, which lies at the start of the lane's workspace. */
 static void wipe_workspace(const struct message *message, uint32_t from, uint32_t bytes) {
     uint32_t kept = message->final_address == from ? (message->final_bytes + 3) / 4 * 4 : 0;
     buffer_clear(from + kept, bytes - kept);
 }
 
+COLD void wipe_workspaces(const struct message *message) {
+    const struct engine *engine = message->recipe->engine;
+    wipe_workspace(message, message->lane->workspace, engine->workspace_bytes);
+    if (message->recipe->tree.leaf)
+        wipe_workspace(message, engine->tree_space, engine->tree_space_bytes);
+}
+
 /* Returns true once it is done. */
 static bool wipe(struct message *message) {
     const struct recipe *recipe = message->recipe;
-    const struct engine *engine = recipe->engine;
-    if (message->count < WIPING_MESSAGES && !health[engine->index].disabled) {
+    if (message->lane == &no_lane)
+        return true;
+    if (message->count < WIPING_MESSAGES) {
         message->count++;
-        wipe_lanes(message);
+        for (uint32_t i = 0; i < message->lane_count; i++)
+            lane_submit_zeros(&message->lane[i], recipe->engine, recipe->algorithm);
         return false;
     }
-    wipe_workspace(message, message->lane->workspace, engine->workspace_bytes);
-    if (recipe->tree.leaf)
-        wipe_workspace(message, engine->tree_space, engine->tree_space_bytes);
+    wipe_workspaces(message);
     return true;
 }
 

@@ -54,6 +54,9 @@ enum progress give_output(struct message *message, uint32_t address,
 /* Ends with this output, by way of `wind_up`. */
 enum progress finish(struct message *message, uint32_t address, uint32_t bytes);
 
+/* Clears the message's own bytes of the buffer, but for its final output. */
+void wipe_workspaces(const struct message *message);
+
 /* The last stage: wipes what a key has touched, then gives the final output or the refusal. */
 stage wind_up;
 

@@ -25,6 +25,7 @@ class AlgorithmInfo:
 class EngineInfo:
     name: str
     lanes: int
+    """Those that work, unless none does."""
     cycles_per_block: int
     clock_hz: int
     port_bytes: int
@@ -68,7 +69,7 @@ class DeviceInfo:
 class EngineStatus:
     name: str
     enabled: bool
-    """False once the engine has failed a self-test."""
+    """False once the engine has failed a self-test, or has hung and has no lane to go on with."""
     passed: int
     """Cases of the latest self-test, summed over the lanes."""
     failed: int
@@ -78,6 +79,21 @@ class EngineStatus:
     """The DMA had data, and the engine no room for it."""
     wait_cycles: int
     """The DMA had data and the engine room, but another engine had the buffer."""
+    disabled_lanes: tuple[int, ...] = ()
+    """Those that have hung, counted from 0."""
+
+    @property
+    def sound(self) -> bool:
+        return self.enabled and not self.disabled_lanes
+
+    @property
+    def verdict(self) -> str:
+        if not self.enabled:
+            return "FAILED, disabled"
+        if not self.disabled_lanes:
+            return "OK"
+        noun = "lane" if len(self.disabled_lanes) == 1 else "lanes"
+        return f"{noun} {', '.join(map(str, self.disabled_lanes))} HUNG, disabled"
 
 
 @dataclass(frozen=True)

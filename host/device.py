@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Self
 
@@ -25,7 +26,7 @@ from hashsoc.host.session import Session
 from hashsoc.host.transport import Transport
 
 STATUS_HEAD = struct.Struct("<QII")
-STATUS_ENGINE = struct.Struct("<?xxxIIIII")
+STATUS_ENGINE = struct.Struct("<?BxxIIIII")
 
 
 class Device:
@@ -119,8 +120,9 @@ class Device:
         tree: tuple[int, int, int] | None = None,
     ) -> BenchResult:
         """Times `messages` messages of `size` bytes; byte j of message i is (i + j) mod 256."""
-        recipe = self.recipes(algorithm, engine, Options(tree=tree))[0]
         self._settle()
+        self._learn_of_hangs()
+        recipe = self.recipes(algorithm, engine, Options(tree=tree))[0]
         return run_bench(self._session, self.info, recipe, size, messages)
 
     def select(
@@ -154,11 +156,9 @@ class Device:
                 f"{engine or 'this device'} has no {'salted ' * salted}{name}; "
                 f"build with --engine {other}, or use -d sim:{other}"
             )
-        working = [recipe for recipe in serving if recipe.engine.name not in self._disabled]
+        working = [recipe for recipe in serving if not self._fault(recipe)]
         if not working:
-            raise EngineDisabledError(
-                f"{serving[0].engine.name} failed its self-test and is disabled"
-            )
+            raise EngineDisabledError(self._fault(serving[0]))
         return sorted(working, key=lambda recipe: -recipe.engine.blocks_per_second)
 
     def close(self) -> None:
@@ -173,8 +173,11 @@ class Device:
     def _try_open(self, recipes: list[Recipe], wait: bool) -> Upload | None:
         """With `wait`, never None: it waits for a tag, and raises if no lane is free."""
         self._cancel_dropped()
+        self._learn_of_hangs()
         recipe = self._with_free_lanes(recipes)
         if wait:
+            if recipe is None and all(map(self._fault, recipes)):
+                raise EngineDisabledError(self._fault(recipes[0]))
             if recipe is None:
                 raise UsageError(
                     f"every lane for {recipes[0].name} has an open message; end one first"
@@ -187,10 +190,26 @@ class Device:
         return self._uploads[tag]
 
     def _with_free_lanes(self, recipes: list[Recipe]) -> Recipe | None:
-        taken = [0] * len(self.info.engines)
+        free = [engine.lanes for engine in self.info.engines]
         for upload in self._uploads.values():
-            taken[upload.recipe.engine_index] += upload.open and upload.recipe.lanes
-        return next((r for r in recipes if taken[r.engine_index] + r.lanes <= r.engine.lanes), None)
+            free[upload.recipe.engine_index] -= upload.open and upload.recipe.lanes
+        return next(
+            (r for r in recipes if r.lanes <= free[r.engine_index] and not self._fault(r)), None
+        )
+
+    def _fault(self, recipe: Recipe) -> str | None:
+        """Why its engine cannot follow a recipe, if it cannot."""
+        state = self._states[recipe.engine.name]
+        if not state.enabled:
+            cause = "failed its self-test" if state.failed else "has hung or failed,"
+            return f"{state.name} {cause} and is disabled"
+        if state.disabled_lanes and recipe.options.tree:
+            return f"a tree needs every lane, and one of {state.name} hung and is disabled"
+        return None
+
+    def _learn_of_hangs(self) -> None:
+        if self._session.saw_a_hang:
+            self.status()
 
     def _free_tag(self) -> int | None:
         tags = range(self.info.max_messages)
@@ -208,9 +227,16 @@ class Device:
 
     def _take_status(self, answer: bytes) -> DeviceStatus:
         cycles, damaged, refused = STATUS_HEAD.unpack_from(answer)
-        rows = STATUS_ENGINE.iter_unpack(answer[STATUS_HEAD.size :])
-        engines = [
-            EngineStatus(e.name, *row) for e, row in zip(self.info.engines, rows, strict=False)
-        ]
-        self._disabled = {engine.name for engine in engines if not engine.enabled}
-        return DeviceStatus(cycles, damaged, refused, tuple(engines))
+        first_lane = STATUS_HEAD.size + len(self.info.engines) * STATUS_ENGINE.size
+        rows = STATUS_ENGINE.iter_unpack(answer[STATUS_HEAD.size : first_lane])
+        states, engines = [], []
+        for engine, (enabled, lanes, *counts) in zip(self.info.engines, rows, strict=True):
+            # Older firmware disables no lanes, and gives 0 for their number.
+            hung = tuple(lane for lane in range(lanes) if answer[first_lane + lane])
+            first_lane += lanes
+            states.append(replace(EngineStatus(engine.name, enabled, *counts), disabled_lanes=hung))
+            engines.append(replace(engine, lanes=lanes - len(hung) or engine.lanes))
+        self.info = replace(self.info, engines=tuple(engines))
+        self._states = {state.name: state for state in states}
+        self._session.saw_a_hang = False
+        return DeviceStatus(cycles, damaged, refused, tuple(states))

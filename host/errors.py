@@ -14,4 +14,4 @@ class DeviceError(HashsocError):
 
 
 class EngineDisabledError(DeviceError):
-    """The engine failed its self-test, and gives no digest."""
+    """The engine failed its self-test or hung, and gives no digest."""

@@ -54,6 +54,7 @@ class Link:
         self._resend_asked = False
         self._failure: DeviceError | None = None
         self._heard = self._polled = time.monotonic()
+        self._silence, self._vain_polls = 0.0, 0
         self._spoke = False
         self._speaking, self._closed = threading.Lock(), threading.Event()
 
@@ -90,7 +91,7 @@ class Link:
             raise self._failure
         try:
             self._receive(wait=False)
-            self._heard = self._polled = time.monotonic()
+            self._heard, self._silence = time.monotonic(), 0.0
             while not condition():
                 self._receive(wait=True)
                 self._mind_silence()
@@ -137,20 +138,30 @@ class Link:
     def _mind_silence(self) -> None:
         """Silence never causes a repeat: the device may be slow. It is asked, and says."""
         now, transport = time.monotonic(), self._transport
-        if now - self._heard > transport.patience_seconds:
+        waited = now - max(self._heard, self._polled)
+        if waited < self._poll_gap:
+            return
+        self._vain_polls += not self._silence
+        if self._vain_polls > MAX_REPEATS:
+            raise self._unusable()
+        # Time in which this process was stopped, or busy sending, is not the device's silence.
+        longest = max(transport.poll_seconds, LONGEST_POLL_SECONDS)
+        self._silence += min(waited, 2 * longest)
+        if self._silence > transport.patience_seconds:
             hint = "it has stopped" if self._granule else transport.silence_hint
             raise DeviceError(f"{transport.name} does not answer; {hint}")
-        if now - max(self._heard, self._polled) >= self._poll_gap:
-            longest = max(transport.poll_seconds, LONGEST_POLL_SECONDS)
-            self._poll_gap = min(2 * self._poll_gap, longest)
-            self._polled, self._resend_asked = now, False
-            self._signal(Request.POLL if self._granule else Request.HELLO, self._next_sequence)
+        self._poll_gap = min(2 * self._poll_gap, longest)
+        self._polled, self._resend_asked = now, False
+        self._signal(Request.POLL if self._granule else Request.HELLO, self._next_sequence)
+
+    def _unusable(self) -> DeviceError:
+        return DeviceError(f"{self._transport.name}: the link damages every frame")
 
     def _receive(self, wait: bool) -> None:
         for data in self._transport.receive(wait):
             frame = frames.unpack_reply(data)
             if frame and frame.connection == self._connection:
-                self._heard = time.monotonic()
+                self._heard, self._silence = time.monotonic(), 0.0
                 self._take(frame)
         if distance(self._expected, self._receipted, 16) >= wire.REPLY_WINDOW // 4:
             self._signal(Request.RECEIPT)
@@ -163,10 +174,14 @@ class Link:
         if frame.kind == Reply.BUSY and not self._granule:
             self._take_busy(*struct.unpack_from("<HH", frame.payload))
         if frame.kind in (Reply.WAIT, Reply.BUSY) or not self._granule:
+            self._vain_polls = 0
             return
         self._take_acknowledgement(frame)
 
         ahead = distance(frame.sequence, self._expected, 16)
+        # A device that has only damage to report, or whose replies never arrive, is not silent.
+        if ahead == 0 and frame.kind != Reply.GAP:
+            self._vain_polls = 0
         if ahead > 0 and not self._resend_asked:
             self._resend_asked = True
             self._signal(Request.RESEND)
@@ -199,7 +214,7 @@ class Link:
         for _ in range(news):
             self._unacknowledged.popleft()
         if news:
-            self._oldest, self._repeats = frame.ack, 0
+            self._oldest, self._repeats, self._vain_polls = frame.ack, 0, 0
             self._poll_gap = self._transport.poll_seconds
 
         # One loss makes a gap of every frame that was on its way. Those are over when a poll of
@@ -216,7 +231,7 @@ class Link:
     def _repeat(self) -> None:
         self._round, self._repeats = self._round % 255 + 1, self._repeats + 1
         if self._repeats > MAX_REPEATS:
-            raise DeviceError(f"{self._transport.name}: the link damages every frame")
+            raise self._unusable()
         self._stale_gaps, self._poll_gap = len(self._unacknowledged), self._transport.poll_seconds
         first, *rest = self._unacknowledged
         self._transmit([first])

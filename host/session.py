@@ -16,10 +16,10 @@ REFUSALS: dict[int, tuple[type[HashsocError], str]] = {
     Refusal.BAD_OPTION: (UsageError, "the device refuses these options"),
     Refusal.BAD_LENGTH: (UsageError, "the input does not have a length that these options allow"),
     Refusal.NO_LANE: (UsageError, "every lane of the engine has an open message"),
-    Refusal.DISABLED: (EngineDisabledError, "the engine failed its self-test and is disabled"),
+    Refusal.DISABLED: (EngineDisabledError, "the engine, or a lane that is needed, is disabled"),
     Refusal.BUSY: (UsageError, "the device cannot do this while a message is open"),
     Refusal.CANCELLED: (DeviceError, "the work was cancelled"),
-    Refusal.TIMED_OUT: (DeviceError, "an engine hung and is now disabled"),
+    Refusal.TIMED_OUT: (DeviceError, "a lane hung; `hashsoc info` shows what is now disabled"),
 }
 
 
@@ -42,6 +42,8 @@ class Answer:
 class Session:
     def __init__(self, transport: Transport, connection: int | None = None) -> None:
         self._answers: dict[int, Answer] = {}
+        self._asked: Answer | None = None
+        self.saw_a_hang = False
         self.link = Link(transport, self._take, connection)
 
     def expect(self, tag: int) -> Answer:
@@ -53,8 +55,11 @@ class Session:
         return answer.result()
 
     def request(self, kind: Request, payload: bytes = b"") -> bytes:
+        # If the last caller was interrupted, its answer is still to come, and is not this one's.
+        self.link.wait_until(lambda: self._asked is None or self._asked.complete)
         answer = self.expect(REQUEST_TAG)
         self.link.send(kind, REQUEST_TAG, payload)
+        self._asked = answer
         return self.wait_for(answer)
 
     def _take(self, frame: ReplyFrame) -> None:
@@ -63,6 +68,7 @@ class Session:
             raise DeviceError("the device answered a question that was not asked")
         if frame.kind == Reply.REFUSED:
             answer.refusal = int.from_bytes(frame.payload, "little")
+            self.saw_a_hang |= answer.refusal == Refusal.TIMED_OUT
         else:
             answer.data += frame.payload
         answer.complete = frame.kind != Reply.PART

@@ -81,6 +81,7 @@ class SerialTransport(ByteTransport):
 
     window = 16
     poll_seconds = 0.1
+    _jammed = False
 
     def __init__(self, port: str, baud: int = DEFAULT_BAUD) -> None:
         self.name = port
@@ -90,14 +91,24 @@ class SerialTransport(ByteTransport):
                 port,
                 baud,
                 timeout=self.poll_seconds,
-                write_timeout=self.window * self.patience_seconds,
+                write_timeout=self.patience_seconds,
                 exclusive=True,
             )
         except (serial.SerialException, ValueError) as error:
             raise DeviceError(f"{port}: {_explain(error)}") from error
 
     def write(self, data: bytes) -> None:
-        self._port.write(data)
+        """A device that is slow to take data, but still speaks, has only lost this frame."""
+        if self._jammed:
+            raise serial.SerialTimeoutException
+        unread = self._port.in_waiting
+        try:
+            self._port.write(data)
+        except serial.SerialTimeoutException:
+            if self._port.in_waiting == unread:
+                self._jammed = True
+                self._port.reset_output_buffer()  # Or closing the port would wait for it to drain.
+                raise
 
     def read(self, wait: bool) -> bytes:
         first = self._port.read(1) if wait else b""

@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import os
 import shutil
+import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -34,10 +35,16 @@ def cached(kind: str, key: str, build: Callable[[Path], None]) -> Path:
         with (root / f"{key}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not complete.exists():
-                shutil.rmtree(folder, ignore_errors=True)
+                _discard(folder)
                 folder.mkdir()
                 build(folder)
                 complete.touch()
     except OSError as error:
         raise ToolError(f"cannot build in {root}: {error.strerror}; see XDG_CACHE_HOME") from error
     return folder
+
+
+def _discard(folder: Path) -> None:
+    """The tools of a command that was killed may still write in it, so it is moved away first."""
+    if folder.exists():
+        shutil.rmtree(folder.rename(tempfile.mkdtemp(dir=folder.parent)), ignore_errors=True)

@@ -1,6 +1,7 @@
 """The C tables that tell the firmware what its SoC holds; see firmware/catalogue.h."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -177,7 +178,11 @@ def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[Know
 
     engines = [_engine(plan, i, answers[engine.core.name]) for i, engine in enumerate(plan.engines)]
     lines.append(f"const struct engine engines[] = {initialiser(engines)};")
-    lines.append(f"const char description[] = {initialiser(describe(plan, build_id))};")
+    description = describe(plan, build_id)
+    counts = re.finditer(r'"lanes":\d+', description)
+    digits = [Code(f"&description[{count.end() - 1}]") for count in counts]
+    lines.append(f"const char description[] = {initialiser(description)};")
+    lines.append(f"const char *const described_lanes[] = {initialiser(digits)};")
     return "\n".join(lines) + "\n"
 
 

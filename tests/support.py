@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,13 @@ def hashsoc(*arguments, **options):
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     return subprocess.run([COMMAND, *arguments], check=False, **options)
+
+
+def wait_for_reply(session, answer, seconds=120):
+    """The link alone would wait for as long as the device answers its polls."""
+    deadline = time.monotonic() + seconds
+    session.link.wait_until(lambda: answer.complete or time.monotonic() > deadline)
+    assert answer.complete, "the device never replied"
 
 
 def pattern(seed, size):

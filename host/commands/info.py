@@ -45,7 +45,7 @@ def info(
                 engine.lanes,
                 engine.cycles_per_block,
                 megahertz(engine.clock_hz),
-                "OK" if state.enabled else "FAILED, disabled",
+                state.verdict,
                 " ".join(algorithm.name for algorithm in engine.algorithms),
             )
             for engine, state in zip(about.engines, status.engines, strict=True)

@@ -1,6 +1,8 @@
 import pytest
 
 from hashsoc.host import Device
+from hashsoc.soc.simulator import simulated_plan
+from tests.firmware import native
 
 
 @pytest.fixture
@@ -8,3 +10,9 @@ def device(transport):
     """On the `transport` of the test's own module."""
     with Device(transport) as device:
         yield device
+
+
+@pytest.fixture(scope="session")
+def faults_program(tmp_path_factory):
+    plan = simulated_plan(["cubehash:x1-par4", "skein512:x8-ppl10", "sha256:x1"])
+    return native.build(plan, tmp_path_factory.mktemp("native"))

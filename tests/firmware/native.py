@@ -1,5 +1,6 @@
 """The firmware compiled for the host, under ASan and UBSan, with stand-ins for its drivers."""
 
+import os
 import select
 import socket
 import struct
@@ -119,9 +120,9 @@ class NativeTransport(Transport):
 
 
 @contextmanager
-def run(program):
+def run(program, **environment):
     near, far = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    with subprocess.Popen([program], stdin=far) as process:
+    with subprocess.Popen([program], stdin=far, env=os.environ | environment) as process:
         far.close()
         try:
             yield NativeTransport(near)

@@ -4,6 +4,7 @@
  * works at once and whose result is a CRC-32 of all that it was given, plus the word's index. */
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -18,6 +19,7 @@
 #include "drivers/terminal.h"
 
 #define EVENTS (2 * DMA_QUEUE_DEPTH)
+#define CRC_RESIDUE 0x2144df1c
 
 volatile uint32_t buffer_memory[BUFFER_BYTES / 4];
 static uint8_t *const memory = (uint8_t *)buffer_memory;
@@ -108,7 +110,9 @@ bool deframer_next_notice(struct deframer_notice *notice) {
         uint32_t size = GRANULE + (bytes + GRANULE - 1) / GRANULE * GRANULE;
         size += kind & KIND_PADDED ? SLACK : 0;
         *notice = (struct deframer_notice){{0}, frame[0], frame[2], kind, frame[1] >> 8};
-        if (frame[0] != deframer.connection)
+        if (crc32(0, (const Bytef *)frame, received) != CRC_RESIDUE)
+            notice->kind = REQUEST_DAMAGED;
+        if (notice->kind == REQUEST_DAMAGED || frame[0] != deframer.connection)
             return true;
         deframer.acked = frame[2] >> 16;
         if (!(kind & KIND_SEQUENCED) || notice->sequence != deframer.expected || deframer.hold ||
@@ -150,7 +154,21 @@ static struct {
     struct pending pending[EVENTS];
     uint32_t given, taken;
 } lanes[LANE_COUNT];
-static uint32_t events_given;
+static uint32_t blocks_read[ENGINE_COUNT];
+
+/* The lanes in the mask `hung` give no results. With `jams`, the engine also stops reading once it
+ * has a job for one. With `mends`, a reset cures them. */
+static struct {
+    unsigned hung, jams, mends;
+    bool jammed[ENGINE_COUNT];
+} fault;
+
+/* HANG in the environment gives the length in bits of the job that brings it on, then the fault. */
+static void mind_fault(uint32_t bits) {
+    const char *text = getenv("HANG");
+    if (text && strtoul(text, NULL, 10) == bits)
+        sscanf(text, "%*u %u %u %u", &fault.hung, &fault.jams, &fault.mends);
+}
 
 /* Goes on with `crc` over the first `bytes` of a descriptor. */
 static uint32_t read_ring(uint32_t crc, const struct dma_descriptor *descriptor, uint32_t bytes) {
@@ -176,7 +194,6 @@ static void give(struct pending pending) {
     uint32_t lane = pending.event.lane;
     assert(lanes[lane].given - lanes[lane].taken < EVENTS);
     lanes[lane].pending[lanes[lane].given++ % EVENTS] = pending;
-    events_given++;
 }
 
 static void count_up(uint8_t *to, uint32_t start, uint32_t bytes) {
@@ -242,11 +259,20 @@ void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
     else
         run_padded(lane, descriptor, engine->salt_bytes);
 
+    mind_fault(descriptor->bits);
+    if (fault.jammed[engine->index])
+        return;
+    bool hung = lane < 32 && fault.hung >> lane & 1;
+    fault.jammed[engine->index] = hung && fault.jams;
+    if (hung && fault.jams && descriptor->size > 16u * engine->port_bytes)
+        return; /* A shorter job fits the queue before the engine. */
+    blocks_read[engine->index] += descriptor->size / algorithm->block_bytes;
+
     static const uint8_t zeros[GRANULE];
     uint32_t length = descriptor->bits / 8, checksum = read_ring(0, descriptor, length);
     checksum = crc32(checksum, zeros, -length % engine->port_bytes);
     give((struct pending){.event = {lane, false, length, checksum}});
-    if (descriptor->last)
+    if (descriptor->last && !hung)
         give((struct pending){{.lane = lane, .result = true},
                               descriptor->result,
                               algorithm->digest_bytes,
@@ -269,11 +295,14 @@ bool dma_next_event(struct dma_event *event) {
 }
 
 void dma_reset(void) {
-    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
         lanes[lane].taken = lanes[lane].given;
+        lanes[lane].crc = lanes[lane].chain[0] = 0;
+    }
+    memset(fault.jammed, 0, sizeof fault.jammed);
+    fault.hung *= !fault.mends;
 }
 
 struct dma_counters dma_counters(uint32_t engine) {
-    (void)engine;
-    return (struct dma_counters){.blocks = events_given};
+    return (struct dma_counters){.blocks = blocks_read[engine]};
 }

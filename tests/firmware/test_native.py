@@ -14,7 +14,7 @@ from hashsoc.host.session import Session
 from hashsoc.soc.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.native import stand_in_digest
-from tests.support import pattern
+from tests.support import pattern, wait_for_reply
 from tests.wrapping import hash_across_ring_end
 
 PADDED = [c for c in catalogue.cores() if c.algorithms[0].construction != Construction.UBI]
@@ -162,7 +162,7 @@ def test_refusals(transport, frames, refusal):
     answer = session.expect(frames[-1][1])
     for frame in frames:
         session.link.send(*frame)
-    session.link.wait_until(lambda: answer.complete)
+    wait_for_reply(session, answer)
     session.link.close()
     assert answer.refusal == refusal
     with Device(transport) as device:

@@ -14,7 +14,7 @@ from hashsoc.soc.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.native import stand_in
 from tests.skein_cases import check_shared_tree, random_case
-from tests.support import pattern
+from tests.support import pattern, wait_for_reply
 
 ENGINES = {
     "skein256:x8": "skein256-256",
@@ -112,5 +112,5 @@ def test_the_firmware_refuses_for_itself(transport, options):
         session.link.send(
             Request.OPEN, 0, pack_options({Option.ENGINE: 0, Option.ALGORITHM: 0} | options)
         )
-        session.link.wait_until(lambda: answer.complete)
+        wait_for_reply(session, answer)
     assert answer.refusal == Refusal.BAD_OPTION
