@@ -10,7 +10,18 @@ import typer
 
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.host import terminal
-from hashsoc.host.commands import Status, bench, build, cores, info, kat, selftest, sim
+from hashsoc.host.commands import (
+    Status,
+    bench,
+    build,
+    cores,
+    doctor,
+    flash,
+    info,
+    kat,
+    selftest,
+    sim,
+)
 from hashsoc.host.commands.export import export
 from hashsoc.host.commands.hash_options import KeyFileError
 from hashsoc.host.commands.report import report
@@ -34,6 +45,8 @@ app.command()(cores.cores)
 app.command()(bench.bench)
 app.command()(sim.sim)
 app.command()(build.build)
+app.command()(flash.flash)
+app.command()(doctor.doctor)
 app.command()(export)
 app.command()(sweep)
 app.command()(report)
