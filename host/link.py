@@ -2,6 +2,7 @@
 
 import secrets
 import struct
+import sys
 import threading
 import time
 from collections import deque
@@ -17,6 +18,8 @@ from hashsoc.host.transport import Transport
 
 MAX_REPEATS = 100
 """Of one frame, before the link counts as unusable."""
+MAX_VAIN_POLLS = 40
+"""Likewise, in a row: the device is heard, but only with damage or replies that are missing."""
 PULSE_SECONDS = 0.4
 LONGEST_POLL_SECONDS = 0.25
 """Polls that bring nothing new are sent ever more seldom, down to this."""
@@ -142,7 +145,7 @@ class Link:
         if waited < self._poll_gap:
             return
         self._vain_polls += not self._silence
-        if self._vain_polls > MAX_REPEATS:
+        if self._vain_polls > MAX_VAIN_POLLS:
             raise self._unusable()
         # Time in which this process was stopped, or busy sending, is not the device's silence.
         longest = max(transport.poll_seconds, LONGEST_POLL_SECONDS)
@@ -179,7 +182,6 @@ class Link:
         self._take_acknowledgement(frame)
 
         ahead = distance(frame.sequence, self._expected, 16)
-        # A device that has only damage to report, or whose replies never arrive, is not silent.
         if ahead == 0 and frame.kind != Reply.GAP:
             self._vain_polls = 0
         if ahead > 0 and not self._resend_asked:
@@ -218,13 +220,17 @@ class Link:
             self._poll_gap = self._transport.poll_seconds
 
         # One loss makes a gap of every frame that was on its way. Those are over when a poll of
-        # this round is answered or, should that be lost, when each frame has been accounted for.
+        # this round is answered. Counting them cannot tell, as a frame may arrive in many pieces,
+        # each a gap; but once each frame is accounted for, the poll may be lost, and is sent again.
         is_gap, unprompted = frame.kind == Reply.GAP, frame.tag == 0
         if frame.kind in (Reply.ACK, Reply.GAP) and frame.tag == self._round:
             self._stale_gaps = 0
         self._stale_gaps -= news
         if is_gap and self._stale_gaps > 0:
             self._stale_gaps -= unprompted
+            if not self._stale_gaps:
+                self._stale_gaps = sys.maxsize
+                self._signal(Request.POLL, self._next_sequence)
         elif is_gap and self._unacknowledged and (unprompted or frame.tag == self._round):
             self._repeat()
 

@@ -31,10 +31,16 @@ def selftest(
         device = [locate(board)]
     with Target(device, trace, clock).connect() as connected:
         engines = connected.selftest().engines
-    ok = all(engine.enabled for engine in engines)
+    ok = all(engine.sound for engine in engines)
     if as_json:
         results = [
-            {"engine": e.name, "ok": e.enabled, "passed": e.passed, "failed": e.failed}
+            {
+                "engine": e.name,
+                "ok": e.sound,
+                "passed": e.passed,
+                "failed": e.failed,
+                "disabled_lanes": e.disabled_lanes,
+            }
             for e in engines
         ]
         terminal.write_json({"ok": ok, "engines": results})
@@ -46,5 +52,5 @@ def selftest(
 def write_verdicts(engines: Iterable[EngineStatus]) -> None:
     terminal.write_table(
         ("engine", "passed", "failed", "result"),
-        ((e.name, e.passed, e.failed, "OK" if e.enabled else "FAILED, disabled") for e in engines),
+        ((e.name, e.passed, e.failed, e.verdict) for e in engines),
     )

@@ -1,7 +1,10 @@
 """Simulators whose transport a test can get at."""
 
+import os
+import random
 import shutil
 import socket
+import tty
 from contextlib import contextmanager
 
 from hashsoc.host.transport import SocketTransport
@@ -32,6 +35,18 @@ def line_to(simulator, remains=None):
         yield near
 
 
+@contextmanager
+def port_to(simulator):
+    near, far = os.openpty()
+    try:
+        tty.setraw(far)
+        with simulator.run(near):
+            yield os.ttyname(far)
+    finally:
+        os.close(near)
+        os.close(far)
+
+
 class Wire(SocketTransport):
     """Outlives each connection, as a board's line does."""
 
@@ -41,3 +56,30 @@ class Wire(SocketTransport):
 
     def close(self):
         pass
+
+
+class Noisy(Wire):
+    """Drops, flips, inserts and repeats bytes, in both directions."""
+
+    window, poll_seconds = 16, 0.05
+
+    def __init__(self, line, one_in, seed=3):
+        super().__init__(line)
+        self.chance, self.one_in = random.Random(seed), one_in
+        self.faults = self.carried = 0
+
+    def damage(self, data):
+        self.carried += len(data)
+        chance, passed = self.chance, b""
+        while (at := int(chance.expovariate(1 / self.one_in))) < len(data):
+            byte, other = data[at], chance.randrange(256)
+            instead = chance.choice([[], [byte ^ 1 << other % 8], [other, byte], [byte] * 2])
+            passed, data = passed + data[:at] + bytes(instead), data[at + 1 :]
+            self.faults += 1
+        return passed + data
+
+    def write(self, data):
+        super().write(self.damage(data))
+
+    def read(self, wait):
+        return self.damage(super().read(wait))

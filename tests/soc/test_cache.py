@@ -1,3 +1,4 @@
+import subprocess
 import threading
 import time
 
@@ -20,6 +21,24 @@ def test_an_interrupted_build_does_not_count():
     with pytest.raises(KeyboardInterrupt):
         cached("things", "key", interrupted)
     folder = cached("things", "key", lambda folder: (folder / "whole").touch())
+    assert [path.name for path in folder.glob("[a-z]*")] == ["whole"]
+
+
+def test_tools_that_outlive_a_killed_build_do_not_disturb_the_next():
+    def killed(folder):
+        script = "echo; while :; do : > stray$((n += 1)); n=$((n % 500)); done 2>&-"
+        orphans.append(subprocess.Popen(["bash", "-c", script], cwd=folder, stdout=subprocess.PIPE))
+        orphans[0].stdout.readline()
+        raise KeyboardInterrupt
+
+    orphans = []
+    with pytest.raises(KeyboardInterrupt):
+        cached("things", "key", killed)
+    with orphans[0] as orphan:
+        try:
+            folder = cached("things", "key", lambda folder: (folder / "whole").touch())
+        finally:
+            orphan.kill()
     assert [path.name for path in folder.glob("[a-z]*")] == ["whole"]
 
 

@@ -1,4 +1,4 @@
-"""The self-test can fail."""
+"""The self-test can fail, and a lane can hang."""
 
 import hashlib
 import re
@@ -6,15 +6,17 @@ import re
 import pytest
 
 from hashsoc.gateware.link.wire import Option, Refusal, Request
-from hashsoc.host import Device, EngineDisabledError
+from hashsoc.host import Device, DeviceError, EngineDisabledError, Job
 from hashsoc.host.frames import pack_options
 from hashsoc.host.session import Session
 from tests.models import model
-from tests.soc.running import Wire, line_to, tampered
+from tests.soc.running import Wire, line_to, port_to, tampered
 from tests.soc.test_console import read_to_prompt
+from tests.support import hashsoc, pattern, wait_for_reply
 
 ENGINES = ("cubehash:x1-par4", "sha256:x1")
 K_63 = 0xC67178F2
+MUTE, JAMMED = 77, 78
 
 
 def test_one_flipped_constant_bit_disables_the_engine(tmp_path):
@@ -35,7 +37,7 @@ def test_one_flipped_constant_bit_disables_the_engine(tmp_path):
         answer = session.expect(0)
         session.link.send(Request.OPEN, 0, pack_options({Option.ENGINE: 1, Option.ALGORITHM: 1}))
         session.link.send(Request.END, 0, b"abc")
-        session.link.wait_until(lambda: answer.complete)
+        wait_for_reply(session, answer)
         session.link.close()
         assert (answer.refusal, answer.data) == (Refusal.DISABLED, b"")
 
@@ -44,9 +46,44 @@ def test_a_unit_that_never_answers_is_timed_out(tmp_path):
     def silence_one_unit(verilog):
         return re.sub(r"(\w*cubehash2\w*_result_valid <= )1'd1", r"\g<1>1'd0", verilog)
 
+    simulator = tampered(ENGINES, tmp_path, silence_one_unit)
+    with line_to(simulator) as line:
+        assert "63 passed, 0 failed\r\n  lane 2 hung, DISABLED\r\n" in read_to_prompt(line)
+        line.sendall(b"info\r")
+        assert "cubehash512\r\n  lane 2 hung, DISABLED\r\nsha256" in read_to_prompt(line)
+
+        with Device(Wire(line)) as device:
+            assert_both_engines_work(device)
+
+    with port_to(simulator) as port:
+        info, selftest = (hashsoc(command, "-d", port) for command in ("info", "selftest"))
+    assert (info.returncode, selftest.returncode) == (0, 1)
+    assert all(b"lane 2 HUNG, disabled" in result.stdout for result in (info, selftest))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("connection", [MUTE, JAMMED])
+def test_a_unit_that_hangs_in_use(tmp_path, connection):
+    def hang_for_some_hosts(verilog):
+        unless = "(deframer_connection_storage != {})".format
+        verilog = re.sub(r"(cubehash2_result_valid <= )1'd1", rf"\1{unless(MUTE)}", verilog)
+        return re.sub(r"(cubehash2_sink_ready = )", rf"\1{unless(JAMMED)} & ", verilog)
+
     with (
-        line_to(tampered(ENGINES, tmp_path, silence_one_unit)) as line,
-        Device(Wire(line)) as device,
+        line_to(tampered(ENGINES, tmp_path, hang_for_some_hosts)) as line,
+        Device(Wire(line), connection=connection) as device,
     ):
-        assert [engine.enabled for engine in device.status().engines] == [False, True]
-        assert device.new("sha256", b"abc").digest() == hashlib.sha256(b"abc").digest()
+        other = device.new("sha256", bytes(3000))
+        size = 1000 if connection == JAMMED else 10
+        with pytest.raises(DeviceError, match="a lane hung"):
+            list(device.hash_all(Job("cubehash256", [bytes(size)]) for _ in range(4)))
+        if connection == MUTE:
+            assert other.digest() == hashlib.sha256(bytes(3000)).digest()
+        other.close()
+        assert_both_engines_work(device)
+
+
+def assert_both_engines_work(device):
+    assert [engine.disabled_lanes for engine in device.status().engines] == [(2,), ()]
+    jobs = [Job(name, [pattern(i, 3000)]) for i in range(5) for name in ("cubehash256", "sha256")]
+    assert list(device.hash_all(jobs)) == [model(j.algorithm).digest(*j.chunks) for j in jobs]

@@ -9,7 +9,7 @@ from hashsoc.gateware.link.wire import Request
 from hashsoc.host import Device, DeviceError, Job, connect
 from hashsoc.host.frames import pack_request
 from tests.models import model
-from tests.soc.running import Wire, build, line_to
+from tests.soc.running import Noisy, Wire, build, line_to
 from tests.support import SIM
 from tests.wrapping import hash_across_ring_end
 
@@ -61,33 +61,6 @@ def test_unrelated_clocks(dma, engines):
         assert list(device.hash_all(jobs)) == [
             hashlib.new(j.algorithm, *j.chunks).digest() for j in jobs
         ]
-
-
-class Noisy(Wire):
-    """Drops, flips, inserts and repeats bytes, in both directions."""
-
-    window, poll_seconds = 16, 0.05
-
-    def __init__(self, line, one_in):
-        super().__init__(line)
-        self.chance, self.one_in, self.faults = random.Random(3), one_in, 0
-
-    def damage(self, data):
-        data, chance = bytearray(data), self.chance
-        while (at := int(chance.expovariate(1 / self.one_in))) < len(data):
-            byte = data[at]
-            other = chance.randrange(256)
-            data[at : at + 1] = chance.choice(
-                [[], [byte ^ 1 << other % 8], [other, byte], [byte] * 2]
-            )
-            self.faults += 1
-        return bytes(data)
-
-    def write(self, data):
-        super().write(self.damage(data))
-
-    def read(self, wait):
-        return self.damage(super().read(wait))
 
 
 def test_a_noisy_line_gives_right_digests(line):
