@@ -15,6 +15,9 @@ have() { command -v "$1" >/dev/null 2>&1; }
 
 have_zlib() { echo '#include <zlib.h>' | g++ -E -x c++ - >/dev/null 2>&1; }
 have_riscv_gcc() { have riscv64-unknown-elf-gcc || have riscv64-elf-gcc; }
+have_libfuzzer() {
+    find "$(clang -print-resource-dir)" -follow -name 'libclang_rt.fuzzer*' | grep -q .
+} 2>/dev/null
 have_venv() { [ -f "$stamp" ] || "$python" -c 'import ensurepip, venv' 2>/dev/null; }
 
 # need DEBIAN_PACKAGE HOMEBREW_FORMULA TEST...
@@ -53,6 +56,8 @@ system_packages() {
     need openfpgaloader openfpgaloader have openFPGALoader
     need tcl tcl-tk have tclsh
     need clang-format clang-format have clang-format
+    need clang llvm have clang
+    need libclang-rt-dev llvm have_libfuzzer
     need python3-venv python have_venv
     if [ -z "$apt_packages" ] || { have apt-get && apt_install; }; then
         return

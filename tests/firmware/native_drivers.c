@@ -3,6 +3,7 @@
  * Standard input is a datagram socket that carries whole frames. The engines work at once. */
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -17,6 +18,7 @@
 #include "stand_in.h"
 
 #define EVENTS (2 * DMA_QUEUE_DEPTH)
+#define CRC_RESIDUE 0x2144df1c
 
 volatile uint32_t buffer_memory[BUFFER_BYTES / 4];
 
@@ -106,7 +108,9 @@ bool deframer_next_notice(struct deframer_notice *notice) {
         uint32_t size = GRANULE + (bytes + GRANULE - 1) / GRANULE * GRANULE;
         size += kind & KIND_PADDED ? SLACK : 0;
         *notice = (struct deframer_notice){{0}, frame[0], frame[2], kind, frame[1] >> 8};
-        if (frame[0] != deframer.connection)
+        if (crc32(0, (const Bytef *)frame, received) != CRC_RESIDUE)
+            notice->kind = REQUEST_DAMAGED;
+        if (notice->kind == REQUEST_DAMAGED || frame[0] != deframer.connection)
             return true;
         deframer.acked = frame[2] >> 16;
         if (!(kind & KIND_SEQUENCED) || notice->sequence != deframer.expected || deframer.hold ||
@@ -146,19 +150,44 @@ static struct {
     struct pending pending[EVENTS];
     uint32_t given, taken;
 } lanes[LANE_COUNT];
-static uint32_t events_given;
+static uint32_t blocks_read[ENGINE_COUNT];
+
+/* The lanes in the mask `hung` give no results. With `jams`, the engine also stops reading once it
+ * has a job for one. With `mends`, a reset cures them. */
+static struct {
+    unsigned hung, jams, mends;
+    bool jammed[ENGINE_COUNT];
+} fault;
+
+/* HANG in the environment gives the length in bits of the job that brings it on, then the fault. */
+static void mind_fault(uint32_t bits) {
+    const char *text = getenv("HANG");
+    if (text && strtoul(text, NULL, 10) == bits)
+        sscanf(text, "%*u %u %u %u", &fault.hung, &fault.jams, &fault.mends);
+}
 
 static void give(struct pending pending) {
     uint32_t lane = pending.event.lane;
     assert(lanes[lane].given - lanes[lane].taken < EVENTS);
     lanes[lane].pending[lanes[lane].given++ % EVENTS] = pending;
-    events_given++;
 }
 
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
+    const struct engine *engine = engine_of(lane);
+    const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
     struct outcome outcome = stand_in_run(lane, descriptor);
+
+    mind_fault(descriptor->bits);
+    if (fault.jammed[engine->index])
+        return;
+    bool hung = lane < 32 && fault.hung >> lane & 1;
+    fault.jammed[engine->index] = hung && fault.jams;
+    if (hung && fault.jams && descriptor->size > 16u * engine->port_bytes)
+        return; /* A shorter job fits the queue before the engine. */
+    blocks_read[engine->index] += descriptor->size / algorithm->block_bytes;
+
     give((struct pending){.event = outcome.receipt});
-    if (descriptor->last)
+    if (descriptor->last && !hung)
         give((struct pending){{.lane = lane, .result = true}, descriptor->result, outcome.result});
 }
 
@@ -180,9 +209,11 @@ bool dma_next_event(struct dma_event *event) {
 void dma_reset(void) {
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
         lanes[lane].taken = lanes[lane].given;
+    stand_in_reset();
+    memset(fault.jammed, 0, sizeof fault.jammed);
+    fault.hung *= !fault.mends;
 }
 
 struct dma_counters dma_counters(uint32_t engine) {
-    (void)engine;
-    return (struct dma_counters){.blocks = events_given};
+    return (struct dma_counters){.blocks = blocks_read[engine]};
 }

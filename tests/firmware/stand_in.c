@@ -118,3 +118,8 @@ struct outcome stand_in_run(uint32_t lane, const struct dma_descriptor *descript
 void stand_in_store(uint32_t address, struct result result) {
     count_up(memory + address, result.crc, result.bytes);
 }
+
+void stand_in_reset(void) {
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+        lanes[lane].crc = lanes[lane].chain[0] = 0;
+}

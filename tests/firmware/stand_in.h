@@ -21,3 +21,6 @@ const struct algorithm *algorithm_of(uint32_t lane, uint32_t mode);
 struct outcome stand_in_run(uint32_t lane, const struct dma_descriptor *descriptor);
 
 void stand_in_store(uint32_t address, struct result result);
+
+/* Spoils whatever the lanes held. */
+void stand_in_reset(void);

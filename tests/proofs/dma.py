@@ -167,7 +167,7 @@ class Walker(Proof):
 
 
 class Results(Proof):
-    """Word n of a result goes to its lane's oldest place plus 4n, and one event follows the last."""
+    """Word n of a result goes to its lane's oldest place plus 4n; one event follows the last."""
 
     module = datapath
     mutations = (

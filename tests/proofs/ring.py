@@ -1,7 +1,10 @@
 """The deframer writes only to free space."""
 
+from unittest.mock import patch
+
 from migen import C, Cat, If, Signal
 
+from hashsoc.gateware import crc
 from hashsoc.gateware.link import deframer
 from tests.proofs.prover import Proof
 
@@ -20,7 +23,9 @@ class Deframer(Proof):
     )
 
     def watch(self, module):
-        design = module.Deframer(self.ring_bytes, GRANULE, self.slack, Signal(name="millisecond"))
+        # Any CRC may come out, which spares the solver from forging right ones.
+        with patch.object(crc, "advance", return_value=Signal(32, name="any_crc")):
+            design = module.Deframer(self.ring_bytes, GRANULE, self.slack, Signal(name="tick"))
         self.submodules.design = design
         head, tail, writes = design.head.status, design.tail.storage, design.writes
         used = self.wire("in_use", head - tail, 32)

@@ -23,25 +23,27 @@ struct task {
 static struct {
     struct task unread[DMA_QUEUE_DEPTH], unstored[DMA_QUEUE_DEPTH];
     uint32_t pushed, read, asked, computed, stored;
-} lanes[LANE_COUNT];
+} queues[LANE_COUNT];
 
 static bool jammed[ENGINE_COUNT], was_jammed[ENGINE_COUNT];
 static uint32_t blocks[ENGINE_COUNT];
 static uint32_t chance, events_due;
 
+/* None while the watchdog tries a lane. */
 static const struct message *owner_of(uint32_t lane) {
     const struct message *owner = NULL;
     for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
-        if (message->in_use && message->lane &&
+        if (message->in_use && message->lane && message->lane != &no_lane &&
             lane - message->lane->number < message->lane_count) {
             require(!owner, "a lane has one owner");
             owner = message;
         }
-    require(owner, "a lane works only for a message");
     return owner;
 }
 
 static bool is_private(const struct message *owner, uint32_t address) {
+    if (!owner)
+        return false;
     const struct engine *engine = owner->recipe->engine;
     return address - owner->lane->workspace < engine->workspace_bytes ||
            (owner->recipe->tree.leaf && address - engine->tree_space < engine->tree_space_bytes);
@@ -49,14 +51,14 @@ static bool is_private(const struct message *owner, uint32_t address) {
 
 /* A message of a host that has gone may read what it likes of the ring: no one gets its digest. */
 static bool may_read(const struct task *task, uint32_t address) {
-    if (address < RING_BYTES)
+    if (address < RING_BYTES && task->owner)
         return task->on_loan || task->connections != wire.connections ||
                wire_record_holds(address, task->owner - messages);
     return address - ZEROS < 1u << ZEROS_LOG2 || is_private(task->owner, address);
 }
 
 static bool may_write(const struct task *task, uint32_t address) {
-    if (address < RING_BYTES)
+    if (address < RING_BYTES && task->owner)
         return task->on_loan && address >= PATTERN_DIGESTS && wire.head == wire.tail;
     return address - JUNK < 1u << ZEROS_LOG2 || is_private(task->owner, address);
 }
@@ -71,7 +73,7 @@ static void check_reads(const struct task *task, uint32_t start, uint32_t bytes,
 }
 
 static struct dma_event read_next(uint32_t lane) {
-    struct task task = lanes[lane].unread[lanes[lane].read++ % DMA_QUEUE_DEPTH];
+    struct task task = queues[lane].unread[queues[lane].read++ % DMA_QUEUE_DEPTH];
     struct dma_descriptor *descriptor = &task.descriptor;
     const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
     require(owner_of(lane) == task.owner, "a lane keeps its owner while it works");
@@ -86,12 +88,12 @@ static struct dma_event read_next(uint32_t lane) {
     struct outcome outcome = stand_in_run(lane, descriptor);
     task.result = outcome.result;
     if (descriptor->last)
-        lanes[lane].unstored[lanes[lane].computed++ % DMA_QUEUE_DEPTH] = task;
+        queues[lane].unstored[queues[lane].computed++ % DMA_QUEUE_DEPTH] = task;
     return outcome.receipt;
 }
 
 static struct dma_event store_next(uint32_t lane) {
-    const struct task *task = &lanes[lane].unstored[lanes[lane].stored++ % DMA_QUEUE_DEPTH];
+    const struct task *task = &queues[lane].unstored[queues[lane].stored++ % DMA_QUEUE_DEPTH];
     uint32_t start = task->descriptor.result;
     require(owner_of(lane) == task->owner, "a lane keeps its owner while it works");
     for (uint32_t at = 0; at < task->result.bytes; at += 4)
@@ -102,11 +104,11 @@ static struct dma_event store_next(uint32_t lane) {
 }
 
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
-    lanes[lane].asked += descriptor->last;
-    require(lanes[lane].pushed - lanes[lane].read < DMA_QUEUE_DEPTH &&
-                lanes[lane].asked - lanes[lane].stored <= DMA_QUEUE_DEPTH,
+    queues[lane].asked += descriptor->last;
+    require(queues[lane].pushed - queues[lane].read < DMA_QUEUE_DEPTH &&
+                queues[lane].asked - queues[lane].stored <= DMA_QUEUE_DEPTH,
             "no queue overflows");
-    lanes[lane].unread[lanes[lane].pushed++ % DMA_QUEUE_DEPTH] =
+    queues[lane].unread[queues[lane].pushed++ % DMA_QUEUE_DEPTH] =
         (struct task){.descriptor = *descriptor,
                       .owner = owner_of(lane),
                       .connections = wire.connections,
@@ -121,8 +123,8 @@ bool dma_next_event(struct dma_event *event) {
         return false;
     for (uint32_t i = 0; i < LANE_COUNT; i++) {
         uint32_t lane = ((chance >> 16) + i) % LANE_COUNT;
-        bool unread = lanes[lane].read != lanes[lane].pushed;
-        bool unstored = lanes[lane].stored != lanes[lane].computed;
+        bool unread = queues[lane].read != queues[lane].pushed;
+        bool unstored = queues[lane].stored != queues[lane].computed;
         if (!(unread || unstored) || jammed[engine_of(lane)->index])
             continue;
         *event = unread && (!unstored || chance >> 30) ? read_next(lane) : store_next(lane);
@@ -135,10 +137,11 @@ bool dma_next_event(struct dma_event *event) {
 }
 
 void dma_reset(void) {
+    stand_in_reset();
     events_due = 0;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
-        lanes[lane].read = lanes[lane].pushed;
-        lanes[lane].stored = lanes[lane].computed = lanes[lane].asked;
+        queues[lane].read = queues[lane].pushed;
+        queues[lane].stored = queues[lane].computed = queues[lane].asked;
         jammed[engine_of(lane)->index] = false;
     }
 }
@@ -155,5 +158,7 @@ void dma_check_at_end(void) {
     for (uint32_t at = 0; at < 1u << ZEROS_LOG2; at += 4)
         require(!buffer_word(ZEROS + at), "the zeros are never written");
     for (uint32_t i = 0; i < ENGINE_COUNT; i++)
-        require(was_jammed[i] || !health[i].disabled, "no frame disables an engine");
+        require(was_jammed[i] ||
+                    (!health[i].disabled && lanes_working(&engines[i]) == engines[i].lanes),
+                "no frame disables a lane");
 }
