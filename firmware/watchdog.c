@@ -4,6 +4,7 @@
 
 #include "drivers/system.h"
 #include "hot.h"
+#include "link.h"
 
 /* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
 #define PATIENCE_CYCLES (1u << 20)
@@ -64,17 +65,25 @@ const struct hang *watchdog_poll(void) {
     return system_ticks() - checked_at < PATIENCE_CYCLES ? NULL : check();
 }
 
+static bool becomes_idle(const struct lane *lane) {
+    uint32_t began = system_ticks();
+    for (struct receipt receipt; !lane_is_idle(lane); lanes_next_receipt(&receipt)) {
+        if (system_ticks() - began > PATIENCE_CYCLES)
+            return false;
+        link_stall();
+    }
+    return true;
+}
+
 RARE void watchdog_try_lanes(const struct engine *engine) {
     struct lane *lane = &lanes[engine->first_lane];
     lanes_abort();
     for (const struct lane *end = lane + engine->lanes; lane < end; lane++)
         for (uint32_t i = 0; i < WIPING_MESSAGES && !lane_is_disabled(lane); i++) {
-            uint32_t began = system_ticks();
             lane_submit_zeros(lane, engine, engine->algorithms);
-            for (struct receipt receipt; !lane_is_idle(lane); lanes_next_receipt(&receipt))
-                if (system_ticks() - began > PATIENCE_CYCLES) {
-                    lane_disable(lane);
-                    lanes_abort();
-                }
+            if (!becomes_idle(lane)) {
+                lane_disable(lane);
+                lanes_abort();
+            }
         }
 }

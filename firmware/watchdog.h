@@ -16,5 +16,5 @@ struct hang {
 const struct hang *watchdog_poll(void);
 
 /* Resets the hardware, then runs zeros through each of the engine's lanes by itself, and disables
- * those that give no result. Blocks. */
+ * those that give no result. Blocks, keeping the host waiting. */
 void watchdog_try_lanes(const struct engine *engine);
