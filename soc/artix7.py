@@ -98,7 +98,13 @@ def implement(
     inputs = [*sources(folder), *sorted(folder.glob("*.xdc"))]
     # The toolchain's commands are in its module, and openXC7's synthesis in this one.
     code = [Path(__file__), Path(getfile(type(toolchain)))]
-    recipe = [*toolchain.versions().values(), *code, ecp5.ADDER_RULE, part, *inputs]
+    recipe: list[str | Path] = [
+        *toolchain.versions().values(),
+        *code,
+        ecp5.ADDER_RULE,
+        part,
+        *inputs,
+    ]
 
     def route(seed: int, place: Path) -> None:
         for path in inputs:

@@ -40,7 +40,7 @@ class OpenXC7:
             files = ["--xdc", xdc.NEXTPNR, "--fasm", "routed.fasm"]
         notify(f"placing and routing with seed {seed}; this takes minutes")
         # Timing is judged from the log, so that a miss can be told from a crash.
-        options = ["--json", netlist / f"{top}.json", "--seed", str(seed), "--timing-allow-fail"]
+        options = ["--json", f"{netlist}/{top}.json", "--seed", str(seed), "--timing-allow-fail"]
         text = tools.run([NEXTPNR, "--chipdb", chip, *files, *options], place, log, seconds)
         _write_report(place, artix7.count(netlist), text)
 
