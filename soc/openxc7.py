@@ -45,11 +45,7 @@ class OpenXC7:
         _write_report(place, artix7.count(netlist), text)
 
     def pack(self, place: Path, part: str, bitstream: Path, seconds: float) -> None:
-        part, fasm, frames = (
-            xray_part(part),
-            place / "routed.fasm",
-            bitstream.with_suffix(".frames"),
-        )
+        part, fasm = xray_part(part), place / "routed.fasm"
 
         def run_into(output: Path, *command: str | Path) -> None:
             redirected = ["sh", "-c", 'exec "$@" >"$0"', output, *command]
@@ -59,6 +55,7 @@ class OpenXC7:
             database = f"--prjxray_db_path={self.database}"
             run_into(bitstream, "fpga-as", database, "--part", part, fasm)
             return
+        frames = bitstream.with_suffix(".frames")
         run_into(frames, "fasm2frames", "--part", part, "--db-root", self.database, fasm)
         described = ["--part_file", str(self.database / part / "part.yaml"), "--part_name", part]
         files = ["--frm_file", str(frames), "--output_file", str(bitstream)]
