@@ -1,16 +1,18 @@
 """Whether a design fits its part: by estimate before a build, and by count after it."""
 
+import string
 from collections.abc import Callable
 from dataclasses import replace
 
 from hashsoc.boards import records
 from hashsoc.boards.design import Design
 from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.gateware.family import Engine
 from hashsoc.soc.ecp5 import Usage
 
 # ECP5 LUTs, rounded down from the builds in bench/boards.csv: what is refused really cannot fit.
-SOC_LUTS = {"small": 6000, "standard": 7000}
-ETHERNET_LUTS = 3000
+SOC_LUTS = {"small": 6500, "standard": 7500}
+ETHERNET_LUTS = 5000
 CHANNEL_LUTS = 1000
 """The DMA's share of each engine."""
 ARTIX7_SHARE = 0.5
@@ -22,16 +24,23 @@ def check_estimate(design: Design, notify: Callable[[str], None]) -> None:
     plan, part, recorded = design.plan, design.part, records.engine_luts()
     luts = SOC_LUTS["small" if plan.small_cpu else "standard"] + ETHERNET_LUTS * bool(plan.ip)
     for engine in plan.engines:
-        bare = replace(engine, units=1, salt=False, tree=False).name
-        luts += CHANNEL_LUTS + recorded.get(engine.name, recorded.get(bare, 0) * engine.units)
-        if bare not in recorded:
-            notify(f"{bare} has not been measured, so the estimate leaves it out")
+        luts += CHANNEL_LUTS + recorded.get(engine.name, _unit_luts(engine, notify) * engine.units)
     luts = int(luts * ARTIX7_SHARE) if part.artix7 else luts
     rams = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
     _refuse_beyond(
         design, "about", {"LUTs": (luts, part.luts), "block RAMs": (rams, part.block_rams)}
     )
     notify(f"an estimated {luts:,} of {part.luts:,} LUTs")
+
+
+def _unit_luts(engine: Engine, notify: Callable[[str], None]) -> int:
+    """For an architecture that has not been measured, half the least of its family's."""
+    recorded, bare = records.engine_luts(), replace(engine, units=1, salt=False, tree=False).name
+    if bare in recorded:
+        return recorded[bare]
+    notify(f"{bare} has not been measured, so the estimate is low; see `hashsoc sweep`")
+    family = engine.core.name.rstrip(string.digits)
+    return min((n for name, n in recorded.items() if name.startswith(family)), default=0) // 2
 
 
 def check_usage(design: Design, usage: dict[str, Usage]) -> dict[str, Usage]:

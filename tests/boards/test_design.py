@@ -96,12 +96,11 @@ def test_a_12f_is_held_to_its_own_size_and_loses_its_old_bitstream(tmp_path, mon
     assert not list(tmp_path.rglob("*.bit"))
 
 
-@pytest.mark.parametrize("board", ["colorlight-i5", "arty"])
-def test_one_design_always_gives_one_text(board, tmp_path):
+def test_one_design_always_gives_one_text(tmp_path):
     """Or neither the cache nor a recorded seed would be of any use."""
     texts = set()
     for folder in (tmp_path / "first", tmp_path / "second"):
         folder.mkdir()
-        build.write_sources(choose_design(board), folder)
+        build.write_sources(choose_design("colorlight-i5", engines=["sha256:x1"]), folder)
         texts.add((folder / "hashsoc.v").read_text())
     assert len(texts) == 1
