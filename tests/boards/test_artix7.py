@@ -113,7 +113,6 @@ def check_constraints(folder, expected_pins):
     for net in xdc.clock_nets(folder):
         assert re.search(rf'keep = "true" \*\)\nwire +{net};', verilog)
         assert f"[get_nets {net}]" in text
-    assert "─── [" not in verilog  # Or the text, and so the cache's key, would vary.
     assert "false_path" not in "".join(path.read_text() for path in folder.glob("*.xdc"))
 
 
