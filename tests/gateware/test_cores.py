@@ -186,8 +186,7 @@ def test_a_message_of_zeros_wipes_a_lane(bench):
 
     def script(seed, wiped):
         secret = Traffic(bench, seed)
-        # Its last block is part secret: one of padding alone would do some of the wiping.
-        secret.add(lane, algorithm, 18 * algorithm.block_bytes)
+        secret.add(lane, algorithm, 20 * algorithm.block_bytes)
         due = len(secret.expected[lane]) + len(results)
         ending = [*wiping, f"await {due}", "idle 300"] if wiped else []
         return [*secret.words(), *secret.finish(), *ending, "dump"]
