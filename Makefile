@@ -46,7 +46,7 @@ test: lint ## Lint, then run the tests
 test-full: setup ## Run the tests, with every architecture and every official case
 	$(BIN)/pytest -n $(JOBS) -m 'not soak'
 
-soak: setup ## Inject tens of thousands of faults, and print how many
+soak: setup ## Inject tens of thousands of faults, and fuzz the firmware for longer
 	$(BIN)/pytest -m soak -s
 
 test-netlist: setup ## Simulate a board's synthesised netlist, and run its self-test

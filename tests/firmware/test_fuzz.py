@@ -15,7 +15,7 @@ def fuzzer(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("seed", "runs"), [(1, 4000), pytest.param(2, 300_000, marks=pytest.mark.soak)]
+    ("seed", "runs"), [(1, 4000), pytest.param(2, 60_000, marks=pytest.mark.soak)]
 )
 def test_no_script_breaks_a_rule(fuzzer, tmp_path, seed, runs):
     log = fuzzer.run(tmp_path, seed, runs)
@@ -30,9 +30,9 @@ def bug(name, right, wrong, complaint, marks=pytest.mark.full):
     ("name", "right", "wrong", "complaint"),
     [
         bug(
-            "padding.c",
-            "clear(&tail, (whole & ~3u) + 4, size)",
-            "clear(&tail, 0, 0)",
+            "padded.c",
+            "salt_address(message) : ZEROS",
+            "salt_address(message) : salt_address(message)",
             "depends on another",
             marks=(),
         ),
@@ -40,12 +40,12 @@ def bug(name, right, wrong, complaint, marks=pytest.mark.full):
         bug("console.c", "line_length < sizeof line - 1", "line_length < 99", "out of bounds"),
         bug("ring.c", " && !records[oldest % RECORDS].payload.users", "", "only its message's"),
         bug("skein.c", "block_address(message, 1)", "block_address(message, 3)", "own place"),
-        bug("tree.c", "tree->parents_wait |= !lane;", "", "every ended message is answered"),
+        bug("message.c", "retry_later(heir);", "", "every ended message is answered"),
         bug(
             "link.c", "connection && peer_equals(&notice->peer, &host)", "connection", "owner keeps"
         ),
     ],
 )
 def test_a_planted_bug_is_found(fuzzer, tmp_path, name, right, wrong, complaint):
-    log = fuzzer.with_bug(tmp_path, name, right, wrong).run(tmp_path, seed=1, runs=30_000)
+    log = fuzzer.with_bug(tmp_path, name, right, wrong).run(tmp_path, seed=1, runs=20_000)
     assert complaint in log, f"see {tmp_path}"

@@ -87,7 +87,8 @@ def sessions(plan):
             secret = message(engine, choice | recipe, 1, Flag.SECRET)
             plain = message(engine, choice | recipe, 0)
             later = message(engine, choice, 1, Flag.AT_REST)
-            yield [connect(index % 2), *secret, *plain, *later]
+            receipt = send(Request.RECEIPT, flags=Flag.AT_REST)
+            yield [connect(index % 2), *secret, *plain, receipt, *later]
             if not recipe.keys() & {Option.ARGUMENTS, Option.OUTPUT_BITS, Option.TREE_TO}:
                 sizes = {Option.BENCH_BYTES: 640, Option.BENCH_MESSAGES: 3, Option.BENCH_FIRST: 7}
                 yield [connect(SERIAL), request(Request.BENCH, 255, choice | recipe | sizes)]
@@ -111,6 +112,7 @@ def mishaps(engine, index, choice):
         ],
         [hello(OTHER_COMPUTER, 5), step(Action.SILENCE, value=5000), connect(OTHER_PORT)],
         [step(Action.FORGE, Request.END, 1, 8, Flag.OWNERS_ID, OTHER_PORT), hello(REMOTE, 6)],
+        [step(Action.FORGE, Request.GOODBYE, flags=Flag.OWNERS_ID, who=OTHER_COMPUTER)],
         [hello(REMOTE, 7), send(Request.STATUS), send(Request.STATUS)],
         [step(Action.JAM, tag=index), end],
     ]
