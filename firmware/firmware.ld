@@ -10,7 +10,9 @@ SECTIONS {
         KEEP(*(.text.start))
         *(.text.hot.leaf) *(.text.hot.pattern) *(.text.hot.event)
         *(.text.hot.message) *(.text.hot.frame)
-        *(.text .text.* .rodata .rodata.* .srodata .srodata.*)
+        /* Next, so that the engines' tables keep their place in the data cache as code grows. */
+        *(.rodata .rodata.* .srodata .srodata.*)
+        *(.text .text.*)
     } > rom
     .data : { *(.data .data.* .sdata .sdata.*) } > sram
     .bss : {
