@@ -89,11 +89,14 @@ def use_every_request(device, seed):
 @pytest.mark.parametrize(("way", "kind"), KINDS, ids=[kind.name for _, kind in KINDS])
 def test_each_kind_of_frame(transport, way, kind, fault):
     """Its first is hit, and then some. A few other losses bring out the frames of recovery."""
-    chance = random.Random(1)
+    chance, unharmed = random.Random(1), {("request", Request.DATA), ("reply", Reply.PART)}
 
     def choose(*frame):
         if frame == (way, kind):
             return fault if not line.faults[fault] or chance.random() < share else None
+        if frame in unharmed:
+            unharmed.remove(frame)
+            return "lose"
         return "lose" if chance.random() < 0.02 else None
 
     share = 0.05 if kind in (Request.DATA, Reply.PART) else 0.3
