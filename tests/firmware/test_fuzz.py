@@ -40,7 +40,7 @@ def bug(name, right, wrong, complaint, marks=pytest.mark.full):
         bug("console.c", "line_length < sizeof line - 1", "line_length < 99", "out of bounds"),
         bug("ring.c", " && !records[oldest % RECORDS].payload.users", "", "only its message's"),
         bug("skein.c", "block_address(message, 1)", "block_address(message, 3)", "own place"),
-        bug("message.c", "retry_later(heir);", "", "every ended message is answered"),
+        bug("message.c", "retry_later(heir);", "", "rests only with an empty ring"),
         bug(
             "link.c", "connection && peer_equals(&notice->peer, &host)", "connection", "owner keeps"
         ),
