@@ -17,6 +17,8 @@ from hashsoc.host.transport import Transport
 
 MAX_REPEATS = 100
 """Of one frame, before the link counts as unusable."""
+DUPLICATES = 4
+"""That the network may make of one window's frames and their answers."""
 PULSE_SECONDS = 0.4
 LONGEST_POLL_SECONDS = 0.25
 """Polls that bring nothing new are sent ever more seldom, down to this."""
@@ -217,7 +219,8 @@ class Link:
         self._round, self._repeats = self._round % 255 + 1, self._repeats + 1
         if self._repeats > MAX_REPEATS:
             raise DeviceError(f"{self._transport.name}: the link damages every frame")
-        self._stale_gaps, self._poll_gap = len(self._unacknowledged), self._transport.poll_seconds
+        self._stale_gaps = len(self._unacknowledged) + DUPLICATES
+        self._poll_gap = self._transport.poll_seconds
         first, *rest = self._unacknowledged
         self._transmit([first])
         self._signal(Request.POLL, (self._oldest + 1) % 2**16)

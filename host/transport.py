@@ -138,7 +138,7 @@ class UdpTransport(Transport):
 
     window = 36
     burst = 16
-    poll_seconds = 0.01
+    poll_seconds = 0.002
     patience_seconds = 5.0
     silence_hint = "is it running hashsoc at this address, and is its Ethernet link up?"
     segmenting = sys.platform == "linux"
