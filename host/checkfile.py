@@ -11,9 +11,11 @@ A tag also records what is needed to repeat the digest, short of secrets and oth
 
 import os
 import re
-from codecs import BOM_UTF8
+from binascii import unhexlify
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import BinaryIO
 
 from hashsoc.gateware import catalogue
@@ -24,15 +26,17 @@ from hashsoc.host.errors import UsageError
 from hashsoc.host.files import Request
 from hashsoc.host.options import MAX_OUTPUT_BITS, check
 
-MAX_LINE_BYTES = 64 * 1024 + MAX_OUTPUT_BITS // 4
+MAX_NAME_BYTES = 64 * 1024
+MAX_LINE_BYTES = MAX_NAME_BYTES + MAX_OUTPUT_BITS // 4
 """Room for a name and for the longest digest."""
 
-_PLAIN = re.compile(r"(?P<digest>[0-9A-Fa-f]{2,})[ \t][ *]?(?P<name>.+)")
+# Lines stay bytes: as text, one emoji would make a long line four times as large.
+_PLAIN = re.compile(rb"\\?(?P<digest>[0-9A-Fa-f]{2,})[ \t][ *]?(?P<name>.+)")
 _TAGGED = re.compile(
-    r"(?P<keyed>H?MAC-)?(?P<algorithm>[\w./-]+)"
-    r"(?::LENGTH=(?P<length>[0-9]{1,19}))?"
-    r"(?::TREE=(?P<leaf>[0-9]{1,3}),(?P<node>[0-9]{1,3}),(?P<levels>[0-9]{1,3}))?"
-    r"[ \t]*\((?P<name>.+)\)[ \t]*=[ \t]*(?P<digest>[0-9A-F]+)[ \t]*",
+    rb"\\?(?P<keyed>H?MAC-)?(?P<algorithm>[\w./-]{1,64})"
+    rb"(?::LENGTH=(?P<length>[0-9]{1,19}))?"
+    rb"(?::TREE=(?P<leaf>[0-9]{1,3}),(?P<node>[0-9]{1,3}),(?P<levels>[0-9]{1,3}))?"
+    rb"[ \t]*\((?P<name>.+)\)[ \t]*=[ \t]*(?P<digest>[0-9A-F]+)[ \t]*",
     re.IGNORECASE,
 )
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r"}
@@ -93,24 +97,23 @@ def read(file: BinaryIO, algorithm: str | None, options: Options) -> Iterator[En
     for number, raw in enumerate(lines, start=1):
         if len(raw) > MAX_LINE_BYTES:
             raise CheckFileError(f"line {number} is longer than {MAX_LINE_BYTES} bytes")
+        if number == 1 and raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            raise CheckFileError("is UTF-16 text; save it as UTF-8")
         raw = raw.removeprefix(BOM_UTF8).lstrip(b" \t").removesuffix(b"\n").removesuffix(b"\r")
         if raw and not raw.startswith(b"#"):
-            yield _parse(os.fsdecode(raw), number, algorithm, options) or Malformed(number)
+            yield _parse(raw, number, algorithm, options) or Malformed(number)
 
 
-def _parse(text: str, number: int, algorithm: str | None, options: Options) -> Entry | None:
-    escaped = text.startswith("\\")
-    text = text.removeprefix("\\")
-    if match := _PLAIN.fullmatch(text):
+def _parse(raw: bytes, number: int, algorithm: str | None, options: Options) -> Entry | None:
+    if match := _PLAIN.fullmatch(raw):
         if algorithm is None and len(match["digest"]) >= _SHORTEST_DIGEST_DIGITS:
             raise UsageError(f"line {number} does not name its algorithm; give it with -a")
-    elif match := _TAGGED.fullmatch(text):
-        try:
-            algorithm, recorded = _read_tag(match)
-        except (CatalogueError, UsageError):
+    elif match := _TAGGED.fullmatch(raw):
+        if not (tag := _read_tag(*match.group("algorithm", "length", "leaf", "node", "levels"))):
             return None
         if match["keyed"] and options.key is None:
             raise UsageError(f"line {number} was made with a key; give it with --key-file")
+        algorithm, recorded = tag
         options = replace(options, length=recorded.length, tree=recorded.tree)
     if not match or not algorithm:
         return None
@@ -119,10 +122,13 @@ def _parse(text: str, number: int, algorithm: str | None, options: Options) -> E
         if match.re is _PLAIN and _may_want_length(algorithm, options, digits):
             raise UsageError(f"line {number} has {4 * digits} bits, not {expected}; give --length")
         return None
-    name = _unescape(match["name"]) if escaped else match["name"]
+    if len(match["name"]) > MAX_NAME_BYTES:
+        raise CheckFileError(f"line {number} has a name longer than {MAX_NAME_BYTES} bytes")
+    written = os.fsdecode(match["name"])
+    name = _unescape(written) if raw.startswith(b"\\") else written
     if name is None or "\0" in name:
         return None
-    return Entry(name, algorithm, bytes.fromhex(match["digest"]), number, options=options)
+    return Entry(name, algorithm, unhexlify(match["digest"]), number, options=options)
 
 
 def _may_want_length(algorithm: str, options: Options, digits: int) -> bool:
@@ -131,11 +137,18 @@ def _may_want_length(algorithm: str, options: Options, digits: int) -> bool:
     return whole and algorithm.startswith("shake") and options.length is None
 
 
-def _read_tag(match: re.Match[str]) -> tuple[str, Options]:
-    algorithm = spelling.algorithm_name(match["algorithm"])
-    tree = (int(match["leaf"]), int(match["node"]), int(match["levels"])) if match["leaf"] else None
-    recorded = Options(length=int(match["length"]) if match["length"] else None, tree=tree)
-    check(algorithm, recorded)
+@lru_cache
+def _read_tag(name: bytes, length: bytes | None, *tree: bytes) -> tuple[str, Options] | None:
+    """Cached, as the catalogue takes its time to suggest others for a name such as MD5."""
+    recorded = Options(
+        length=int(length) if length else None,
+        tree=(int(tree[0]), int(tree[1]), int(tree[2])) if all(tree) else None,
+    )
+    try:
+        algorithm = spelling.algorithm_name(name.decode())
+        check(algorithm, recorded)
+    except (CatalogueError, UsageError):
+        return None
     return algorithm, recorded
 
 

@@ -12,7 +12,8 @@ from hashsoc.host.checkfile import CheckFileError, Entry, Malformed
 from hashsoc.host.commands import Status
 from hashsoc.host.commands.options import Need, Target, servable
 from hashsoc.host.errors import UsageError
-from hashsoc.host.files import STDIN, FileHasher, Outcome, open_input, total_bytes
+from hashsoc.host.files import STDIN, FileHasher, Outcome, open_input
+from hashsoc.host.listings import Listing, Shelf
 from hashsoc.host.progress import Progress
 
 Finding = Malformed | tuple[Entry, Outcome]
@@ -34,18 +35,6 @@ _WARNINGS = (
 
 
 @dataclass(frozen=True)
-class Listing:
-    """One check file."""
-
-    title: str
-    lines: list[Entry | Malformed]
-
-    @property
-    def entries(self) -> list[Entry]:
-        return [line for line in self.lines if isinstance(line, Entry)]
-
-
-@dataclass(frozen=True)
 class Checker:
     algorithm: str | None
     options: Options
@@ -57,18 +46,21 @@ class Checker:
 
     def run(self, names: Sequence[str], target: Target, *, bits: int | None, stats: bool) -> Status:
         # The lists come first, because their tags decide which engines a simulator needs.
-        listings, status = self._read_all(names)
-        if not listings:
-            return status
-        entries = [entry for listing in listings for entry in listing.entries]
-        needs = [(entry.algorithm, entry.options) for entry in entries]
-        with (
-            target.connect_all(needs) as device,
-            Progress(lambda: total_bytes((entry.name for entry in entries), bits)) as progress,
-        ):
+        with Shelf() as shelf:
+            listings, status = self._read_all(names, shelf, bits)
+            if not listings:
+                return status
+            return max(status, self._check_all(listings, target, bits, stats))
+
+    def _check_all(
+        self, listings: list[Listing], target: Target, bits: int | None, stats: bool
+    ) -> Status:
+        needs = [need for listing in listings for need in listing.needs]
+        sizes = [listing.total_bytes for listing in listings]
+        total = None if None in sizes else sum(filter(None, sizes))
+        with target.connect_all(needs) as device, Progress(lambda: total) as progress:
             served = servable(device, needs, target.engine)
-            if not served.issuperset(needs):
-                status = Status.USAGE
+            status = Status.OK if served.issuperset(needs) else Status.USAGE
             hasher = FileHasher(device, progress, target.engine, bits)
             for listing in listings:
                 status = max(status, self._check(listing, hasher, served))
@@ -76,34 +68,37 @@ class Checker:
                 terminal.say(hasher.statistics())
         return status
 
-    def _read_all(self, names: Sequence[str]) -> tuple[list[Listing], Status]:
+    def _read_all(
+        self, names: Sequence[str], shelf: Shelf, bits: int | None
+    ) -> tuple[list[Listing], Status]:
         listings, status = [], Status.OK
         for name in names:
             title = "standard input" if name == STDIN else name
             try:
-                listings.append(self._read(name, title))
+                listings.append(self._read(name, title, shelf, bits))
             except (OSError, CheckFileError, UsageError) as error:
                 terminal.say_about(title, terminal.reason(error))
                 usage = isinstance(error, UsageError)
                 status = max(status, Status.USAGE if usage else Status.FAILED)
         return listings, status
 
-    def _read(self, name: str, title: str) -> Listing:
-        lines = []
+    def _read(self, name: str, title: str, shelf: Shelf, bits: int | None) -> Listing:
+        def unless_itself(line: Entry | Malformed) -> Entry | Malformed:
+            lists_itself = isinstance(line, Entry) and line.name == name == STDIN
+            return Malformed(line.line) if lists_itself else line
+
         with BufferedReader(open_input(name)) as file:
-            for line in checkfile.read(file, self.algorithm, self.options):
-                lists_itself = isinstance(line, Entry) and line.name == name == STDIN
-                lines.append(Malformed(line.line) if lists_itself else line)
-        listing = Listing(title, lines)
-        if not listing.entries:
-            for line in lines:
+            lines = checkfile.read(file, self.algorithm, self.options)
+            listing = shelf.add(title, map(unless_itself, lines), bits)
+        if not listing.needs:
+            for line in listing.malformed():
                 self._malformed(listing, line.line)
             raise CheckFileError("no properly formatted checksum lines found")
         return listing
 
     def _check(self, listing: Listing, hasher: FileHasher, served: set[Need]) -> Status:
-        outcomes = hasher.hash(e for e in listing.entries if (e.algorithm, e.options) in served)
-        malformed: Iterable[Finding] = (x for x in listing.lines if isinstance(x, Malformed))
+        outcomes = hasher.hash(e for e in listing.entries() if (e.algorithm, e.options) in served)
+        malformed: Iterable[Finding] = listing.malformed()
         tally: Counter[Verdict] = Counter()
         for finding in heapq.merge(malformed, outcomes, key=_line_number):
             if isinstance(finding, Malformed):

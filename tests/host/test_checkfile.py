@@ -113,6 +113,20 @@ def test_an_endless_line_is_refused():
         read(bytes(checkfile.MAX_LINE_BYTES + 1))
 
 
+@pytest.mark.parametrize("form", [HEX + "  {}", "SHA256 ({}) = " + HEX])
+def test_an_endless_name_is_refused_and_not_passed_over(form):
+    name = "a" * checkfile.MAX_NAME_BYTES
+    assert read(form.format(name)) == [Entry(name, "sha256", DIGEST, 1)]
+    with pytest.raises(CheckFileError, match="line 1 has a name longer"):
+        read(form.format(name + "a"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_is_named_as_the_cause(encoding):
+    with pytest.raises(CheckFileError, match="UTF-16"):
+        read(f"\ufeff{HEX}  a\r\n".encode(encoding))
+
+
 def test_written_forms():
     assert checkfile.format_line("a", DIGEST) == f"{HEX}  a"
     assert checkfile.format_line("a", DIGEST, binary=True) == f"{HEX} *a"

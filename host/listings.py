@@ -1,0 +1,77 @@
+"""Check files, read once and kept for later. Long ones wait in a temporary file, not in memory."""
+
+import os
+import pickle
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, Self
+
+from hashsoc.host import Options
+from hashsoc.host.checkfile import Entry, Malformed
+from hashsoc.host.files import total_bytes
+
+MEMORY_BYTES = 2**20
+
+Need = tuple[str, Options]
+
+
+class _Run:
+    """Records that lie together at the end of a file. Read one run of a file at a time."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._start, self._count = file, file.seek(0, os.SEEK_END), 0
+
+    def append(self, record: object) -> None:
+        pickle.dump(record, self._file)
+        self._count += 1
+
+    def __iter__(self) -> Iterator[Any]:
+        self._file.seek(self._start)
+        for _ in range(self._count):
+            yield pickle.load(self._file)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One check file."""
+
+    title: str
+    needs: list[Need]
+    """Those of its entries, each once. They stay in memory, as they may hold a key."""
+    total_bytes: int | None
+    _entries: _Run
+    _malformed: _Run
+
+    def entries(self) -> Iterator[Entry]:
+        for name, need, digest, line in self._entries:
+            algorithm, options = self.needs[need]
+            yield Entry(name, algorithm, digest, line, options=options)
+
+    def malformed(self) -> Iterator[Malformed]:
+        return map(Malformed, self._malformed)
+
+
+class Shelf(ExitStack):
+    """Holds the listings until the `with` block ends."""
+
+    def __enter__(self) -> Self:
+        self._entries = self.enter_context(SpooledTemporaryFile(MEMORY_BYTES))
+        self._malformed = self.enter_context(SpooledTemporaryFile(MEMORY_BYTES))
+        return self
+
+    def add(self, title: str, lines: Iterable[Entry | Malformed], bits: int | None) -> Listing:
+        """`bits` is how much of each listed file will be read, if not all."""
+        entries, malformed = (_Run(file) for file in (self._entries, self._malformed))
+        needs: dict[Need, int] = {}
+        total: int | None = 0
+        for line in lines:
+            if isinstance(line, Malformed):
+                malformed.append(line.line)
+                continue
+            need = needs.setdefault((line.algorithm, line.options), len(needs))
+            entries.append((line.name, need, line.digest, line.line))
+            size = total_bytes([line.name], bits)
+            total = None if total is None or size is None else total + size
+        return Listing(title, list(needs), total, entries, malformed)
