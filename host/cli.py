@@ -58,6 +58,7 @@ def _hashsoc(
 
 
 def main() -> int:
+    terminal.replace_closed_streams()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _unwind)

@@ -21,6 +21,12 @@ class OutputError(Exception):
     """Standard output is full or closed."""
 
 
+def replace_closed_streams() -> None:
+    """After `2>&-` messages are dropped, and after `>&-` results fail as on a closed descriptor."""
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+
+
 def write(line: str, end: str = "\n") -> None:
     """Prints a line of results. Pipes and files get the very bytes of any file name in it."""
     if sys.stdout.isatty():

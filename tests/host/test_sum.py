@@ -9,6 +9,10 @@ import subprocess
 
 import pytest
 
+from hashsoc.host import connect
+from hashsoc.host.files import FileHasher, Request
+from hashsoc.host.listings import MEMORY_BYTES
+from hashsoc.host.progress import Progress
 from tests.host.cli_helpers import complaints, refusal
 from tests.support import SIM, hashsoc
 
@@ -150,6 +154,36 @@ def test_fifos_that_one_writer_fills_in_turn(tmp_path):
     expected = ours("copy", "-", algorithm="cubehash256", input=b"b", cwd=tmp_path)
     assert result.returncode == 0
     assert result.stdout.split()[::2] == expected.stdout.split()[::2]
+
+
+@pytest.mark.parametrize("size", [200_000, 140_000], ids=["grows", "shrinks"])
+def test_a_file_that_changes_is_read_to_where_it_then_ends(tmp_path, size):
+    path, data = tmp_path / "log", random.Random(0).randbytes(200_000)
+    path.write_bytes(data[:150_000])
+
+    class Writer(Progress):
+        def advance(self, _):
+            path.write_bytes(data[:size])
+
+    with connect(SIM) as device:
+        hasher = FileHasher(device, Writer(lambda: None))
+        ((_, digest),) = hasher.hash([Request(str(path), "sha512")])
+    assert digest == hashlib.sha512(data[:size]).digest()
+
+
+@needs_gnu
+@pytest.mark.parametrize("descriptor", [1, 2], ids=["output", "error"])
+def test_a_closed_stream(folder, descriptor):
+    assert_as_gnu("two words", cwd=folder, preexec_fn=lambda: os.close(descriptor))
+
+
+@needs_gnu
+def test_a_check_file_too_long_to_stay_in_memory(tmp_path):
+    (tmp_path / "a").write_bytes(b"a")
+    long = b"junk\n" + line(b"a", "./" * 2000 + "gone")
+    (tmp_path / "long").write_bytes(long * (MEMORY_BYTES // 4000 + 1) + line(b"b", "a"))
+    (tmp_path / "short").write_bytes(line(b"a", "a") + b"junk\n")
+    assert assert_as_gnu("-c", "-w", "short", "long", "short", cwd=tmp_path).returncode == 1
 
 
 def test_more_files_than_descriptors(tmp_path):
