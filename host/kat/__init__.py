@@ -14,6 +14,7 @@ __all__ = ["KatError", "Result", "Suite", "algorithm_name", "load", "parse"]
 
 READERS = (skein.read, shake.read, nist.read)
 MAX_CHARACTERS = 32 * 2**20
+MAX_LINES = 200_000
 
 
 def algorithm_name(given: str) -> str:
@@ -31,6 +32,8 @@ def load(name: str, algorithm: str | None = None) -> Suite:
         raise KatError(f"not a whole .xz file: {error}") from error
     if len(text) > MAX_CHARACTERS:
         raise KatError(f"longer than {MAX_CHARACTERS >> 20} MiB; split it")
+    if text.count("\n") > MAX_LINES:
+        raise KatError(f"longer than {MAX_LINES:,} lines; split it")
     return parse(text, algorithm)
 
 

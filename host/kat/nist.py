@@ -18,7 +18,7 @@ from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import skein
 from hashsoc.host.kat.records import Field, Record, split
 from hashsoc.host.kat.suites import Answer, Case, KatError, Messages, MonteCarlo, Suite
-from hashsoc.host.options import check
+from hashsoc.host.options import NO_OPTIONS, check
 
 _COMPETITION_HEADER = re.compile(r"Algorithm\s+Name\s*:\s*([^(,]+)", re.IGNORECASE)
 _CAVP_HEADER = re.compile(r'"(SHA[\w/-]+)\s+\w+"\s+information', re.IGNORECASE)
@@ -90,7 +90,7 @@ def answer(label: Field, digest: Field) -> Answer:
 
 def _message_case(algorithm: str, record: Record) -> Case:
     salt = record.pop("salt", None)
-    options = checked(algorithm, Options(salt=salt.as_bytes()), salt) if salt else Options()
+    options = checked(algorithm, Options(salt=salt.as_bytes()), salt) if salt else NO_OPTIONS
     length, message, digest = record.take("Len", "Msg", "MD")
     bits = length.as_number()
     return Case(answer(length, digest), algorithm, message_bytes(message, bits), bits, options)

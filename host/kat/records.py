@@ -2,15 +2,23 @@
 
 import re
 from dataclasses import dataclass, field
+from sys import intern
 
 from hashsoc.host.kat.suites import KatError
 
+_LINE = re.compile(r"^.*", re.MULTILINE)
 _FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
-_SETTING = re.compile(r"\[\s*(.*?)\s*=\s*(.*?)\s*\]")
+_SETTING = re.compile(r"\[([^=]*)=(.*)\]")
+_SETTINGS = {
+    "outputlen",
+    "input length",
+    "minimum output length (bits)",
+    "maximum output length (bits)",
+}
 _LAST_FIELDS = {"md", "output", "seed"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Field:
     line: int
     name: str
@@ -36,6 +44,8 @@ class Field:
 
 class Record(dict[str, Field]):
     """The fields of one case, by lower-case name."""
+
+    __slots__ = ("settings",)
 
     def __init__(self) -> None:
         self.settings: dict[str, Field] = {}
@@ -72,22 +82,24 @@ def split(text: str) -> Document:
     """Finds the cases by their fields alone, so blank lines and spacing do not matter."""
     document, record = Document(), Record()
     settings: dict[str, Field] = {}
-    for number, raw in enumerate(text.split("\n"), start=1):
-        if not (line := raw.strip()):
+    for number, raw in enumerate(_LINE.finditer(text), start=1):
+        if not (line := raw[0].strip()):
             continue
         match = _FIELD.fullmatch(line)
         is_title = not (match or record or document.records)
         if is_title or line.startswith(("#", "[")):
             document.remarks.append(line)
             if setting := _SETTING.fullmatch(line):
-                settings = settings | {setting[1].lower(): Field(number, setting[1], setting[2])}
+                name, value = map(str.strip, setting.groups())
+                if name.lower() in _SETTINGS:
+                    settings = settings | {name.lower(): Field(number, name, value)}
             continue
         if not match:
             raise KatError(f"line {number} is neither `Name = value` nor a # comment")
-        name = match[1].lower()
+        name = intern(match[1].lower())
         if name in record:
             raise KatError(f"line {record.line}: this case has no MD or Output")
-        record[name] = Field(number, match[1], match[2])
+        record[name] = Field(number, intern(match[1]), match[2])
         if name in _LAST_FIELDS:
             record.settings = settings
             document.records.append(record)

@@ -16,7 +16,7 @@ class KatError(ValueError):
     """The file cannot be used."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Answer:
     line: int
     label: str
@@ -28,7 +28,7 @@ Result = tuple[Answer, bytes]
 """What the file expects, and what the device gave."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Case:
     """The first `bits` of `pattern` repeated, and their digest."""
 

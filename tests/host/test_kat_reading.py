@@ -60,6 +60,18 @@ def test_an_endless_file_is_refused():
         kat.load("/dev/zero")
 
 
+def test_a_file_of_too_many_lines_is_refused(tmp_path):
+    path = tmp_path / "vectors.txt"
+    path.write_text((CAVP + CASES).ljust(2 * kat.MAX_LINES, "\n"))
+    with pytest.raises(KatError, match="longer than 200,000 lines"):
+        kat.load(str(path))
+
+
+def test_an_unclosed_bracket_before_much_space_is_a_remark():
+    """A pattern that backtracks would take hours over this."""
+    assert len(kat.parse(f"{CAVP}[{' ' * 100_000}={' ' * 100_000}x\n{CASES}").cases) == 2
+
+
 @pytest.mark.parametrize(
     ("header", "complaint"),
     [
@@ -107,9 +119,9 @@ def test_a_damaged_file_is_refused_with_its_line(body, complaint):
 
 
 def test_repeated_text_is_streamed():
-    (case,) = kat.parse(f"{COMPETITION}Repeat = 100001\nText = abc\n{MD}").cases
-    assert b"".join(case.chunks()) == b"abc" * 100001
-    assert max(map(len, case.chunks())) < 100001
+    (case,) = kat.parse(f"{COMPETITION}Repeat = 1000001\nText = abc\n{MD}").cases
+    assert b"".join(case.chunks()) == b"abc" * 1000001
+    assert max(map(len, case.chunks())) < 1000001
 
 
 @pytest.mark.parametrize(
