@@ -8,6 +8,7 @@ import socket
 import struct
 import time
 import zlib
+from collections.abc import Callable
 
 from hashsoc.bench.ethernet import ALGORITHM, board_plan
 from hashsoc.gateware.link import wire
@@ -21,9 +22,14 @@ from hashsoc.soc.plan import Plan
 CHUNK = bytes(CHUNK_BYTES)
 CHUNKS = 4096
 
+Finish = Callable[[int, int, bytes], bytes]
 
-def sink(port: socket.socket, plan: Plan) -> None:
-    """Describes itself as a device does and has its ring, but refuses a message at its end."""
+
+def sink(port: socket.socket, plan: Plan, finish: Finish | None = None) -> None:
+    """Describes itself as a device does and has its ring, but refuses a message at its end.
+
+    `finish` is shown each request's kind, tag and payload, and gives `END` its answer instead.
+    """
     answers = {
         Request.DESCRIBE: (Reply.DONE, describe(plan, "sink").encode()),
         Request.STATUS: (Reply.DONE, bytes(16) + b"\1".ljust(24, b"\0")),
@@ -42,10 +48,15 @@ def sink(port: socket.socket, plan: Plan) -> None:
 
     reply(Reply.WELCOME, 0, struct.pack("<III", wire.VERSION, plan.granule, plan.slack))
     while True:
-        _, kind, tag, bits, sequence, _ = REQUEST_HEADER.unpack_from(port.recv(wire.MAX_FRAME))
+        frame = port.recv(wire.MAX_FRAME)
+        _, kind, tag, bits, sequence, _ = REQUEST_HEADER.unpack_from(frame)
         if kind & wire.SEQUENCED and sequence == expected % 2**16:
             expected += 1
             credit += plan.granule * (1 - -bits // (8 * plan.granule))
+            credit += plan.slack if kind & wire.PADDED else 0
+            if finish is not None:
+                payload = frame[REQUEST_HEADER.size :][: bits // 8]
+                answers[Request.END] = Reply.DONE, finish(kind, tag, payload)
             if kind in answers:
                 reply(answers[kind][0], tag, answers[kind][1])
                 sent += 1
