@@ -13,6 +13,7 @@ DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 
 .PHONY: help setup demo lint format test test-full test-netlist bitstream flash selftest boards tree-plots lock clean
+.PHONY: test-install host-memory registers
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'
@@ -48,6 +49,15 @@ test-full: setup ## Run the tests, with every architecture and every official ca
 
 test-netlist: setup ## Simulate a board's synthesised netlist, and run its self-test
 	$(BIN)/pytest -m full tests/boards/test_netlist.py
+
+test-install: setup ## Install a wheel and a git URL into fresh environments, and try them (needs uv)
+	UV=$(UV) $(BIN)/pytest -m full tests/test_install.py
+
+host-memory: setup ## Measure the command's memory and CPU time as its input grows
+	$(BIN)/python -m hashsoc.bench.host_memory
+
+registers: setup ## Generate docs/registers.md from the SoC's CSRs
+	$(BIN)/python -m tests.soc.register_page
 
 tree-plots: setup ## Measure Skein's tree mode on 1 to 8 simulated cores, and plot it
 	$(BIN)/python -m hashsoc.bench.tree_speedup
