@@ -82,9 +82,11 @@ def small_files(count: int) -> list[str]:
 
 
 def check_file(megabytes: int) -> list[str]:
-    """Each line names one empty file, by a long path."""
-    Path("empty").touch()
-    line = DIGEST + b"  " + b"./" * 464 + b"empty\n"
+    """Each line names one empty file, whose name is long."""
+    name = Path(*["n" * 200] * 19)
+    name.parent.mkdir(parents=True, exist_ok=True)
+    name.touch()
+    line = DIGEST + b"  " + bytes(name) + b"\n"
     return [*SUM, "-c", written(repeat(line, megabytes * MB // len(line)))]
 
 

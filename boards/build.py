@@ -51,10 +51,10 @@ def build(
     gets a slower one. `seconds` limits each run of a tool.
     """
     design, notify = choose_design(board, variant, profile, engines, ip, clocks), notify or _quiet
+    tools.require_litex()
     fit.check_estimate(design, notify)
 
     toolchain = artix7_toolchain() if design.part.artix7 else None
-    tools.require_litex()
     from hashsoc.soc.generate import BUILD_ID, TOP
 
     output = (output or Path("build", design.board.name)).absolute()
