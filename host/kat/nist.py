@@ -34,10 +34,9 @@ _CAVP_DIGESTS = {
 def read(text: str, algorithm: str | None) -> Suite | None:
     document = split(text)
     records = document.records
-    digests = [record["md"] for record in records if "md" in record]
-    if not digests:
+    if not any("md" in record for record in records):
         return None
-    bits = _common_bits(digests)
+    bits = _common_bits([record["md"] for record in records if "md" in record])
     algorithm = algorithm or named_algorithm(document.remarks, bits)
     if algorithm in skein.VERSIONS:
         algorithm = skein.submitted_name(algorithm, bits)
@@ -50,7 +49,7 @@ def read(text: str, algorithm: str | None) -> Suite | None:
         chain = _cavp_chain if "count" in records[1] else _competition_chain
         return chain(algorithm, seed, records[1:])
     case = _repeated_case if "repeat" in records[0] else _message_case
-    return Messages(algorithm, tuple(case(algorithm, record) for record in records))
+    return Messages(algorithm, tuple(case(algorithm, record) for record in document.drain()))
 
 
 def _common_bits(digests: list[Field]) -> int:

@@ -1,6 +1,7 @@
 """The `Name = value` syntax that NIST's competition and CAVP files share."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from sys import intern
 
@@ -76,6 +77,12 @@ class Document:
     remarks: list[str] = field(default_factory=list)
     """Comments, `[L = 32]` and the like, and any title above the first case."""
     records: list[Record] = field(default_factory=list)
+
+    def drain(self) -> Iterator[Record]:
+        """Gives up the records in order, so that the cases made of them can take their memory."""
+        self.records.reverse()
+        while self.records:
+            yield self.records.pop()
 
 
 def split(text: str) -> Document:

@@ -25,7 +25,7 @@ def read(text: str, algorithm: str | None) -> Suite | None:
     if "count" in first and next(iter(first)) == "msg" and not any("msg" in r for r in others):
         return _chain(algorithm, document.records)
     case = _variable_case if "count" in first else _fixed_case
-    return Messages(algorithm, tuple(case(algorithm, record) for record in document.records))
+    return Messages(algorithm, tuple(case(algorithm, record) for record in document.drain()))
 
 
 def _bits(field: Field) -> int:
