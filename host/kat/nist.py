@@ -18,7 +18,7 @@ from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import skein
 from hashsoc.host.kat.records import Field, Record, split
 from hashsoc.host.kat.suites import Answer, Case, KatError, Messages, MonteCarlo, Suite
-from hashsoc.host.options import check
+from hashsoc.host.options import NO_OPTIONS, check
 
 _COMPETITION_HEADER = re.compile(r"Algorithm\s+Name\s*:\s*([^(,]+)", re.IGNORECASE)
 _CAVP_HEADER = re.compile(r'"(SHA[\w/-]+)\s+\w+"\s+information', re.IGNORECASE)
@@ -34,10 +34,9 @@ _CAVP_DIGESTS = {
 def read(text: str, algorithm: str | None) -> Suite | None:
     document = split(text)
     records = document.records
-    digests = [record["md"] for record in records if "md" in record]
-    if not digests:
+    if not any("md" in record for record in records):
         return None
-    bits = _common_bits(digests)
+    bits = _common_bits([record["md"] for record in records if "md" in record])
     algorithm = algorithm or named_algorithm(document.remarks, bits)
     if algorithm in skein.VERSIONS:
         algorithm = skein.submitted_name(algorithm, bits)
@@ -50,7 +49,7 @@ def read(text: str, algorithm: str | None) -> Suite | None:
         chain = _cavp_chain if "count" in records[1] else _competition_chain
         return chain(algorithm, seed, records[1:])
     case = _repeated_case if "repeat" in records[0] else _message_case
-    return Messages(algorithm, tuple(case(algorithm, record) for record in records))
+    return Messages(algorithm, tuple(case(algorithm, record) for record in document.drain()))
 
 
 def _common_bits(digests: list[Field]) -> int:
@@ -90,7 +89,7 @@ def answer(label: Field, digest: Field) -> Answer:
 
 def _message_case(algorithm: str, record: Record) -> Case:
     salt = record.pop("salt", None)
-    options = checked(algorithm, Options(salt=salt.as_bytes()), salt) if salt else Options()
+    options = checked(algorithm, Options(salt=salt.as_bytes()), salt) if salt else NO_OPTIONS
     length, message, digest = record.take("Len", "Msg", "MD")
     bits = length.as_number()
     return Case(answer(length, digest), algorithm, message_bytes(message, bits), bits, options)
