@@ -20,8 +20,6 @@ MAX_REPEATS = 100
 """Of one frame, before the link counts as unusable."""
 MAX_VAIN_POLLS = 40
 """Likewise, in a row: the device is heard, but only with damage or replies that are missing."""
-DUPLICATES = 4
-"""That the network may make of one window's frames and their answers."""
 PULSE_SECONDS = 0.4
 LONGEST_POLL_SECONDS = 0.25
 """Polls that bring nothing new are sent ever more seldom, down to this."""
@@ -240,8 +238,7 @@ class Link:
         self._round, self._repeats = self._round % 255 + 1, self._repeats + 1
         if self._repeats > MAX_REPEATS:
             raise self._unusable()
-        self._stale_gaps = len(self._unacknowledged) + DUPLICATES
-        self._poll_gap = self._transport.poll_seconds
+        self._stale_gaps, self._poll_gap = len(self._unacknowledged), self._transport.poll_seconds
         first, *rest = self._unacknowledged
         self._transmit([first])
         self._signal(Request.POLL, (self._oldest + 1) % 2**16)
