@@ -4,8 +4,10 @@ python -m hashsoc.bench.host_rate
 """
 
 import multiprocessing
+import os
 import socket
 import struct
+import sys
 import time
 import zlib
 from collections.abc import Callable
@@ -73,6 +75,10 @@ def main() -> None:
             target=sink, args=[port, board_plan("ecpix5")], daemon=True
         )
         process.start()
+        # Linux would run the two in turns on one core. The sink stands for another machine.
+        if sys.platform == "linux" and len(cores := sorted(os.sched_getaffinity(0))) > 1:
+            os.sched_setaffinity(process.pid or 0, cores[:1])
+            os.sched_setaffinity(0, cores[1:])
         with connect(f"udp://127.0.0.1:{port.getsockname()[1]}") as device:
             began, cpu = time.perf_counter(), time.process_time()
             try:
