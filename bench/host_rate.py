@@ -22,7 +22,7 @@ from hashsoc.soc.firmware_tables import describe
 from hashsoc.soc.plan import Plan
 
 CHUNK = bytes(CHUNK_BYTES)
-CHUNKS = 4096
+CHUNKS = 1500
 
 Finish = Callable[[int, int, bytes], bytes]
 
