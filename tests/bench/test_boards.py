@@ -23,7 +23,8 @@ def run(monkeypatch, tmp_path):
             if isinstance(fate, Exception):
                 raise fate
             usage = {name: Usage(i, 9) for i, name in enumerate(boards.RESOURCES, 1)}
-            return BuildReport(board, variant, [], Path("x"), fate, usage, {"cpu": Timing(50, 66)})
+            clocks = {name: Timing(50, 66) for name in choose_design(board, variant).mhz}
+            return BuildReport(board, variant, [], Path("x"), fate, usage, clocks)
 
         monkeypatch.setattr(boards, "build", build)
         status = boards.main([*names, "-o", str(tmp_path / "boards.csv")])
@@ -38,10 +39,11 @@ def test_a_build_replaces_its_own_row_only(run):
     status, rows = run(3, "ULX3S:12f:default")
     assert status == 0
     assert {name: row["seed"] for name, row in rows.items()} == {"12F": "3", "45F": "1", "85F": "1"}
-    row, mhz = rows["12F"], choose_design("ulx3s", "12F").mhz["sha256:x1"]
+    row = rows["12F"]
     assert (row["stage"], row["timing_met"], row["block_rams"]) == ("routed", "true", "3")
-    assert row["clocks_mhz"].startswith("cpu=50.0 dma=")
-    assert (row["achieved_mhz"], row["mbit_s"]) == ("cpu=66", str(round(512 * mhz / 65)))
+    assert row["clocks_mhz"] == "cpu=50.0 dma=61.11 sha256:x1=50.0"  # As the build lowered it.
+    assert row["achieved_mhz"] == "cpu=66 dma=66 sha256:x1=66"
+    assert row["mbit_s"] == str(round(512 * 50 / 65))
 
 
 def test_a_miss_is_recorded_but_a_missing_tool_leaves_the_row(run, monkeypatch):
