@@ -11,6 +11,9 @@
 #define HOT IN_SECTION("event")           /* For every event. */
 #define HOT_MESSAGE IN_SECTION("message") /* For every plain message, or piece of one. */
 #define HOT_FRAME IN_SECTION("frame")     /* For every frame of data from the host. */
+/* For the parents of a tree. It comes last, so that it shares the cache with HOT_PATTERN and not
+ * with HOT_LEAF. */
+#define WARM_PARENTS __attribute__((section(".text.hot.parents"), noinline))
 #define COLD __attribute__((noinline))
 /* For faults and for the console: compiled for size. */
 #define RARE __attribute__((noinline, cold))

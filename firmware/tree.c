@@ -264,7 +264,7 @@ static bool parent_has_ended(const struct level *level) {
 }
 
 /* From the top down, so that a parent finds the room that its own parent has made. */
-static COLD enum progress tend_parents(struct message *message, struct tree *tree) {
+static WARM_PARENTS enum progress tend_parents(struct message *message, struct tree *tree) {
     const struct tree_shape *shape = &message->recipe->tree;
     tree->parents_wait = false;
     for (uint32_t index = tree->height; index--;) {
