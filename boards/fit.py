@@ -26,7 +26,8 @@ def check_estimate(design: Design, notify: Callable[[str], None]) -> None:
     for engine in plan.engines:
         luts += CHANNEL_LUTS + recorded.get(engine.name, _unit_luts(engine, notify) * engine.units)
     luts = int(luts * ARTIX7_SHARE) if part.artix7 else luts
-    rams = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
+    copies = 2 if plan.cpu_hz == plan.dma_hz and not part.artix7 else 1  # See `top_cpu_mhz`.
+    rams = -(-(plan.rom_bytes + plan.sram_bytes + copies * plan.buffer_bytes) // BLOCK_RAM_BYTES)
     _refuse_beyond(
         design, "about", {"LUTs": (luts, part.luts), "block RAMs": (rams, part.block_rams)}
     )

@@ -30,12 +30,14 @@ class Part:
     small_cpu: bool = False
     artix7: bool = False
     """Or else an ECP5."""
+    top_cpu_mhz: float = 275
+    """Where the CPU and the DMA share a clock, Yosys spends twice the block RAM on the buffer."""
 
 
 PARTS = {
     "12F": Part(12_144, 32, ("sha256:x1",), 8 * KIB, 24 * KIB, 14 * KIB, small_cpu=True),
     "25F": Part(24_288, 56, ("cubehash:x1", "sha256:x1"), 32 * KIB, 32 * KIB, 16 * KIB),
-    "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1")),
+    "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1"), top_cpu_mhz=50),
     "85F": Part(83_640, 208),
     "A7-35T": Part(20_800, 100, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-100T": Part(63_400, 270, ("cubehash:x1", "sha256:x1"), artix7=True),

@@ -104,3 +104,9 @@ def test_one_design_always_gives_one_text(tmp_path):
         build.write_sources(choose_design("colorlight-i5", engines=["sha256:x1"]), folder)
         texts.add((folder / "hashsoc.v").read_text())
     assert len(texts) == 1
+
+
+def test_a_45f_keeps_its_cpu_off_the_dmas_clock():
+    """With one clock its default takes 119 block RAMs of the 108."""
+    plan = choose_design("ecpix5", "45F").plan
+    assert replace(plan, name="colorlight-i9") == choose_design("colorlight-i9").plan
