@@ -89,8 +89,16 @@ def place_and_route(
     # Timing is judged from the report, so that a miss can be told from a crash.
     options = ["--seed", str(seed), "--timing-allow-fail", "--report", "report.json"]
     command = [*arguments, *options, "--placer", placer]
-    yowasp.run("nextpnr-ecp5", command, folder, "nextpnr", seconds, placer_stalled)
+    yowasp.run("nextpnr-ecp5", command, folder, "nextpnr", seconds, _hopeless)
     return folder / "report.json"
+
+
+def _hopeless(log: Path) -> bool:
+    """Given more block RAMs than the part has, the static placer never returns."""
+    rams = re.search(r"DP16KD: +(\d+)/ *(\d+) ", log.read_text(errors="replace"))
+    if rams and int(rams[1]) > int(rams[2]):
+        raise tools.ToolError(f"this design needs {rams[1]} block RAMs, and the part has {rams[2]}")
+    return placer_stalled(log)
 
 
 def placer_stalled(log: Path) -> bool:

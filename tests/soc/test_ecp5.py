@@ -143,3 +143,13 @@ def test_a_placer_that_never_legalises_is_ended(tmp_path):
         tools.run(endless, log=log, seconds=1)
     log.write_text(f"Info: Strict legalising 100 cells...\n{late}")
     assert not ecp5.placer_stalled(log)
+
+
+def test_too_many_block_rams_end_the_run(monkeypatch, tmp_path):
+    def run(tool, arguments, folder, log, seconds, stalled):
+        (folder / log).write_text("Info: \t    DP16KD:     119/    108   110%\n")
+        stalled(folder / log)
+
+    monkeypatch.setattr(yowasp, "run", run)
+    with pytest.raises(tools.ToolError, match="needs 119 block RAMs, and the part has 108"):
+        ecp5.place_and_route(tmp_path, [], 1)
