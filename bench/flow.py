@@ -17,6 +17,7 @@ LOGIC_ROWS = [y for y in range(2, 94) if y % 12 != 10]
 
 LOGIC_ONLY = "-nobram -nodsp"
 MAPPINGS = {
+    "direct": ("scratchpad -set abc9.script +&if,-W,300; ", LOGIC_ONLY),
     "plain": ("", LOGIC_ONLY),
     "relaxed": (
         "scratchpad -set abc9.script +&scorr;&sweep;&dc2;&dch,-f,-r;&if,-a;&mfs; ",
@@ -24,8 +25,8 @@ MAPPINGS = {
     ),
     "wide": ("", f"{LOGIC_ONLY} -widelut"),
 }
-"""Ways into LUTs, as what Yosys does first and its flags: that of the boards, one with no regard to
-delay, and one that uses the slices' multiplexers."""
+"""Ways into LUTs, as what Yosys does first and its flags: the logic as it is written, Yosys's own
+restructuring, that with no regard to delay, and that with the slices' multiplexers."""
 # Out of context, ports need no pins, and paths from and to them are not timed.
 NEXTPNR = [*ecp5.device_flags(PART), "--out-of-context", "--freq", "200"]
 ARTIX7 = "synth_xilinx -family xc7 -flatten -nobram -nodsp -noiopad -noclkbuf"

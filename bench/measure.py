@@ -11,9 +11,9 @@ from hashsoc.soc.cache import fingerprint
 from hashsoc.soc.export import Export, export
 
 MAPPINGS = {
-    Goal.BALANCED: ("plain",),
-    Goal.AREA: ("plain", "relaxed"),
-    Goal.SPEED: ("plain", "wide"),
+    Goal.BALANCED: ("direct",),
+    Goal.AREA: ("direct", "plain", "relaxed"),
+    Goal.SPEED: ("direct", "plain", "wide"),
 }
 """Of `flow.MAPPINGS`, those that a goal tries."""
 

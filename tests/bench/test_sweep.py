@@ -20,7 +20,7 @@ from tests.host.cli_helpers import refusal
 from tests.support import hashsoc
 
 ENGINE = "sha256:x1"
-LUTS = {"plain": 2000, "relaxed": 1900, "wide": 2500}
+LUTS = {"direct": 2000, "plain": 2100, "relaxed": 1900, "wide": 2500}
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_goals(bench, goal, expected):
 
 def test_only_what_is_missing_is_measured(bench):
     row = bench.run(stage=Stage.SYNTHESISED, artix7=False)
-    assert (bench.calls, row["stage"], row["fmax_mhz"]) == (["plain"], "synthesised", "")
+    assert (bench.calls, row["stage"], row["fmax_mhz"]) == (["direct"], "synthesised", "")
     routed = bench.run(seeds=1, artix7=False)
     assert bench.run(stage=Stage.PLACED, artix7=False) == routed
     assert bench.calls == []
