@@ -1,7 +1,7 @@
 """The Keccak sponge: a round in each cycle, or a ring of two or four stages of one round.
 
-A block is XORed into the state on its way into the first round, so absorbing costs no cycle. The
-state outlives its result: a further `last` block of zeros squeezes out the next one.
+Absorbing costs no cycle. The state outlives its result: a further `last` block of zeros squeezes
+out the next one.
 
 The 64-bit lanes of the specification are called words here, as a lane is a message in flight.
 A[x, y] is `a[x + 5 * y]`.
@@ -10,13 +10,14 @@ A[x, y] is `a[x + 5 * y]`.
 from collections.abc import Collection
 from itertools import product, zip_longest
 
-from migen import Cat, If
+from migen import FSM, Cat, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.carousel import Carousel
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.families.keccak import ROUNDS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, lookup, registers, rol, split, xor
+from hashsoc.gateware.wide_result import WideResultPort
 
 COORDINATES = [(x, y) for y, x in product(range(5), repeat=2)]
 
@@ -40,7 +41,7 @@ def round_constants() -> list[int]:
 
 
 def parity(a: list[Value]) -> list[Value]:
-    return [xor(a[x::5]) for x in range(5)]
+    return [xor(a[x:20:5]) ^ a[x + 20] for x in range(5)]
 
 
 def theta(a: list[Value], c: list[Value]) -> list[Value]:
@@ -63,7 +64,65 @@ def iota(a: list[Value], constant: Value) -> list[Value]:
 class Keccak(Core):
     def __init__(self, engine: Engine, port_bits: int, cuts: Collection[str]) -> None:
         super().__init__(engine, port_bits)
-        self.submodules.carousel = carousel = Carousel(engine, self.sink, ROUNDS)
+        if cuts:
+            self._ring(cuts)
+        else:
+            self._one_lane()
+
+    def _one_lane(self) -> None:
+        """The register stands before chi, and rests there in a block's last round.
+
+        The next block enters by the spare input of chi's LUT, from `addend`, which is zero at all
+        other times: a flip-flop is cleared without logic, where a gate would cost a LUT a bit.
+        """
+        block, b = self.gather_blocks(), registers("b", 25, 64)
+        addend = split(self.delay("addend", Mux(block.ready, block.data, 0)), 64)
+        number = Signal(max=ROUNDS + 1, name="round")
+        constants = lookup([*round_constants(), 0], self.delay("round_due", number), 64)
+
+        rounded = iota(chi(b), self.delay("round_constant", constants))
+        a = self.wires("a", [word ^ m for word, m in zip_longest(rounded, addend, fillvalue=0)])
+        following = rho_pi(self.wires("theta", theta(a, self.wires("parity", parity(a)))))
+
+        self.submodules.results = WideResultPort(self.engine, Cat(*a), self.source)
+        clear, step = self._control(block, self.results.sink, number)
+        self.sync += If(step, assign(b, following)), If(clear, [word.eq(0) for word in b])
+
+    def _control(self, block: Value, result: Value, number: Value) -> tuple[Value, Value]:
+        """Orders fan out to the whole state, so they pass two registers, and so does `number`.
+
+        A message starts from zeros, in a round past the last, which has no constant.
+        """
+        clear, step, last = Signal(name="order"), Signal(name="order"), Signal(name="last")
+        cleared = self.delay("cleared", clear)
+
+        self.submodules.fsm = fsm = FSM()
+        fsm.act(
+            "WAIT",
+            If(block.valid & block.first & ~cleared, clear.eq(1), NextValue(number, ROUNDS)).Elif(
+                block.valid,
+                step.eq(1),
+                NextValue(block.ready, 1),
+                NextValue(last, block.last),
+                NextValue(result.mode, block.mode),
+                NextValue(number, 0),
+                NextState("ROUNDS"),
+            ),
+        )
+        fsm.act(
+            "ROUNDS",
+            step.eq(1),
+            NextValue(block.ready, 0),
+            NextValue(number, number + 1),
+            If(number == ROUNDS - 2, If(last, NextState("SETTLE")).Else(NextState("WAIT"))),
+        )
+        fsm.act("SETTLE", NextState("SEND"))
+        fsm.act("SEND", result.valid.eq(1), If(result.ready, NextState("WAIT")))
+        return self.delay("clear", cleared), self.delay("step", self.delay("step_due", step))
+
+    def _ring(self, cuts: Collection[str]) -> None:
+        """A block is XORed into the state on its way into the first round."""
+        self.submodules.carousel = carousel = Carousel(self.engine, self.sink, ROUNDS)
         state = registers("a", 25, 64)
         carousel.offer_results(self.send_results(Cat(*state)))
 
@@ -77,15 +136,12 @@ class Keccak(Core):
         a = after("absorb", [word ^ m for word, m in zip_longest(kept, block, fillvalue=0)])
 
         # Without the parities theta changes nothing, so a waiting state need only bypass the rest.
-        c = parity(a)
-        if cuts:
-            running = carousel.trips[1 if "absorb" in cuts else 0].running
-            c = [gate(running, word) for word in c]
+        running = carousel.trips[1 if "absorb" in cuts else 0].running
+        c = [gate(running, word) for word in parity(a)]
         a, c = after("parity", a), after("parity", c)
         a = after("theta", theta(a, c))
 
         trip = carousel.trips[len(cuts)]
         constant = self.wire("round_constant", lookup(round_constants(), trip.step, 64))
         rounded = iota(chi(self.wires("b", rho_pi(a))), constant)
-        bypass = assign(state, a) if cuts else []
-        self.sync += If(trip.running, assign(state, rounded)).Else(bypass)
+        self.sync += If(trip.running, assign(state, rounded)).Else(assign(state, a))

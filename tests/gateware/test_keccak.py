@@ -54,10 +54,7 @@ def test_the_shake_models_agree_with_hashlib(name):
 
 @pytest.mark.parametrize(
     "name",
-    [
-        "keccak:x1-ppl2",
-        *(pytest.param(n, marks=pytest.mark.full) for n in ("keccak:x1", "keccak:x1-ppl4")),
-    ],
+    ["keccak:x1", "keccak:x1-ppl2", pytest.param("keccak:x1-ppl4", marks=pytest.mark.full)],
 )
 def test_last_blocks_of_zeros_squeeze(name):
     bench = CoreBench(catalogue.find_engine(name))
