@@ -67,6 +67,8 @@ def find_engine(name: str) -> Engine:
         raise CatalogueError(f"{engine.core.name} takes no salt, so no -salt")
     if engine.tree and not engine.core.tree:
         raise CatalogueError(f"{engine.core.name} has no tree mode, so no -tree")
+    if engine.tree and engine.architecture.hardware:
+        raise CatalogueError(f"{base} is too narrow for -tree; without it, firmware builds trees")
     if engine.tree and engine.pad:
         raise CatalogueError("-pad hashes sequentially and -tree needs firmware; drop one of them")
     if not 1 <= engine.lanes <= MAX_LANES:

@@ -26,7 +26,8 @@ def build_engine(engine: Engine, port_bits: int) -> Core:
 def _build_lanes(engine: Engine, port_bits: int) -> Core:
     if engine.units > 1:
         return Parallel(engine, port_bits)
-    return _hardware(engine.core.hardware)(engine, port_bits, **engine.architecture.parameters)
+    path = engine.architecture.hardware or engine.core.hardware
+    return _hardware(path)(engine, port_bits, **engine.architecture.parameters)
 
 
 def _hardware(path: str) -> Callable[..., Core]:

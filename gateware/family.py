@@ -72,6 +72,8 @@ class Architecture:
     """Keyword arguments of the core's class."""
     sboxes: tuple[SBox, ...] = ()
     """The forms that a suffix may ask for. The core's class then takes the argument `sbox`."""
+    hardware: str | None = None
+    """In place of the core's, for a datapath of another kind. It takes no `-tree`."""
 
     def with_sbox(self, form: SBox) -> "Architecture":
         parameters = {**self.parameters, "sbox": form}

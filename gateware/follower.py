@@ -18,9 +18,13 @@ class Follower(Logic):
     even where a pass begins in each cycle.
     """
 
-    def __init__(self, engine: Engine, sink: Endpoint, starts: Sequence[int]) -> None:
+    def __init__(
+        self, engine: Engine, sink: Endpoint, starts: Sequence[int], initial_passes: int = 0
+    ) -> None:
         final_passes = max(algorithm.final_blocks for algorithm in engine.algorithms)
-        self.submodules.times = Timetable(engine, sink, starts, final_passes=final_passes)
+        self.submodules.times = Timetable(
+            engine, sink, starts, final_passes=final_passes, initial_passes=initial_passes
+        )
 
     def later(self, name: str, value: Value, cycles: int = 0) -> Value:
         """`value`, which goes with `times`, for what happens `cycles` after a block enters."""

@@ -54,6 +54,9 @@ class Timetable(Logic):
     or, with `final`, one of the `final_passes` that follow a last block. `end` describes the pass
     that began `latency` cycles ago, at most a period. From the cycle after a message's last `end`,
     `result` asks for its digest to be sent; the lane starts nothing until that is done.
+
+    A first block waits, and holds up the port, for any `initial_passes`. These start with `initial`
+    set, and the earliest takes over the block's `first`.
     """
 
     def __init__(
@@ -63,6 +66,7 @@ class Timetable(Logic):
         starts: Sequence[int] = (0,),
         latency: int | None = None,
         final_passes: int = 0,
+        initial_passes: int = 0,
     ) -> None:
         self.engine, self.starts, self.period = engine, starts, engine.cycles_per_block
         self.phases = range(self.period)
@@ -75,7 +79,10 @@ class Timetable(Logic):
 
         turn, lane = self.occupant(0)
         self.comb += self.start.lane.eq(lane)
-        self._keep_books(turn, self._queue_blocks(sink), latency or self.period, final_passes)
+        block = self._queue_blocks(sink)
+        if initial_passes:
+            block = self._put_ahead(block, initial_passes)
+        self._keep_books(turn, block, latency or self.period, final_passes)
         self.resting = (self.phase == 0) & ~self.start.valid if engine.lanes == 1 else 0
         self.sync += self.phase.eq(
             Mux(self.resting | (self.phase == self.period - 1), 0, self.phase + 1)
@@ -137,6 +144,20 @@ class Timetable(Logic):
             contents(block).eq(blocks.read(lane)),
         ]
         self.sync += If(block.ready, waiting[lane].eq(0)), If(arrives, waiting[gathered.lane].eq(1))
+        return block
+
+    def _put_ahead(self, queued: Endpoint, passes: int) -> Endpoint:
+        """Repeats a first block, so that the books need not know of initial passes."""
+        block = Endpoint(queued.description, name="repeated")
+        done = Signal(max=passes + 1, name="initial_passes_done")
+        self.initial = self.wire("initial", queued.first & (done != passes))
+        self.comb += [
+            queued.connect(block, omit={"ready", "first", "last"}),
+            queued.ready.eq(block.ready & ~self.initial),
+            block.first.eq(queued.first & (done == 0)),
+            block.last.eq(queued.last & ~self.initial),
+        ]
+        self.sync += If(block.ready, done.eq(Mux(self.initial, done + 1, 0)))
         return block
 
     def _keep_books(self, turn: Value, block: Endpoint, latency: int, final_passes: int) -> None:

@@ -17,10 +17,20 @@ HALF_ROUNDS = ((7, 8, 2), (11, 4, 1))
 """The rotation, and the index masks that swap words of the lower and of the upper half."""
 
 
+def parameter_words(digest_bits: int) -> list[int]:
+    """The state from which the IV is computed."""
+    return [digest_bits // 8, BLOCK_BYTES, ROUNDS] + [0] * 29
+
+
+def shuffle(x: list[Value], t: list[Value], n: int, p: int, q: int) -> list[Value]:
+    """What a half round does with its sums `t`."""
+    return [rol(x[k ^ p], n) ^ t[k] for k in range(16)] + [t[k ^ q] for k in range(16)]
+
+
 @cache
 def initial_state(digest_bits: int, half_rounds_short: int) -> list[int]:
     """The IV, some half rounds before its computation ends."""
-    a, c = [digest_bits // 8, BLOCK_BYTES, ROUNDS] + [0] * 13, [0] * 16
+    a, c = parameter_words(digest_bits)[:16], [0] * 16
     for half in range(2 * ROUNDS * FINAL_BLOCKS - half_rounds_short):
         n, p, q = HALF_ROUNDS[half % 2]
         t = [(a[k] + c[k]) % 2**32 for k in range(16)]
@@ -53,13 +63,9 @@ class CubeHash(Core):
     def _sums(self, x: list[Value]) -> list[Value]:
         return self.wires("t", [x[k] + x[16 + k] for k in range(16)], 32)
 
-    @staticmethod
-    def _shuffle(x: list[Value], t: list[Value], n: int, p: int, q: int) -> list[Value]:
-        return [rol(x[k ^ p], n) ^ t[k] for k in range(16)] + [t[k ^ q] for k in range(16)]
-
     def _round(self, x: list[Value]) -> list[Value]:
         for half in HALF_ROUNDS:
-            x = self.wires("half", self._shuffle(x, self._sums(x), *half))
+            x = self.wires("half", shuffle(x, self._sums(x), *half))
         return x
 
     def _either_half_round(self, x: list[Value]) -> list[Value]:
@@ -67,7 +73,7 @@ class CubeHash(Core):
         second = Signal(name="second_half")
         self.sync += If(self.step, second.eq(self.load | ~second))
         t = self._sums(x)
-        halves = [self._shuffle(x, t, *half) for half in HALF_ROUNDS]
+        halves = [shuffle(x, t, *half) for half in HALF_ROUNDS]
         return [Mux(second, odd, even) for even, odd in zip(*halves, strict=True)]
 
     def _control(self, block: Value, result: Value, steps: int) -> None:

@@ -35,6 +35,17 @@ class Tap(Record):
         super().__init__([("origin", bits), ("chain", bits), *tags], name="tap")
 
 
+def tweak_words(core: Core, block: Value) -> list[Value]:
+    """Threefish's t0 and t1, from a block's side band."""
+    bit_pad = core.wire("bit_pad", block.count[:3] != 0)
+    position = core.wire("position", block.count[3:] + bit_pad, WORD)
+    level = block.tweak[Tweak.LEVEL : Tweak.PAUSE]
+    kind = block.tweak[Tweak.TYPE : Tweak.FROM_ORIGIN]
+    last = block.last | block.tweak[Tweak.TO_TAP] if core.engine.tree else block.last
+    final = last & ~block.tweak[Tweak.PAUSE]
+    return [position, Cat(C(0, 48), level, bit_pad, kind, block.first, final)]
+
+
 class Skein(Core):
     def __init__(self, engine: Engine, port_bits: int, unrolled: int, stages: int) -> None:
         super().__init__(engine, port_bits)
@@ -151,21 +162,12 @@ class Skein(Core):
             opening = Mux(block.tweak[Tweak.FROM_ORIGIN], self.tap.origin, Cat(*chain))
             chain = split(self.wire("opening", opening), WORD)
         fresh = State(
-            split(block.data, WORD), chain, self._tweak(block), C(0, SUBKEY_BITS), block.mode
+            split(block.data, WORD), chain, tweak_words(self, block), C(0, SUBKEY_BITS), block.mode
         )
         chosen = State.registers("next", len(chain))
         pairs = zip(fresh.values, looped.open_rings().values, strict=True)
         self.comb += assign(chosen.values, [Mux(entering, new, old) for new, old in pairs])
         return chosen
-
-    def _tweak(self, block: Value) -> list[Value]:
-        bit_pad = self.wire("bit_pad", block.count[:3] != 0)
-        position = self.wire("position", block.count[3:] + bit_pad, WORD)
-        level = block.tweak[Tweak.LEVEL : Tweak.PAUSE]
-        kind = block.tweak[Tweak.TYPE : Tweak.FROM_ORIGIN]
-        last = block.last | block.tweak[Tweak.TO_TAP] if self.engine.tree else block.last
-        final = last & ~block.tweak[Tweak.PAUSE]
-        return [position, Cat(C(0, 48), level, bit_pad, kind, block.first, final)]
 
     def _hold_results(self, chain: Value) -> Endpoint:
         """Takes a copy of `chain` in one cycle, so its lane can go on while the copy is sent."""

@@ -43,6 +43,13 @@ def _core(state_bits: int) -> CoreType:
         cycles = rounds // unrolled * stages + (1 if stages == 1 else 2)
         return Architecture(name, cycles, mhz, stages, parameters)
 
+    def one_mix() -> Architecture:
+        """Besides its MIXes: a cycle a word to enter, for each subkey, and to close."""
+        words = state_bits // 64
+        cycles = rounds * words // 2 + (rounds // 4 + 3) * words + 1
+        hardware = "skein_serial:SerialSkein"
+        return Architecture(f"f{words // 2}v", cycles, 50, 1, {"rounds": rounds}, hardware=hardware)
+
     return CoreType(
         name=f"skein{state_bits}",
         hardware="skein:Skein",
@@ -64,6 +71,7 @@ def _core(state_bits: int) -> CoreType:
             architecture("x4-ppl2", 4, 2, mhz=43),
             architecture("x4-ppl5", 4, 5, mhz=62),
             architecture("x8-ppl10", 8, 10, mhz=62),
+            one_mix(),
         ),
         default="x8",
         side_band=SideBand(count=True, load=True, tweak_bits=Tweak.TYPE + 6),

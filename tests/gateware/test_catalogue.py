@@ -21,6 +21,7 @@ def test_names_ignore_case_and_replicate():
         ("sha256:x1-par0", "0 lanes"),
         ("sha256:x1-par129", "129 lanes"),
         ("skein512:x8-pad-tree", "drop one"),
+        ("skein512:f4v-par2-tree", "too narrow for -tree"),
         ("", "hashsoc cores"),
     ],
 )

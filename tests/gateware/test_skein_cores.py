@@ -4,6 +4,7 @@ import pytest
 
 from hashsoc.gateware import catalogue
 from tests.gateware.core_bench import CoreBench
+from tests.gateware.test_cores import Traffic
 from tests.models import model
 from tests.models.base import Block, to_bytes
 from tests.models.skein import CONFIGURATION, MESSAGE
@@ -42,3 +43,10 @@ def test_results_and_loads_take_no_block_time(bench, load, overhead):
     node = [start] * load + SKEIN.ubi_blocks(bytes(64), 512, MESSAGE)
     few, many = (run(bench, [start, *node * nodes]).last_cycle for nodes in (2, 7))
     assert many - few == 5 * (2 * bench.engine.cycles_per_block + overhead)
+
+
+def test_one_mix_takes_a_port_wider_than_its_words():
+    traffic = Traffic(CoreBench(catalogue.find_engine("skein256:f2v"), port_bits=128), 1)
+    for _ in range(6):
+        traffic.add_random(0, most_blocks=3)
+    traffic.check("stalls 1 40 40", shuffle=True)

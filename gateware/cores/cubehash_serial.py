@@ -1,0 +1,70 @@
+"""CubeHash a word at a time: one adder, and each half of the state in a RAM.
+
+A pass is 33 sweeps of 16 words: one that takes in the block, and then the half rounds. A sweep
+reads a word in one cycle and writes it in the next. Two lower words that swap follow one another,
+so both are read before either is written. Upper words never move; their addresses do.
+
+Each message first computes its IV.
+"""
+
+from migen import Array, C, Cat, If, Mux, Signal
+
+from hashsoc.gateware.core import Core, by_mode
+from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_words
+from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
+from hashsoc.gateware.family import Engine
+from hashsoc.gateware.follower import Follower
+from hashsoc.gateware.logic import Value, gate, lookup, rol, split
+from hashsoc.gateware.timetable import LaneMemory
+
+UPPER_SWAPS = (1, 0, 2, 3)
+"""By sweep, modulo 4: the XOR of the masks that have swapped upper words so far."""
+
+
+class SerialCubeHash(Core):
+    def __init__(self, engine: Engine, port_bits: int) -> None:
+        super().__init__(engine, port_bits)
+        self.submodules.control = control = Follower(engine, self.sink, [0], FINAL_BLOCKS)
+        self.submodules.lower = lower = LaneMemory("lower", 32, 16)
+        self.submodules.upper = upper = LaneMemory("upper", 32, 16)
+        times, start = control.times, control.times.start
+        first = self.delay("first", start.first, enable=start.valid)
+        flip = self.delay("flip", start.final & ~times.end.final, enable=start.valid)
+
+        item, sweep = times.phase[:4], times.phase[4:]
+        order = Mux(sweep[0], Cat(item[1:], item[0]), Cat(item[1:3], item[0], item[3]))
+        swaps = [Mux(sweep == 0, 0, HALF_ROUNDS[1][1]), HALF_ROUNDS[0][1]]
+        k = self.delay("k", order)
+        partner = self.delay("partner", order ^ Array(swaps)[sweep[0]], 4)
+        place = self.delay("place", order ^ lookup(UPPER_SWAPS, sweep[:2]))
+        entering = self.delay("entering", sweep == 0)
+
+        asked = Signal(4, name="asked")
+        other = lower.read(Mux(times.result.valid, asked, partner))
+        control.offer_results(self.send_results(Cat([other] * 16)), 0)
+        self.comb += asked.eq(self.results.index)
+
+        # The finalisation's flipped bit is in the last word of the first half round.
+        flipping = flip & self.delay("last_word", times.phase == 31)
+        clearing = self.wire("clearing", entering & first)
+        total = lower.read(k) + (upper.read(place) ^ flipping)
+        t = self.delay("t", Mux(entering, 0, total), 32)
+        other = self.delay("other", Mux(clearing, 0, other))
+
+        turned = Array(rol(other, n) for n, _, _ in HALF_ROUNDS)[control.later("half", ~sweep[0])]
+        entered = self.delay("entered", entering)
+        writing = control.later("writing", start.valid | (times.phase != 0))
+        k, place = self.delay("written_k", k), self.delay("written_place", place)
+        lower.write(writing, k, Mux(entered, other ^ self._block_word(k), turned ^ t))
+        upper.write(writing & (~entered | self.delay("cleared", clearing)), place, t)
+
+    def _block_word(self, k: Value) -> Value:
+        """Word `k` of what this pass takes in: a block, the IV's parameters, or nothing."""
+        engine, times = self.engine, self.control.times
+        start = times.start
+        words = zip(*(parameter_words(a.digest_bits)[:8] for a in engine.algorithms), strict=True)
+        parameters = Cat(by_mode(engine, word, start.mode, 32) for word in words)
+        block = Signal(len(start.data), name="block", reset_less=True)
+        taken = Mux(start.final | times.initial, gate(start.first, parameters), start.data)
+        self.sync += If(start.valid, block.eq(taken))
+        return self.wire("block_word", Array([*split(block, 32), C(0, 32)])[k])
