@@ -21,10 +21,9 @@ BLOCK_RAM_BYTES = 2048
 
 
 def check_estimate(design: Design, notify: Callable[[str], None]) -> None:
-    plan, part, recorded = design.plan, design.part, records.engine_luts()
+    plan, part = design.plan, design.part
     luts = SOC_LUTS["small" if plan.small_cpu else "standard"] + ETHERNET_LUTS * bool(plan.ip)
-    for engine in plan.engines:
-        luts += CHANNEL_LUTS + recorded.get(engine.name, _unit_luts(engine, notify) * engine.units)
+    luts += sum(CHANNEL_LUTS + _engine_luts(engine, notify) for engine in plan.engines)
     luts = int(luts * ARTIX7_SHARE) if part.artix7 else luts
     copies = 2 if plan.cpu_hz == plan.dma_hz and not part.artix7 else 1  # See `top_cpu_mhz`.
     rams = -(-(plan.rom_bytes + plan.sram_bytes + copies * plan.buffer_bytes) // BLOCK_RAM_BYTES)
@@ -34,14 +33,17 @@ def check_estimate(design: Design, notify: Callable[[str], None]) -> None:
     notify(f"an estimated {luts:,} of {part.luts:,} LUTs")
 
 
-def _unit_luts(engine: Engine, notify: Callable[[str], None]) -> int:
+def _engine_luts(engine: Engine, notify: Callable[[str], None]) -> int:
     """For an architecture that has not been measured, half the least of its family's."""
     recorded, bare = records.engine_luts(), replace(engine, units=1, salt=False, tree=False).name
+    if engine.name in recorded:
+        return recorded[engine.name]
     if bare in recorded:
-        return recorded[bare]
+        return engine.units * recorded[bare]
     notify(f"{bare} has not been measured, so the estimate is low; see `hashsoc sweep`")
     family = engine.core.name.rstrip(string.digits)
-    return min((n for name, n in recorded.items() if name.startswith(family)), default=0) // 2
+    least = min((n for name, n in recorded.items() if name.startswith(family)), default=0)
+    return engine.units * least // 2
 
 
 def check_usage(design: Design, usage: dict[str, Usage]) -> dict[str, Usage]:
