@@ -22,11 +22,6 @@ def parameter_words(digest_bits: int) -> list[int]:
     return [digest_bits // 8, BLOCK_BYTES, ROUNDS] + [0] * 29
 
 
-def shuffle(x: list[Value], t: list[Value], n: int, p: int, q: int) -> list[Value]:
-    """What a half round does with its sums `t`."""
-    return [rol(x[k ^ p], n) ^ t[k] for k in range(16)] + [t[k ^ q] for k in range(16)]
-
-
 @cache
 def initial_state(digest_bits: int, half_rounds_short: int) -> list[int]:
     """The IV, some half rounds before its computation ends."""
@@ -63,9 +58,13 @@ class CubeHash(Core):
     def _sums(self, x: list[Value]) -> list[Value]:
         return self.wires("t", [x[k] + x[16 + k] for k in range(16)], 32)
 
+    @staticmethod
+    def _shuffle(x: list[Value], t: list[Value], n: int, p: int, q: int) -> list[Value]:
+        return [rol(x[k ^ p], n) ^ t[k] for k in range(16)] + [t[k ^ q] for k in range(16)]
+
     def _round(self, x: list[Value]) -> list[Value]:
         for half in HALF_ROUNDS:
-            x = self.wires("half", shuffle(x, self._sums(x), *half))
+            x = self.wires("half", self._shuffle(x, self._sums(x), *half))
         return x
 
     def _either_half_round(self, x: list[Value]) -> list[Value]:
@@ -73,7 +72,7 @@ class CubeHash(Core):
         second = Signal(name="second_half")
         self.sync += If(self.step, second.eq(self.load | ~second))
         t = self._sums(x)
-        halves = [shuffle(x, t, *half) for half in HALF_ROUNDS]
+        halves = [self._shuffle(x, t, *half) for half in HALF_ROUNDS]
         return [Mux(second, odd, even) for even, odd in zip(*halves, strict=True)]
 
     def _control(self, block: Value, result: Value, steps: int) -> None:

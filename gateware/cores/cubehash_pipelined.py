@@ -7,17 +7,30 @@ swapped, which the next trip undoes.
 Storing the IVs would take a third more LUTs, so each message first computes its own.
 """
 
+from collections.abc import Sequence
+
 from migen import Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core, by_mode
-from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_words, shuffle
+from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_words
 from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.follower import Follower
-from hashsoc.gateware.logic import Value, assign, registers, split
+from hashsoc.gateware.logic import Value, assign, gate, registers, rol, split
 
 TURNS = (0, 15)
 """An odd number of cycles apart, so that the lanes fall in different stages."""
+
+
+def half_round(
+    half: int, x: list[Value], t: list[Value], running: Value, block: Sequence[Value] = ()
+) -> list[Value]:
+    """Given its sums. They come last into the logic, as they come last in time."""
+    n, p, q = HALF_ROUNDS[half]
+    early = [Mux(running, rol(x[k ^ p], n), ~x[k ^ HALF_ROUNDS[0][2]]) for k in range(16)]
+    for k, word in enumerate(block):
+        early[k] ^= word
+    return [early[k] ^ gate(running, t[k]) for k in range(16)] + [t[k ^ q] for k in range(16)]
 
 
 class PipelinedCubeHash(Core):
@@ -30,13 +43,18 @@ class PipelinedCubeHash(Core):
         self.sync += due.eq(Mux(times.occupant(0)[0], start.valid, self.delay("other_due", due)))
         running = control.later("running", due)
 
-        x, y = registers("x", 32, 32), registers("y", 32, 32)
-        self.sync += assign(y, self._half_round(x, 0, running))
-        following = self._half_round(y, 1, self.delay("running", running))
-
         absorbing = self.delay("absorbing", start.valid & ~start.final & ~times.initial)
-        for k, word in enumerate(split(self.delay("addend", Mux(absorbing, start.data, 0)), 32)):
-            following[k] ^= word
+        block = split(self.delay("addend", Mux(absorbing, start.data, 0)), 32)
+
+        x, y = registers("x", 32, 32), registers("y", 32, 32)
+        t = self.wires("t", [x[k] + x[16 + k] for k in range(16)], 32)
+        self.sync += assign(y, half_round(0, x, t, running))
+
+        # A waiting state's lower words arrive inverted, so that with a carry they are subtracted.
+        carry = self.delay("waiting", ~running)
+        sums = self.wires("sum", [Cat(carry, y[k]) + Cat(carry, y[16 + k]) for k in range(16)], 33)
+        t = [word[1:] for word in sums]
+        following = half_round(1, y, t, self.delay("running", running), block)
         following[31] ^= control.later("flip", start.valid & start.final & ~times.end.final)
 
         mode = control.later("mode", start.mode)
@@ -45,13 +63,3 @@ class PipelinedCubeHash(Core):
         restart = control.later("restart", start.valid & start.first)
         self.sync += If(restart, assign(x, fresh)).Else(assign(x, following))
         control.offer_results(self.send_results(Cat(*x[:16])), times.phase[0] == 0)
-
-    def _half_round(self, x: list[Value], half: int, running: Value) -> list[Value]:
-        """While waiting, the second half gets the lower words inverted, and a carry: a minus."""
-        if half:
-            sums = [Cat(~running, x[k]) + Cat(~running, x[16 + k]) for k in range(16)]
-            t = [word[1:] for word in self.wires("carried", sums, 33)]
-        else:
-            t = self.wires("t", [x[k] + x[16 + k] for k in range(16)], 32)
-        mixed, swap = shuffle(x, t, *HALF_ROUNDS[half]), HALF_ROUNDS[0][2]
-        return [Mux(running, mixed[k], ~x[k ^ swap]) for k in range(16)] + mixed[16:]

@@ -16,6 +16,8 @@ from hashsoc.gateware.timetable import LaneMemory, Timetable
 
 MOST_BANKS = 4
 """Of 16 words each, behind one read port. Beyond this, multiplexers are smaller."""
+MOST_READERS = 8
+"""Of one RAM. Yosys makes flip-flops of one that has 16, at twice the LUTs or more."""
 
 
 class Message(Logic):
@@ -120,7 +122,8 @@ class InRam(Message):
 
         lane = self.wire("written_lane", Mux(clearing, cleared_lane, sink.lane))
         address = self._address(Mux(clearing, cleared_row, row), self.spare[lane], lane)
-        self.ram.write(taken | clearing, address, gate(~clearing, sink.data))
+        self.writing, self.readers = (taken | clearing, address, gate(~clearing, sink.data)), 0
+        self.ram.write(*self.writing)
 
     def _clear_spares(self) -> tuple[Value, Value, Value, Value]:
         """Zeros the spare slot behind a `last` block, so that a message of one block wipes both.
@@ -143,9 +146,18 @@ class InRam(Message):
         # In its first cycle, a block is still in the spare slot.
         slot = ~self.spare[lane] ^ (self.turn if stage == 0 else 0)
         within_row = 4 - index_bits(self.rows)
-        row = self.ram.read(self._address(x[within_row:], slot, lane))
+        row = self._ram().read(self._address(x[within_row:], slot, lane))
         words = self.wires("row_word", big_endian_words(row, self.bits))
         return Array(words)[x[:within_row]] if within_row else words[0]
+
+    def _ram(self) -> LaneMemory:
+        """One that has room for another reader."""
+        if self.readers and self.readers % MOST_READERS == 0:
+            self.ram = LaneMemory("message", self.ram.store.width, self.ram.store.depth)
+            self.submodules += self.ram
+            self.ram.write(*self.writing)
+        self.readers += 1
+        return self.ram
 
     def _address(self, row: Value, slot: Value, lane: Value) -> Value:
         return Cat(self.wire("row", row), self.wire("slot", slot, 1), lane)
