@@ -56,7 +56,7 @@ def measure(
     try:
         notify("exporting")
         core = export(catalogue.find_engine(name))
-        design = fingerprint([core.files[core.source], *flow.recipe()])[:12]
+        design = design_hash(core)
         known = known if known.get("design") == design else {}
         if not _settles(known, method):
             row = _ecp5(name, core, method, outcome.troubles, notify)
@@ -71,6 +71,11 @@ def measure(
     except tools.ToolError as error:
         outcome.troubles.append(str(error))
     return outcome
+
+
+def design_hash(core: Export) -> str:
+    """Of the Verilog and the flow. A row with another is stale."""
+    return fingerprint([core.files[core.source], *flow.recipe()])[:12]
 
 
 def _stage(row: Row) -> Stage:

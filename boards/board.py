@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -47,6 +47,8 @@ class Board:
     """openFPGALoader's options, for each revision. `{variant}` is spelt as in `a7_35t`."""
     bridges: tuple[Bridge, ...] = ()
     """What carries its serial port over USB."""
+    profile_mhz: Mapping[str, float] = field(default_factory=dict)
+    """For a profile that has been routed faster than usual, the clock of its DMA and engines."""
 
     def engines(self, variant: str, profile: str) -> tuple[str, ...]:
         default = PARTS[variant].default or self.profiles["default"]
