@@ -12,7 +12,7 @@ UV ?= uv
 DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 
-.PHONY: help setup demo lint format test test-full soak test-netlist bitstream flash selftest boards tree-plots lock clean
+.PHONY: help setup demo lint format test test-full soak test-netlist bitstream flash selftest boards plots tree-plots lock clean
 .PHONY: test-install host-memory registers
 
 help: ## List these targets
@@ -61,6 +61,10 @@ host-memory: setup ## Measure the command's memory and CPU time as its input gro
 
 registers: setup ## Generate docs/registers.md from the SoC's CSRs
 	$(BIN)/python -m tests.soc.register_page
+
+plots: setup ## Draw bench/results.csv into build/report, and renew the README's plot
+	$(BIN)/hashsoc report
+	cp build/report/all.png docs/tradeoff.png
 
 tree-plots: setup ## Measure Skein's tree mode on 1 to 8 simulated cores, and plot it
 	$(BIN)/python -m hashsoc.bench.tree_speedup

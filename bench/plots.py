@@ -1,6 +1,7 @@
 """The pictures of `hashsoc report`, after Figures 4 to 8 of Homsirikamol, Rogawski and Gaj."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 
 from matplotlib import colormaps
@@ -26,8 +27,12 @@ Colour = str | tuple[float, float, float, float]
 
 
 def draw(table: Mapping[str, Figures]) -> Iterator[tuple[str, Figure]]:
-    """By name. Engines without a clock are not drawn, nor families without such engines."""
-    points = tradeoff.points(table)
+    """By name. Only engines with a clock are drawn, and `-pad` only in place of its core."""
+    points = [
+        point
+        for point in tradeoff.points(table)
+        if not (point.engine.pad and replace(point.engine, pad=False).name in table)
+    ]
     if not points:
         return
     best = tradeoff.best_of_each("family", points)

@@ -76,7 +76,7 @@ def choose_design(
 
     limits = ARTIX7_CLOCK_RANGE_MHZ if part.artix7 else CLOCK_RANGE_MHZ
     usual = {"dma": target.dma_mhz} | {e.name: max(e.architecture.mhz, limits[0]) for e in chosen}
-    if profile in target.profile_mhz:
+    if profile and profile in target.profile_mhz:
         usual = dict.fromkeys(usual, target.profile_mhz[profile])
     mhz = choose_clocks(usual, clocks or {}, limits)
     plan = Plan(

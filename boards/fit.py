@@ -36,7 +36,8 @@ def check_estimate(design: Design, notify: Callable[[str], None]) -> None:
 def _engine_luts(engine: Engine, notify: Callable[[str], None]) -> int:
     """For an architecture that has not been measured, half the least of its family's."""
     recorded, bare = records.engine_luts(), replace(engine, units=1, salt=False, tree=False).name
-    if engine.name in recorded:
+    # A tree's row has its nodes in LUTs, where a SoC has them in block RAM.
+    if engine.name in recorded and not engine.tree:
         return recorded[engine.name]
     if bare in recorded:
         return engine.units * recorded[bare]

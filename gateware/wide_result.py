@@ -37,7 +37,7 @@ class WideResultPort(Logic):
 
         odd = later("odd", index[0])
         pairs = [at("pair", 2, PAIRS, k) for k in range(PAIRS)]
-        groups = []
+        groups: list[Value] = []
         for start in range(0, len(words), 2 * PAIRS):
             word = self._choose(words[start : start + 2 * PAIRS], pairs, odd)
             chosen = at("group_chosen", 2 * PAIRS, len(words), len(groups))

@@ -11,7 +11,6 @@ from hashsoc.bench import flow, results
 from hashsoc.bench import sweep as sweeping
 from hashsoc.bench.measure import Method
 from hashsoc.bench.results import Goal, Stage
-from hashsoc.gateware import catalogue
 from hashsoc.host.commands.sweep import chosen_engines
 from hashsoc.host.errors import UsageError
 from hashsoc.soc import tools
@@ -147,15 +146,6 @@ def test_a_file_that_is_no_table_is_left_alone(bench, text):
     with pytest.raises(UsageError):
         bench.run()
     assert bench.table.read_bytes() == text
-
-
-def test_the_shipped_table_is_sorted_and_adds_up():
-    rows = results.read()
-    assert list(rows) == sorted(rows)
-    for name, figures in results.figures().items():
-        engine, row = catalogue.find_engine(name), rows[name]
-        bits = 8 * engine.core.rated.block_bytes * engine.lanes / float(row["cycles_per_block"])
-        assert (figures.mbit_s or 0) == pytest.approx(bits * (figures.fmax_mhz or 0), abs=0.06)
 
 
 def test_engines_by_name_core_and_paper():

@@ -40,6 +40,17 @@ def test_each_profile_fits_the_large_parts(profile):
         fit.check_estimate(design, print)
 
 
+def test_the_throughput_profile_has_clocks_of_its_own():
+    design = choose_design("ecpix5", profile="throughput")
+    fit.check_estimate(design, print)
+    assert [round(design.mhz[name]) for name in ("dma", "luffa256:x8-ppl10")] == [92, 92]
+    assert choose_design("ecpix5", profile="throughput", clocks={"dma": 55}).mhz["dma"] == 55
+
+
+def test_a_tree_controller_is_not_refused_for_the_luts_of_its_ram():
+    fit.check_estimate(choose_design("ulx3s", engines=["skein512:x8-par4-tree"]), print)
+
+
 def test_the_profiles_hold_every_family():
     named = {name.partition(":")[0] for engines in PROFILES.values() for name in engines}
     engines = list(catalogue.engines())

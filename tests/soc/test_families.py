@@ -75,6 +75,16 @@ def test_hmac_and_salt_for_the_competitors(device):
     assert list(digests) == [keyed_digest(model(name), data, **o) for name, o in cases]
 
 
+@pytest.mark.full
+def test_the_cores_that_the_papers_only_propose():
+    data, engines = pattern(3, 1000), ("cubehash:x1-ppl2", "cubehash:f32h", "skein512:f4v")
+    with connect("sim:" + ",".join(engines)) as device:
+        for engine, name in zip(
+            engines, ("cubehash224", "cubehash512", "skein512-512"), strict=True
+        ):
+            assert device.new(name, data, engine=engine).digest() == model(name).digest(data)
+
+
 def test_a_spread_of_the_vectors_of_echo_and_lane():
     files = [
         vectors("echo", "ShortMsgKAT_256.txt.xz"),

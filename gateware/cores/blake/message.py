@@ -90,6 +90,8 @@ class InRam(Message):
     The timetable gets the same words, but only the side band and the salt are read from it.
     """
 
+    ram: LaneMemory
+
     def __init__(self, engine: Engine, sink: Endpoint) -> None:
         admitted = Endpoint(sink.description, name="admitted")
         super().__init__(engine, admitted)

@@ -1,0 +1,54 @@
+"""The shipped table: what it covers, and how it stands against other open cores."""
+
+import csv
+
+import pytest
+
+from hashsoc.bench import measure, results, tradeoff
+from hashsoc.bench.papers import PAPERS
+from hashsoc.bench.results import Stage
+from hashsoc.gateware import catalogue
+from hashsoc.soc.export import export
+from tests.support import VECTORS
+
+ROWS, FIGURES = results.read(), results.figures()
+POINTS = tradeoff.points(FIGURES)
+
+
+def test_it_is_sorted_and_adds_up():
+    assert list(ROWS) == sorted(ROWS)
+    for name, figures in FIGURES.items():
+        engine, cycles = catalogue.find_engine(name), float(ROWS[name]["cycles_per_block"])
+        bits = 8 * engine.core.rated.block_bytes * engine.lanes / cycles
+        assert (figures.mbit_s or 0) == pytest.approx(bits * (figures.fmax_mhz or 0), abs=0.06)
+
+
+def test_it_has_every_engine_of_the_papers_and_places_all_but_the_large():
+    for name in (name for paper in PAPERS.values() for name in paper.engines):
+        assert FIGURES[name].fmax_mhz or FIGURES[name].luts >= 15_000, name
+
+
+def test_each_familys_best_is_routed():
+    best = tradeoff.best_of_each("family", POINTS)
+    routed = {point.engine.core.family for point in best if point.stage == Stage.ROUTED}
+    assert routed == {core.family for core in catalogue.cores()}
+
+
+def test_routed_engines_beat_their_peers():
+    table = VECTORS.parent / "peers.csv"
+    if not table.exists():
+        pytest.skip("the figures of other cores, peers.csv, are not beside the official vectors")
+    peers = list(csv.DictReader(table.read_text().splitlines()))
+    assert peers
+    for peer in peers:
+        core, theirs = peer["core"], float(peer["mbit_s_per_lut"])
+        ours = [p for p in POINTS if p.engine.core.name == core and p.stage == Stage.ROUTED]
+        best, alone = (1, 1) if core == "keccak" else (1.5, 1.2)
+        assert max(p.mbit_s_per_lut for p in ours) >= best * theirs, core
+        assert max(p.mbit_s_per_lut for p in ours if p.engine.lanes == 1) >= alone * theirs, core
+
+
+@pytest.mark.full
+def test_no_row_is_stale():
+    designs = {name: measure.design_hash(export(catalogue.find_engine(name))) for name in ROWS}
+    assert designs == {name: row["design"] for name, row in ROWS.items()}
