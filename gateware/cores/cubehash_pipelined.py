@@ -4,7 +4,7 @@ A state that waits stays in the ring: one half adds the lower words to the upper
 takes them off again. That needs only the spare inputs of the XORs' LUTs. It leaves the upper words
 swapped, which the next trip undoes.
 
-Storing the IVs would take a third more LUTs, so each message first computes its own.
+Loading a stored IV would cost a LUT a bit, so each message first computes its own.
 """
 
 from collections.abc import Sequence
