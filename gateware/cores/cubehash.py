@@ -22,6 +22,12 @@ def parameter_words(digest_bits: int) -> list[int]:
     return [digest_bits // 8, BLOCK_BYTES, ROUNDS] + [0] * 29
 
 
+def parameter_state(engine: Engine, mode: Value) -> list[Value]:
+    """Those words, for the algorithm that `mode` selects."""
+    states = (parameter_words(algorithm.digest_bits) for algorithm in engine.algorithms)
+    return [by_mode(engine, words, mode, 32) for words in zip(*states, strict=True)]
+
+
 @cache
 def initial_state(digest_bits: int, half_rounds_short: int) -> list[int]:
     """The IV, some half rounds before its computation ends."""

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 
 from migen import Cat, If, Mux, Signal
 
-from hashsoc.gateware.core import Core, by_mode
-from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_words
+from hashsoc.gateware.core import Core
+from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_state
 from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.follower import Follower
@@ -57,9 +57,7 @@ class PipelinedCubeHash(Core):
         following = half_round(1, y, t, self.delay("running", running), block)
         following[31] ^= control.later("flip", start.valid & start.final & ~times.end.final)
 
-        mode = control.later("mode", start.mode)
-        words = zip(*(parameter_words(a.digest_bits) for a in engine.algorithms), strict=True)
-        fresh = [by_mode(engine, word, mode, 32) for word in words]
+        fresh = parameter_state(engine, control.later("mode", start.mode))
         restart = control.later("restart", start.valid & start.first)
         self.sync += If(restart, assign(x, fresh)).Else(assign(x, following))
         control.offer_results(self.send_results(Cat(*x[:16])), times.phase[0] == 0)

@@ -9,8 +9,8 @@ Each message first computes its IV.
 
 from migen import Array, C, Cat, If, Mux, Signal
 
-from hashsoc.gateware.core import Core, by_mode
-from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_words
+from hashsoc.gateware.core import Core
+from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_state
 from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.follower import Follower
@@ -60,10 +60,8 @@ class SerialCubeHash(Core):
 
     def _block_word(self, k: Value) -> Value:
         """Word `k` of what this pass takes in: a block, the IV's parameters, or nothing."""
-        engine, times = self.engine, self.control.times
-        start = times.start
-        words = zip(*(parameter_words(a.digest_bits)[:8] for a in engine.algorithms), strict=True)
-        parameters = Cat(by_mode(engine, word, start.mode, 32) for word in words)
+        times, start = self.control.times, self.control.times.start
+        parameters = Cat(parameter_state(self.engine, start.mode)[:8])
         block = Signal(len(start.data), name="block", reset_less=True)
         taken = Mux(start.final | times.initial, gate(start.first, parameters), start.data)
         self.sync += If(start.valid, block.eq(taken))
