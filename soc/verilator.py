@@ -1,6 +1,7 @@
 """Compiling Verilog and a C++ harness into a program."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,13 +10,23 @@ from hashsoc.soc import tools
 from hashsoc.soc.cache import cached, fingerprint
 
 FLAGS = [
-    *("--cc", "--exe", "--build", "--prefix", "Vtop", "-O3", "--noassert"),
+    *("--cc", "--exe", "--prefix", "Vtop", "-O3", "--noassert"),
     *("--x-assign", "fast", "--x-initial", "fast"),
-    *("--output-split", "30000", "--output-split-cfuncs", "1500"),
-    *("-MAKEFLAGS", "OPT_FAST=-O1", "-MAKEFLAGS", "OPT_GLOBAL=-O1"),
+    *("--output-split", "100000", "--output-split-cfuncs", "1500"),
     # Migen leaves widths to the language's rules, and writes `<=` in combinational blocks.
     *("-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wno-COMBDLY", "-Wno-TIMESCALEMOD"),
 ]
+MAKE_FLAGS = [
+    *("OPT_FAST=-O1", "OPT_GLOBAL=-O1"),
+    # Verilator's makefile refuses a folder with a space in its path, but uses only relative paths.
+    "CURDIR=.",
+]
+HEADER = "runtime.h"
+HEADER_RULE = f"""
+include Vtop.mk
+{HEADER}.gch: {HEADER}
+\t$(CXX) $(CXXFLAGS) $(CPPFLAGS) $(OPT_FAST) -x c++-header -o $@ $<
+"""
 
 
 def tool_versions() -> list[str]:
@@ -25,15 +36,51 @@ def tool_versions() -> list[str]:
 
 def compile_model(top: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> Path:
     """The program, from the cache if it is there. The model's class is `Vtop`."""
-    arguments = [*FLAGS, *flags, "--top-module", top]
+    arguments, versions = [*FLAGS, *flags, "--top-module", top], tool_versions()
 
     def build(folder: Path) -> None:
         for source in sources:
             shutil.copy(source, folder)
         names = [source.name for source in sources if source.suffix != ".h"]
-        jobs = ["-j", str(os.cpu_count() or 1)]
-        command = [tools.VERILATOR.path(), *arguments, *jobs, *names, "-o", "../model"]
+        command = [tools.VERILATOR.path(), *arguments, *names, "-o", "../model"]
         tools.run(command, folder, folder / "verilator.log")
-        shutil.rmtree(folder / "obj_dir")
 
-    return cached("models", fingerprint([*tool_versions(), *arguments, *sources]), build) / "model"
+        objects = folder / "obj_dir"
+        shared = _link_runtime(objects, versions)
+        _make(
+            objects, *(f"--old-file={name}" for name in shared), f"USER_CPPFLAGS=-include {HEADER}"
+        )
+        shutil.rmtree(objects)
+
+    key = fingerprint([*versions, *arguments, *MAKE_FLAGS, *sources])
+    return cached("models", key, build) / "model"
+
+
+def _link_runtime(objects: Path, versions: Sequence[str]) -> list[str]:
+    """Links Verilator's runtime and its precompiled header into `objects`. Returns their names.
+
+    They take half the time of a small model's build, so all models with the same switches share
+    one copy.
+    """
+    classes = (objects / "Vtop_classes.mk").read_text()
+    switches = re.findall(r"^VM_(?!PARALLEL_BUILDS)\w+ = .*", classes, re.M)
+    compiled = [f"{name}.o" for name in re.findall(r"^\s+(verilated\w*)", classes, re.M)]
+    names = [*compiled, f"{HEADER}.gch", HEADER]
+
+    def build(folder: Path) -> None:
+        (objects / HEADER).write_text("#include <verilated.h>\n")
+        (objects / "runtime.mk").write_text(HEADER_RULE)
+        _make(objects, *compiled)
+        _make(objects, f"{HEADER}.gch", makefile="runtime.mk")
+        for name in names:
+            (objects / name).rename(folder / name)
+
+    runtime = cached("runtimes", fingerprint([*versions, *MAKE_FLAGS, *switches, *names]), build)
+    for name in names:
+        (objects / name).symlink_to(runtime / name)
+    return names
+
+
+def _make(objects: Path, *arguments: str, makefile: str = "Vtop.mk") -> None:
+    command = [tools.MAKE.path(), "-f", makefile, f"-j{os.cpu_count() or 1}", *MAKE_FLAGS]
+    tools.run([*command, *arguments], objects, objects.with_name("make.log"))
