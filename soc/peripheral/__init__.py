@@ -38,6 +38,8 @@ class AddedEngine:
         fields = {
             "registers": {r: Code(f"CSR_{name}_{r}_ADDR".upper()) for r in REGISTERS},
             "algorithms": Code(f"{name}_algorithms"),
+            "lane_states": Code(f"hash_{name}_lane_states"),
+            "latest_serial": Code(f"&hash_{name}_latest_serial"),
             "algorithm_count": len(algorithms),
             "lanes": engine.lanes,
             "salt_bytes": engine.core.salt_bytes * engine.salt,
@@ -46,6 +48,9 @@ class AddedEngine:
             f"/* {engine.name}, written by hashsoc. */\n#pragma once\n\n"
             '#include <generated/csr.h>\n\n#include "hash_engine.h"\n\n'
             f'_Static_assert({engine.block_bytes} <= HASH_MAX_BLOCK_BYTES, "a block must fit");\n\n'
+            "/* Weak, so that all the files that include this header share one copy. */\n"
+            f"__attribute__((weak)) struct hash_lane hash_{name}_lane_states[{engine.lanes}];\n"
+            f"__attribute__((weak)) uint64_t hash_{name}_latest_serial;\n\n"
             f"static const struct hash_algorithm {name}_algorithms[] = {initialiser(algorithms)};\n"
             f"\nstatic const struct hash_engine {name} = {initialiser(fields)};\n"
         )

@@ -99,10 +99,48 @@ static bool is_named(const struct hash_algorithm *algorithm, const char *name) {
     return *own == *name;
 }
 
+static struct hash_lane *lane_of(const struct hash_context *context) {
+    return &context->engine->lane_states[context->lane];
+}
+
+static bool is_open(const struct hash_context *context) {
+    return context->serial && lane_of(context)->serial == context->serial;
+}
+
+/* Every call renews the serial number, so of two copies of a context only one can go on. */
+static void mark_used(struct hash_context *context) {
+    lane_of(context)->owner = context;
+    lane_of(context)->serial = context->serial = ++*context->engine->latest_serial;
+}
+
+static void free_lane(struct hash_lane *lane) {
+    lane->owner = NULL;
+    lane->serial = 0;
+}
+
+/* A free lane, or else the superseded one that has gone longest unused. There always is one: with
+ * the new message there are more messages than numbers to ask for. */
+static void take_lane(struct hash_context *context, uint8_t asked) {
+    struct hash_lane *lanes = context->engine->lane_states, *best = NULL;
+    for (struct hash_lane *lane = lanes; lane < lanes + context->engine->lanes; lane++) {
+        if (lane->owner == context)
+            free_lane(lane);
+        lane->superseded |= lane->asked == asked;
+        if ((!lane->owner || lane->superseded) && (!best || lane->serial < best->serial))
+            best = lane;
+    }
+    best->asked = asked;
+    best->superseded = false;
+    context->lane = (uint32_t)(best - lanes);
+    mark_used(context);
+}
+
 enum hash_status hash_init(struct hash_context *context, const struct hash_engine *engine,
                            const char *name, const struct hash_options *options) {
     static const struct hash_options none;
     options = options ? options : &none;
+    context->engine = engine;
+    context->serial = 0;
     const struct hash_algorithm *algorithm = engine->algorithms;
     while (!is_named(algorithm, name))
         if (++algorithm == engine->algorithms + engine->algorithm_count)
@@ -118,9 +156,8 @@ enum hash_status hash_init(struct hash_context *context, const struct hash_engin
 
     wait(engine);
     context->digest_bytes = bytes;
-    context->engine = engine;
     context->algorithm = algorithm;
-    context->lane = options->lane;
+    take_lane(context, (uint8_t)options->lane);
     context->errors = REGISTER(engine, errors);
     begin_string(context, 0);
     if (engine->salt_bytes || algorithm->construction == HASH_UBI)
@@ -137,6 +174,7 @@ enum hash_status hash_init(struct hash_context *context, const struct hash_engin
 
 /* A block is held back until a byte follows it, because Skein must know which is the last. */
 static void update(struct hash_context *context, const uint8_t *data, size_t size, uint32_t flags) {
+    mark_used(context);
     uint32_t block = context->algorithm->block_bytes, room = block - context->held;
     if (context->held && size > room) {
         hold(context, data, room);
@@ -152,15 +190,33 @@ static void update(struct hash_context *context, const uint8_t *data, size_t siz
 }
 
 void hash_update(struct hash_context *context, const void *data, size_t size) {
+    if (!is_open(context))
+        return;
     update(context, data, size, 0);
     wait(context->engine);
 }
 
 void hash_update_start(struct hash_context *context, const void *data, size_t size) {
-    update(context, data, size, INTERRUPT);
+    if (is_open(context)) {
+        update(context, data, size, INTERRUPT);
+    } else if (context->engine) { /* An empty job, as the caller waits for the interrupt. */
+        wait(context->engine);
+        REGISTER(context->engine, blocks) = 0;
+        REGISTER(context->engine, control) = INTERRUPT;
+    }
+}
+
+void hash_abort(struct hash_context *context) {
+    if (!is_open(context))
+        return;
+    wait(context->engine);
+    free_lane(lane_of(context));
 }
 
 enum hash_status hash_final(struct hash_context *context, uint8_t *digest) {
+    if (!is_open(context))
+        return HASH_NOT_OPEN;
+    free_lane(lane_of(context));
     const struct hash_engine *engine = context->engine;
     const uint32_t step = context->algorithm->result_bytes;
     const bool is_skein = context->algorithm->construction == HASH_UBI;

@@ -7,7 +7,7 @@
 #include "near.h"
 
 static uint8_t data[1200], digest[400];
-static struct hash_context context, other;
+static struct hash_context context, other, third;
 static volatile unsigned interrupts;
 
 void isr(void) {
@@ -96,6 +96,58 @@ static void try_two_lanes(void) {
     end(&context, 7, 450, false);
 }
 
+/* From peripheral_second_file.c. */
+enum hash_status open_near_elsewhere(struct hash_context *message);
+
+/* `near` has one lane, and `far` has two. */
+static void try_sharing(void) {
+    const char *name = far.algorithms[0].name;
+    const uint8_t *message = fill(2, 31, 600);
+    begin(&context, &far, name, NULL);
+    begin(&other, &far, name, NULL);
+    hash_update(&context, message, 200);
+    hash_update(&other, message + 1, 200);
+    end(&context, 31, 200, false);
+    end(&other, 32, 200, false);
+    report("second-final", hash_final(&context, digest));
+
+    /* One message too many: the longest unused gives way. */
+    begin(&context, &far, name, NULL);
+    begin(&other, &far, name, NULL);
+    hash_update(&context, message, 200);
+    begin(&third, &far, name, NULL);
+    hash_update(&other, message, 300);
+    hash_update(&third, message + 2, 200);
+    report("longest-unused", hash_final(&other, digest));
+    end(&context, 31, 200, false);
+    end(&third, 33, 200, false);
+
+    /* A message with a number of its own outlasts any that are given up. */
+    begin(&third, &far, name, NULL);
+    begin(&other, &far, name, &(struct hash_options){.lane = 1});
+    hash_update(&other, message + 3, 200);
+    begin(&context, &far, name, NULL);
+    begin(&third, &far, name, NULL);
+    hash_abort(&third);
+    report("aborted", hash_final(&third, digest));
+    end(&other, 34, 200, false);
+
+    begin(&context, &near, near.algorithms[0].name, NULL);
+    hash_update(&context, message, 200);
+    report("opened-elsewhere", open_near_elsewhere(&other));
+    hash_update(&other, message + 4, 200);
+    report("only-lane-taken", hash_final(&context, digest));
+    for (unsigned i = 0; i < sizeof other; i++)
+        ((volatile uint8_t *)&third)[i] = ((uint8_t *)&other)[i];
+    hash_update(&third, message + 204, 200);
+    report("stale-copy", hash_final(&other, digest));
+    end(&third, 35, 400, false);
+
+    begin(&context, &near, near.algorithms[0].name, NULL);
+    report("failed-init", hash_init(&context, &near, "sha", NULL));
+    report("after-failed-init", hash_final(&context, digest));
+}
+
 static void try_interrupts(void) {
     const uint8_t *message = fill(3, 99, 1101);
     report("interrupts-unasked", interrupts);
@@ -110,10 +162,15 @@ static void try_interrupts(void) {
     report("busy-after-interrupt", hash_is_busy(&near));
     end(&context, 99, 1101, false);
     report("interrupts", interrupts);
+    hash_update_start(&context, message, 1); /* It has ended, and still interrupts. */
+    while (interrupts < 3) {
+    }
 }
 
 static void try_mistakes(void) {
     const char *name = near.algorithms[0].name;
+    hash_update(&context, data, 200);
+    report("never-opened", hash_final(&context, digest));
     report("unknown", hash_init(&context, &near, "sha", NULL));
     report("lane", hash_init(&context, &near, name, &(struct hash_options){.lane = near.lanes}));
     report("length", hash_init(&context, &near, name, &(struct hash_options){.digest_bytes = 5}));
@@ -133,6 +190,7 @@ int main(void) {
     for (unsigned i = 0; i < far.algorithm_count; i++)
         try_algorithm(&far, &far.algorithms[i]);
     try_two_lanes();
+    try_sharing();
     try_interrupts();
     host_out_write(0);
     return 0;

@@ -32,6 +32,10 @@ from tests.support import pattern
 HERE, LITEX = Path(__file__).parent, Path(litex.soc.__file__).parent
 FAULTY, ROM_BYTES = 0x9000_0000, 0x4000
 WARNINGS = ["-std=gnu11", "-Wall", "-Wextra", "-Werror"]
+NOT_OPEN = (
+    *("never-opened", "second-final", "longest-unused", "aborted", "only-lane-taken"),
+    *("stale-copy", "after-failed-init"),
+)
 LINKER_SCRIPT = """
 INCLUDE regions.ld
 SECTIONS {
@@ -81,7 +85,7 @@ def compile_program(soc, folder):
     flags = [*WARNINGS, "-Os", "-ffreestanding", "-nostdlib", "-misa-spec=2.2", "-march=rv32im"]
     flags += ["-mabi=ilp32", "-I.", "-isystem", cpu, "-isystem", LITEX / "software/include"]
     tools.run([gcc, *flags, "-c", cpu / "crt0.S"], folder)
-    sources = ["crt0.o", HERE / "peripheral_program.c", *folder.glob("*.c")]
+    sources = ["crt0.o", *HERE.glob("peripheral_*.c"), *folder.glob("*.c")]
     tools.run([gcc, *flags, f"-DFAULTY={FAULTY}", *sources, "-Tprogram.ld", "-lgcc"], folder)
     tools.run([gcc.removesuffix("gcc") + "objcopy", "-O", "binary", "a.out", "rom"], folder)
     words = struct.iter_unpack("<I", (folder / "rom").read_bytes().ljust(ROM_BYTES, b"\0"))
@@ -120,7 +124,7 @@ def run(request, tmp_path_factory):
 def test_digests_of_unaligned_buffers_in_pieces(run):
     engines, lines = run
     hashed = [line for line in lines if len(line) == 5]
-    assert len(hashed) == 12 * sum(len(engine.algorithms) for engine in engines) + 3
+    assert len(hashed) == 12 * sum(len(engine.algorithms) for engine in engines) + 9
     for name, seed, size, salted, digest in hashed:
         data, options = pattern(int(seed, 16), int(size, 16)), {}
         if salted == "1":
@@ -141,7 +145,9 @@ def test_interrupts_and_mistakes(run):
         "busy-on-return": 1,
         "busy-after-interrupt": 0,
         "interrupts": 2,
-    }
+        "opened-elsewhere": 0,
+        "failed-init": 1,
+    } | dict.fromkeys(NOT_OPEN, 4)
 
 
 def test_the_library_pads_for_every_algorithm(tmp_path):
