@@ -4,17 +4,27 @@ A format is a module with a function `read(text, algorithm)` that gives a suite,
 file that is not its own. To add one, list that function in `READERS`.
 """
 
-import lzma
+from dataclasses import replace
 
 from hashsoc.host import spelling
-from hashsoc.host.kat import nist, shake, skein
-from hashsoc.host.kat.suites import KatError, Result, Suite
+from hashsoc.host.kat import acvp, acvp_json, hmac, nist, shake, skein
+from hashsoc.host.kat.suites import KatError, Mixed, Result, Skipped, Suite
+from hashsoc.host.kat.text import MAX_CHARACTERS, MAX_LINES, read_text
 
-__all__ = ["KatError", "Result", "Suite", "algorithm_name", "load", "parse"]
+__all__ = [
+    "MAX_CHARACTERS",
+    "MAX_LINES",
+    "KatError",
+    "Mixed",
+    "Result",
+    "Skipped",
+    "Suite",
+    "algorithm_name",
+    "load",
+    "parse",
+]
 
-READERS = (skein.read, shake.read, nist.read)
-MAX_CHARACTERS = 32 * 2**20
-MAX_LINES = 200_000
+READERS = (acvp.read, skein.read, hmac.read, shake.read, nist.read)
 
 
 def algorithm_name(given: str) -> str:
@@ -23,22 +33,27 @@ def algorithm_name(given: str) -> str:
 
 
 def load(name: str, algorithm: str | None = None) -> Suite:
-    """Reads a file, plain or `.xz`. Without `algorithm`, the file's header must name one."""
-    opener = lzma.open if name.lower().endswith(".xz") else open
+    """Reads a file, plain, `.xz` or `.gz`. Without `algorithm`, the file must name one.
+
+    Of ACVP's pair `prompt` and `expectedResults`, either name reads both files.
+    """
+    text = read_text(name)
+    tests = acvp_json.tests(text)
+    if not (half := acvp_json.lacking(tests)):
+        return acvp.suite(tests, algorithm) if tests else parse(text, algorithm)
+    partner = acvp_json.partner(name, half)
     try:
-        with opener(name, "rt", encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MAX_CHARACTERS + 1)
-    except (lzma.LZMAError, EOFError) as error:
-        raise KatError(f"not a whole .xz file: {error}") from error
-    if len(text) > MAX_CHARACTERS:
-        raise KatError(f"longer than {MAX_CHARACTERS >> 20} MiB; split it")
-    if text.count("\n") > MAX_LINES:
-        raise KatError(f"longer than {MAX_LINES:,} lines; split it")
-    return parse(text, algorithm)
+        others = acvp_json.tests(read_text(partner))
+    except (OSError, KatError) as error:
+        raise KatError(f"its {half} file: {error}") from error
+    pair = (others, tests) if half == "prompt" else (tests, others)
+    return replace(acvp.suite(acvp_json.joined(*pair), algorithm), partner=partner)
 
 
 def parse(text: str, algorithm: str | None = None) -> Suite:
     for read in READERS:
         if suite := read(text, algorithm):
             return suite
+    if acvp_json.is_json(text):
+        raise KatError("no known-answer case found; it is JSON, but has no tests in `testGroups`")
     raise KatError("no known-answer case found; expected UTF-8 lines such as `Len = 8`, `MD = ...`")

@@ -6,7 +6,7 @@ The fields of the first case tell the kind of file:
     Salt, Len, Msg, MD     the same with BLAKE's or ECHO's salt
     Repeat, Text, MD       the competition's ExtremelyLongMsg
     Seed, then j, MD       the competition's MonteCarlo
-    Seed, then COUNT, MD   CAVP's Monte, for SHA-2 and for SHA-3
+    Seed, then COUNT, MD   CAVP's Monte, for SHA-2 and for SHA-3; any intermediate values are ignored
 """
 
 import re
@@ -22,6 +22,7 @@ from hashsoc.host.options import NO_OPTIONS, check
 
 _COMPETITION_HEADER = re.compile(r"Algorithm\s+Name\s*:\s*([^(,]+)", re.IGNORECASE)
 _CAVP_HEADER = re.compile(r'"(SHA[\w/-]+)\s+\w+"\s+information', re.IGNORECASE)
+_XKCP_HEADER = re.compile(r"\bor (SHA[\w-]+) as in FIPS 202", re.IGNORECASE)
 _FAMILIES = {"blue midnight wish": "bmw", "grøstl": "groestl"}
 _COMPETITION_SEED_BYTES = 128
 _CAVP_DIGESTS = {
@@ -37,19 +38,25 @@ def read(text: str, algorithm: str | None) -> Suite | None:
     if not any("md" in record for record in records):
         return None
     bits = _common_bits([record["md"] for record in records if "md" in record])
-    algorithm = algorithm or named_algorithm(document.remarks, bits)
-    if algorithm in skein.VERSIONS:
-        algorithm = skein.submitted_name(algorithm, bits)
-    if bits != output_bits(algorithm):
-        raise UsageError(
-            f"holds {bits}-bit digests, but {algorithm} gives {output_bits(algorithm)} bits"
-        )
+    algorithm = sized_algorithm(algorithm, document.remarks, bits)
     if "seed" in records[0]:
         (seed,) = records[0].take("Seed")
         chain = _cavp_chain if "count" in records[1] else _competition_chain
         return chain(algorithm, seed, records[1:])
     case = _repeated_case if "repeat" in records[0] else _message_case
     return Messages(algorithm, tuple(case(algorithm, record) for record in document.drain()))
+
+
+def sized_algorithm(given: str | None, remarks: list[str], bits: int) -> str:
+    """The algorithm that is given, or else the header's. It must have digests of `bits`."""
+    algorithm = given or named_algorithm(remarks, bits)
+    if algorithm in skein.VERSIONS:
+        algorithm = skein.submitted_name(algorithm, bits)
+    if bits != output_bits(algorithm):
+        raise UsageError(
+            f"holds {bits}-bit digests, but {algorithm} gives {output_bits(algorithm)} bits"
+        )
+    return algorithm
 
 
 def _common_bits(digests: list[Field]) -> int:
@@ -66,7 +73,7 @@ def named_algorithm(remarks: list[str], digest_bits: int) -> str:
     """What the header says. A competition file names the family, and its digests give the size."""
     names = set()
     for remark in remarks:
-        if match := _CAVP_HEADER.search(remark):
+        if match := _CAVP_HEADER.search(remark) or _XKCP_HEADER.search(remark):
             names.add(match[1].lower())
         elif match := _COMPETITION_HEADER.search(remark):
             family = match[1].strip().lower()
@@ -132,17 +139,22 @@ def _competition_chain(algorithm: str, seed: Field, records: list[Record]) -> Mo
 
 
 def _cavp_chain(algorithm: str, seed: Field, records: list[Record]) -> MonteCarlo:
-    """Each step hashes the last digest, or for SHA-2 the last three, alike at a checkpoint."""
     if algorithm not in _CAVP_DIGESTS:
         raise UsageError(f"CAVP's Monte Carlo test is not defined for {algorithm}")
+    first = seed_bytes(seed, output_bits(algorithm) // 8)
+    return cavp_chain(algorithm, first, checkpoints(r.take("COUNT", "MD") for r in records))
+
+
+def cavp_chain(algorithm: str, seed: bytes, answers: tuple[Answer, ...]) -> MonteCarlo:
+    """Each step hashes the last digest, or for SHA-2 the last three, alike at a checkpoint."""
     digests = _CAVP_DIGESTS[algorithm]
-    return MonteCarlo(
-        algorithm,
-        first_message=digests * seed_bytes(seed, output_bits(algorithm) // 8),
-        step=lambda message, digest: message[len(digest) :] + digest,
-        answers=checkpoints(record.take("COUNT", "MD") for record in records),
-        restart=lambda digest: digests * digest,
-    )
+
+    def step(message: bytes, digest: bytes) -> bytes:
+        # The oldest part goes. At first that is a seed, which ACVP may give in any length.
+        oldest = len(digest) if len(message) == digests * len(digest) else len(seed)
+        return message[oldest:] + digest
+
+    return MonteCarlo(algorithm, digests * seed, step, answers, lambda digest: digests * digest)
 
 
 def seed_bytes(seed: Field, size: int) -> bytes:

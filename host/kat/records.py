@@ -11,12 +11,15 @@ _LINE = re.compile(r"^.*", re.MULTILINE)
 _FIELD = re.compile(r"([A-Za-z]\w*)\s*=\s*(.*)")
 _SETTING = re.compile(r"\[([^=]*)=(.*)\]")
 _SETTINGS = {
+    "l",
     "outputlen",
     "input length",
     "minimum output length (bits)",
     "maximum output length (bits)",
 }
-_LAST_FIELDS = {"md", "output", "seed"}
+_LAST_FIELDS = {"md", "mac", "output", "squeezed", "seed"}
+_INTERMEDIATE_FIELDS = {"i", "m", "mdi"}
+"""NIST's Monte Carlo `.txt` files show the first steps after each `COUNT`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,7 @@ class Field:
 
     def as_bytes(self) -> bytes:
         try:
-            return bytes.fromhex(self.text)
+            return bytes.fromhex("".join(self.text.split()))
         except ValueError:
             raise self.error("is not whole bytes in hexadecimal") from None
 
@@ -85,12 +88,15 @@ class Document:
             yield self.records.pop()
 
 
-def split(text: str) -> Document:
-    """Finds the cases by their fields alone, so blank lines and spacing do not matter."""
+def split(text: str, limit: int | None = None) -> Document:
+    """Finds the cases by their fields alone, so blank lines and spacing do not matter.
+
+    With `limit` it stops after that many cases, so a reader can tell its format cheaply.
+    """
     document, record = Document(), Record()
     settings: dict[str, Field] = {}
     for number, raw in enumerate(_LINE.finditer(text), start=1):
-        if not (line := raw[0].strip()):
+        if not (line := raw[0].lstrip("\ufeff").strip()):
             continue
         match = _FIELD.fullmatch(line)
         is_title = not (match or record or document.records)
@@ -104,13 +110,23 @@ def split(text: str) -> Document:
         if not match:
             raise KatError(f"line {number} is neither `Name = value` nor a # comment")
         name = intern(match[1].lower())
+        if name in _INTERMEDIATE_FIELDS and "count" in record and _has_seed(document):
+            continue
         if name in record:
-            raise KatError(f"line {record.line}: this case has no MD or Output")
+            raise KatError(f"line {record.line}: this case has no MD or Output, nor a Mac")
         record[name] = Field(number, intern(match[1]), match[2])
         if name in _LAST_FIELDS:
             record.settings = settings
             document.records.append(record)
             record = Record()
+            if len(document.records) == limit:
+                break
     if record:
-        raise KatError(f"line {record.line}: this case has no MD or Output; is the file cut short?")
+        raise KatError(
+            f"line {record.line}: this case has no MD or Output, nor a Mac; is the file cut short?"
+        )
     return document
+
+
+def _has_seed(document: Document) -> bool:
+    return bool(document.records) and "seed" in document.records[0]

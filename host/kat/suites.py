@@ -1,12 +1,11 @@
-"""The two kinds of known-answer test, whatever format they were written in."""
+"""The kinds of known-answer test, whatever format they were written in."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Protocol, Self
 
 from hashsoc.host import Device, Job, Options
 from hashsoc.host.options import NO_OPTIONS
-from hashsoc.host.progress import Progress
 from hashsoc.host.stored import CHUNK_BYTES
 
 STEPS_PER_CHECKPOINT = 1000
@@ -16,9 +15,18 @@ class KatError(ValueError):
     """The file cannot be used."""
 
 
+class Progress(Protocol):
+    """The caller's callbacks, which count the bytes that are hashed."""
+
+    def advance(self, size: int) -> None: ...
+
+    def track(self, chunks: Iterable[bytes]) -> Iterator[bytes]: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Answer:
     line: int
+    """0 in a JSON file."""
     label: str
     """How the file tells this case from the others, such as `Len = 5`."""
     digest: bytes
@@ -37,6 +45,8 @@ class Case:
     pattern: bytes
     bits: int
     options: Options = NO_OPTIONS
+    cut: bool = False
+    """The answer is a MAC, of which the file may give only the first bytes."""
 
     @property
     def size(self) -> int:
@@ -96,7 +106,7 @@ class Messages:
         for case, digest in zip(self.cases, device.hash_all(jobs), strict=True):
             if not isinstance(digest, bytes):
                 raise digest
-            yield case.answer, digest
+            yield case.answer, digest[: len(case.answer.digest)] if case.cut else digest
 
 
 @dataclass(frozen=True)
@@ -113,6 +123,8 @@ class MonteCarlo:
     first_length: int | None = None
     next_length: Callable[[bytes], int] | None = None
     """From an output to the bits of the next, where that varies."""
+    message_bytes: int | None = None
+    """Where each message is cut, or filled with zeros, to one length before it is hashed."""
 
     @property
     def needs(self) -> list[tuple[str, Options]]:
@@ -120,11 +132,11 @@ class MonteCarlo:
 
     @property
     def total_bytes(self) -> int:
-        return len(self.answers) * STEPS_PER_CHECKPOINT * len(self.first_message)
+        return len(self.answers) * STEPS_PER_CHECKPOINT * self.longest_bytes
 
     @property
     def longest_bytes(self) -> int:
-        return len(self.first_message)
+        return len(self.first_message) if self.message_bytes is None else self.message_bytes
 
     def within(self, served: Container[tuple[str, Options]]) -> Self | None:
         return self if self.needs[0] in served else None
@@ -137,8 +149,9 @@ class MonteCarlo:
         message, length = self.first_message, self.first_length
         for answer in self.answers:
             for _ in range(STEPS_PER_CHECKPOINT):
-                digest = device.new(self.algorithm, message, engine=engine, length=length).digest()
-                progress.advance(len(message))
+                data = message[: self.message_bytes].ljust(self.message_bytes or 0, b"\0")
+                digest = device.new(self.algorithm, data, engine=engine, length=length).digest()
+                progress.advance(len(data))
                 message = self.step(message, digest)
                 length = self.next_length(digest) if self.next_length else None
             yield answer, digest
@@ -146,4 +159,45 @@ class MonteCarlo:
                 message = self.restart(digest)
 
 
-Suite = Messages | MonteCarlo
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    answer: Answer
+    reason: str
+
+
+@dataclass(frozen=True)
+class Mixed:
+    """A file with tests of several kinds, or with cases that are not run. It may have no part."""
+
+    algorithm: str
+    parts: tuple[Messages | MonteCarlo, ...]
+    skipped: tuple[Skipped, ...] = ()
+    partner: str | None = None
+    """The other file that was read, where questions and answers are kept apart."""
+
+    @property
+    def needs(self) -> list[tuple[str, Options]]:
+        return [need for part in self.parts for need in part.needs]
+
+    @property
+    def total_bytes(self) -> int:
+        return sum(part.total_bytes for part in self.parts)
+
+    @property
+    def longest_bytes(self) -> int:
+        return max((part.longest_bytes for part in self.parts), default=0)
+
+    def within(self, served: Container[tuple[str, Options]]) -> Self | None:
+        parts = tuple(kept for part in self.parts if (kept := part.within(served)))
+        return replace(self, parts=parts) if parts else None
+
+    def limited(self, count: int) -> Self:
+        """`count` cases of each part."""
+        return replace(self, parts=tuple(part.limited(count) for part in self.parts))
+
+    def run(self, device: Device, engine: str | None, progress: Progress) -> Iterator[Result]:
+        for part in self.parts:
+            yield from part.run(device, engine, progress)
+
+
+Suite = Messages | MonteCarlo | Mixed

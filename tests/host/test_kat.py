@@ -4,14 +4,13 @@ import hashlib
 import lzma
 import re
 from dataclasses import dataclass, replace
-from types import SimpleNamespace
 
 import pytest
 
 from hashsoc.gateware import catalogue
 from hashsoc.host import kat
-from hashsoc.host.progress import Progress
 from tests.host.cli_helpers import complaints, refusal
+from tests.host.kat_helpers import verdicts
 from tests.support import SIM, SKEIN_SIM, hashsoc, vectors
 
 SPREAD = 14
@@ -173,10 +172,7 @@ def test_the_first_monte_carlo_checkpoint(family):
 
 def test_the_cavp_chain_starts_afresh_at_each_checkpoint():
     suite = kat.load(str(vectors("sha2", "SHA384Monte.rsp.xz")))
-    software = SimpleNamespace(new=lambda name, data, **_: hashlib.new(name, data))
-    with Progress(lambda: None) as progress:
-        results = list(suite.limited(3).run(software, None, progress))
-    assert [digest for _, digest in results] == [answer.digest for answer in suite.answers[:3]]
+    assert verdicts(suite.limited(3)) == [True] * 3
 
 
 def test_a_wrong_answer_fails_and_a_bad_file_does_not_stop_the_rest(tmp_path):

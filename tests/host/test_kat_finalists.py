@@ -1,8 +1,5 @@
 """The formats of SHA-3, SHAKE and salted BLAKE, and the finalists' Monte Carlo tests."""
 
-import hashlib
-from types import SimpleNamespace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +7,7 @@ from hypothesis import strategies as st
 from hashsoc.host import Options, kat
 from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import KatError
-from hashsoc.host.progress import Progress
+from tests.host.kat_helpers import verdicts
 from tests.host.test_kat import FAMILIES, assert_passes, count_cases
 from tests.support import hashsoc, vectors
 
@@ -103,14 +100,7 @@ MONTE_FILES = [
 
 @pytest.mark.parametrize("name", MONTE_FILES)
 def test_the_chains_are_those_of_cavp(name):
-    def new(algorithm, data, engine, length):
-        state = hashlib.new(algorithm.replace("-", "_").replace("shake", "shake_"), data)
-        return SimpleNamespace(digest=lambda: state.digest(length // 8)) if length else state
-
-    suite = kat.load(str(vectors("sha3", name))).limited(3)
-    with Progress(lambda: None) as progress:
-        results = list(suite.run(SimpleNamespace(new=new), None, progress))
-    assert [digest for _, digest in results] == [answer.digest for answer in suite.answers]
+    assert verdicts(kat.load(str(vectors("sha3", name))).limited(3)) == [True] * 3
 
 
 @pytest.mark.parametrize("limit", [14, pytest.param(None, marks=pytest.mark.full)])

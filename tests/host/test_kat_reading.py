@@ -105,7 +105,7 @@ def test_an_algorithm_of_another_size_is_refused():
         (f"Len = -8\nMsg = 00\n{MD}", "line 4: Len is not a whole number"),
         (f"Len = 8\nMsg = 0G\n{MD}", "line 5: Msg is not whole bytes"),
         (f"Len = 16\nMsg = 00\n11\n{MD}", "line 6 is neither"),
-        (f"Key = 00\nLen = 8\nMsg = 00\n{MD}", "line 4: Key does not belong"),
+        (f"Nonce = 00\nLen = 8\nMsg = 00\n{MD}", "line 4: Nonce does not belong"),
         ("Len = 8\nMsg = 00\nMD =\n", "line 6: MD is empty"),
         (CASES[:-3], "line 10: MD differs in length"),
         (f"Repeat = {2**61}\nText = a\n{MD}", "line 4: Repeat makes a message of 2"),

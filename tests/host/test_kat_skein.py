@@ -153,7 +153,10 @@ def test_state_sizes_that_are_lacking_do_not_stop_the_rest():
     path = vectors("skein", "skein_golden_kat.txt.xz")
     options = ["-d", SKEIN_SIM, "--engine", "skein512:x8", "-a", "skein", "--limit", "3"]
     result = hashsoc("kat", *options, path)
-    assert (result.stdout.splitlines()[-1], result.returncode) == (b"3 passed, 0 failed", 2)
-    small, large = complaints(result)
+    lacking = sum("skein512" not in case.algorithm for case in kat.load(str(path), "skein").cases)
+    last = f"3 passed, 0 failed, {lacking} skipped"
+    assert (result.stdout.decode().splitlines()[-1], result.returncode) == (last, 2)
+    small, large, *skipped = complaints(result)
+    assert ["skipped" in line for line in skipped] == [True, True]
     assert "skein256:x8" in small
     assert "skein1024:x8" in large

@@ -14,7 +14,9 @@ from hashsoc.host import Options, checkfile, kat
 from hashsoc.host.checkfile import CheckFileError, Entry
 from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import KatError
+from tests.host import test_kat_acvp as acvp
 from tests.host import test_kat_finalists as shake
+from tests.host import test_kat_other_tools as macs
 from tests.host import test_kat_reading as nist
 from tests.host import test_kat_skein as skein
 
@@ -32,7 +34,10 @@ KAT_FILES = [
     (f"{shake.BLAKE}Salt = {'00' * 16}\n{shake.CASE}", None),
     *((shake.SHAKE + body, None) for body in (shake.SHORT, shake.VARIABLE, shake.MONTE)),
     (skein.PLAIN + skein.TREE, "skein"),
+    (macs.RSP, None),
+    (macs.RFC, "sha256"),
 ]
+JSON_FILES = [(text, None) for text in (acvp.PLAIN, acvp.KEYED, acvp.LARGE)]
 SPACE = st.text(" \t", max_size=2)
 
 thorough = settings(max_examples=300, deadline=None)
@@ -90,7 +95,7 @@ def test_gnu_takes_the_same_name_from_a_line(folder, indent, mark, form, digest,
 
 
 @thorough
-@given(st.sampled_from(KAT_FILES), st.data())
+@given(st.sampled_from(KAT_FILES + JSON_FILES), st.data())
 def test_a_damaged_kat_file_gives_cases_or_a_one_line_refusal(folder, sample, data):
     text, algorithm = sample
     (folder / "damaged").write_bytes(data.draw(damaged(text)))
@@ -99,12 +104,18 @@ def test_a_damaged_kat_file_gives_cases_or_a_one_line_refusal(folder, sample, da
     except (KatError, UsageError) as error:
         assert "\n" not in str(error)
         return
-    answers = getattr(suite, "answers", None) or [case.answer for case in suite.cases]
-    assert answers
+    answers = [
+        answer
+        for part in getattr(suite, "parts", [suite])
+        for answer in getattr(part, "answers", None) or [case.answer for case in part.cases]
+    ]
+    assert answers or suite.skipped
     assert all(answer.digest for answer in answers)
 
 
 def meaning(suite):
+    if hasattr(suite, "parts"):
+        return [meaning(part) for part in suite.parts], len(suite.skipped)
     if hasattr(suite, "answers"):
         return suite.algorithm, suite.first_message, [answer.digest for answer in suite.answers]
     return [(c.algorithm, c.pattern, c.bits, c.options, c.answer.digest) for c in suite.cases]

@@ -1,0 +1,150 @@
+"""The structure of ACVP's JSON files: vector sets of test groups of tests.
+
+NIST writes three files for a set: `prompt` has the questions, `expectedResults` the answers, and
+`internalProjection` both.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from hashsoc.host.errors import UsageError
+from hashsoc.host.kat.suites import KatError
+
+MAX_VALUES = 1_000_000
+
+_START = re.compile(r"\s*(?:\[\s*)?\{")
+_GROUPS = re.compile(r"testGroups", re.IGNORECASE)
+_HALF = re.compile(r"prompt|expectedResults")
+_ANSWERS = {"md", "mac", "resultsarray"}
+_QUESTIONS = {"msg", "largemsg"}
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A JSON object, whose complaints say where in the file it is."""
+
+    place: str
+    values: dict[str, Any]
+    """By lower-case name."""
+
+    def error(self, complaint: str) -> KatError:
+        return KatError(f"{self.place}: {complaint}")
+
+    def _get(self, name: str, default: object = None) -> Any:
+        value = self.values.get(name.lower())
+        if value is None and default is None:
+            raise self.error(f"{name} is missing")
+        return default if value is None else value
+
+    def word(self, name: str, default: str | None = None) -> str:
+        value = self._get(name, default)
+        if not isinstance(value, str) or not re.fullmatch(r"[ -~]{1,80}", value.strip()):
+            raise self.error(f"{name} is not a name")
+        return value.strip()
+
+    def number(self, name: str, default: int | None = None) -> int:
+        value = str(self._get(name, default)).strip()
+        if not re.fullmatch(r"[0-9]{1,19}", value):
+            raise self.error(f"{name} is not a whole number of up to 19 digits")
+        return int(value)
+
+    def data(self, name: str, bits: int | None = None) -> bytes:
+        """With `bits`, it must have just the bytes that hold them."""
+        value = self._get(name)
+        try:
+            data = bytes.fromhex(value)
+        except (TypeError, ValueError):
+            raise self.error(f"{name} is not whole bytes in hexadecimal") from None
+        if bits == 0 and data == b"\0":
+            return b""
+        if bits is not None and len(data) != (size := (bits + 7) // 8):
+            raise self.error(f"{name} has {len(data)} bytes, but {bits} bits need {size}")
+        return data
+
+    def child(self, name: str) -> Self:
+        if not isinstance(value := self._get(name), dict):
+            raise self.error(f"{name} is not an object")
+        return type(self)(self.place, value)
+
+    def children(self, name: str) -> list[Self]:
+        items = self._get(name)
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            raise self.error(f"{name} is not a list of objects")
+        return [type(self)(f"{self.place} {name}[{i}]", item) for i, item in enumerate(items)]
+
+
+def is_json(text: str) -> bool:
+    return bool(_START.match(text))
+
+
+def tests(text: str) -> list[Node]:
+    """Every test, with the fields of its group and set added. Other formats give none."""
+    if not (is_json(text) and _GROUPS.search(text)):
+        return []
+    if sum(map(text.count, ",[{")) > MAX_VALUES:
+        raise KatError(f"has more than {MAX_VALUES:,} JSON values; split it")
+    try:
+        top = json.loads(text, object_pairs_hook=_object, parse_int=str)
+    except json.JSONDecodeError as error:
+        raise KatError(f"line {error.lineno}: is not valid JSON: {error.msg}") from error
+    except RecursionError:
+        raise KatError("is JSON that is nested too deeply") from None
+    # The server sends a list, of the protocol's version and then the set.
+    items = top if isinstance(top, list) else [top]
+    sets = [Node("the set", i) for i in items if isinstance(i, dict) and "testgroups" in i]
+    return [
+        Node(f"tcId {test.number('tcId')}", each.values | group.values | test.values)
+        for each in sets
+        for group in each.children("testGroups")
+        for test in group.children("tests")
+    ]
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values = {name.lower(): value for name, value in pairs}
+    if len(values) != len(pairs):
+        raise KatError("has a JSON object with the same name twice")
+    return values
+
+
+def lacking(found: list[Node]) -> str | None:
+    """The name of the other file of a pair, if these tests are only questions or only answers."""
+    asks, answers = (
+        any(names & t.values.keys() for t in found) for names in (_QUESTIONS, _ANSWERS)
+    )
+    if asks == answers:
+        return None
+    return "expectedResults" if asks else "prompt"
+
+
+def partner(name: str, half: str) -> str:
+    """The path of the other file of a pair, which has `half` in its name."""
+    path = Path(name)
+    other = path.with_name(_HALF.sub(half, path.name))
+    if other == path or not other.exists():
+        raise unpaired(half)
+    return str(other)
+
+
+def unpaired(half: str) -> UsageError:
+    held = "answers" if half == "prompt" else "questions"
+    return UsageError(
+        f"holds only ACVP's {held}; give internalProjection.json, "
+        "or keep prompt.json and expectedResults.json in one folder under those names"
+    )
+
+
+def joined(questions: list[Node], answers: list[Node]) -> list[Node]:
+    by_key = {_key(answer): answer for answer in answers}
+    asked = set(map(_key, questions))
+    for test in (*questions, *answers):
+        if _key(test) not in asked or _key(test) not in by_key:
+            raise test.error("is not in both prompt and expectedResults; are they of one set?")
+    return [Node(test.place, by_key[_key(test)].values | test.values) for test in questions]
+
+
+def _key(test: Node) -> tuple[int, str]:
+    return test.number("vsId", 0), test.place

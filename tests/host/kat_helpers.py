@@ -1,0 +1,34 @@
+"""A stand-in for a device, built on hashlib, on which Monte Carlo chains take milliseconds."""
+
+import hashlib
+import hmac
+from types import SimpleNamespace
+
+from hashsoc.host.progress import Progress
+
+
+def digest_of(algorithm, data, length=None, key=None):
+    if key is not None:
+        return hmac.digest(key, data, algorithm)
+    state = hashlib.new(algorithm, data)
+    return state.digest(length // 8) if length else state.digest()
+
+
+class Software:
+    """It takes whole bytes only."""
+
+    def new(self, algorithm, data, engine, length):
+        return SimpleNamespace(digest=lambda: digest_of(algorithm, data, length))
+
+    def hash_all(self, jobs):
+        for job in jobs:
+            data = b"".join(job.chunks)
+            assert job.bits == 8 * len(data)
+            yield digest_of(job.algorithm, data, job.options.length, job.options.key)
+
+
+def verdicts(suite, device=None):
+    """For each case that runs, whether it passes."""
+    with Progress(lambda: None) as progress:
+        results = suite.run(device or Software(), None, progress)
+        return [answer.digest == digest for answer, digest in results]
