@@ -16,7 +16,7 @@ from hashsoc.host.kat.suites import KatError
 MAX_VALUES = 1_000_000
 
 _START = re.compile(r"\s*(?:\[\s*)?\{")
-_GROUPS = re.compile(r"testGroups", re.IGNORECASE)
+_GROUPS = re.compile(r'"testGroups"\s*:', re.IGNORECASE)
 _HALF = re.compile(r"prompt|expectedResults")
 _ANSWERS = {"md", "mac", "resultsarray"}
 _QUESTIONS = {"msg", "largemsg"}
@@ -82,7 +82,7 @@ def is_json(text: str) -> bool:
 
 def tests(text: str) -> list[Node]:
     """Every test, with the fields of its group and set added. Other formats give none."""
-    if not (is_json(text) and _GROUPS.search(text)):
+    if not _GROUPS.search(text):
         return []
     if sum(map(text.count, ",[{")) > MAX_VALUES:
         raise KatError(f"has more than {MAX_VALUES:,} JSON values; split it")

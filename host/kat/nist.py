@@ -6,7 +6,7 @@ The fields of the first case tell the kind of file:
     Salt, Len, Msg, MD     the same with BLAKE's or ECHO's salt
     Repeat, Text, MD       the competition's ExtremelyLongMsg
     Seed, then j, MD       the competition's MonteCarlo
-    Seed, then COUNT, MD   CAVP's Monte, for SHA-2 and for SHA-3; any intermediate values are ignored
+    Seed, then COUNT, MD   CAVP's Monte, for SHA-2 and for SHA-3; intermediate values are ignored
 """
 
 import re

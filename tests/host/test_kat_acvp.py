@@ -110,6 +110,7 @@ def test_a_case_that_cannot_run_is_skipped(text, reason):
     ("text", "complaint"),
     [
         (PLAIN[:-9], r"line \d+: is not valid JSON"),
+        ("// from the lab\n" + PLAIN, "line 1: is not valid JSON"),
         (PLAIN.replace("24", "32"), "tcId 1: msg has 3 bytes, but 32 bits need 4"),
         (PLAIN.replace(MD["md"], MD["md"][:8]), "tcId 1: md has 4 bytes"),
         (PLAIN.replace('"len"', '"MSG"'), "the same name twice"),
@@ -119,7 +120,7 @@ def test_a_case_that_cannot_run_is_skipped(text, reason):
         ('{"testGroups": ' + "[" * 200_000, "nested too deeply"),
         ('{"testGroups": [' + "0," * acvp_json.MAX_VALUES, "more than 1,000,000 JSON values"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_damaged_file_is_refused(text, complaint):
     with pytest.raises(KatError, match=complaint):
