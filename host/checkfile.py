@@ -2,7 +2,9 @@
 
     digest  name               GNU; also read with `*` before the name, or with one space
     SHA256 (name) = digest     BSD, or `--tag`; also read as OpenSSL spaces it
+    digest                     alone in a list that is named after its file
 
+A digest is written in hexadecimal, and also read in Base64.
 A backslash before a line says that its name has `\\\\`, `\\n` and `\\r` for those characters.
 A tag also records what is needed to repeat the digest, short of secrets and other byte strings:
 
@@ -11,17 +13,19 @@ A tag also records what is needed to repeat the digest, short of secrets and oth
 
 import os
 import re
-from binascii import unhexlify
+from binascii import a2b_base64, unhexlify
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from string import hexdigits
 from typing import BinaryIO
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Construction
-from hashsoc.host import Options, spelling
+from hashsoc.host import Options, checkfaults, spelling
 from hashsoc.host.errors import UsageError
 from hashsoc.host.files import Request
 from hashsoc.host.options import MAX_OUTPUT_BITS, check
@@ -32,16 +36,19 @@ MAX_LINE_BYTES = MAX_NAME_BYTES + MAX_OUTPUT_BITS // 4
 
 # Lines stay bytes: as text, one emoji would make a long line four times as large.
 _PLAIN = re.compile(rb"\\?(?P<digest>[0-9A-Fa-f]{2,})[ \t][ *]?(?P<name>.+)")
+_PLAIN_BASE64 = re.compile(rb"\\?(?P<digest>[0-9A-Za-z+/]{22,}+={0,2})[ \t][ *]?(?P<name>.+)")
+_BARE = re.compile(rb"(?:[0-9A-Fa-f]{32,}+|[0-9A-Za-z+/]{22,}+={1,2})[ \t]{0,2}")
+_HEX = re.compile(rb"[0-9A-Fa-f]+")
 _TAGGED = re.compile(
     rb"\\?(?P<keyed>H?MAC-)?(?P<algorithm>[\w./-]{1,64})"
     rb"(?::LENGTH=(?P<length>[0-9]{1,19}))?"
     rb"(?::TREE=(?P<leaf>[0-9]{1,3}),(?P<node>[0-9]{1,3}),(?P<levels>[0-9]{1,3}))?"
-    rb"[ \t]*\((?P<name>.+)\)[ \t]*=[ \t]*(?P<digest>[0-9A-F]+)[ \t]*",
+    rb"[ \t]*\((?P<name>.+)\)[ \t]*=[ \t]*(?P<digest>[0-9A-Z+/]++={0,2})[ \t]*",
     re.IGNORECASE,
 )
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 _UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
-_SHORTEST_DIGEST_DIGITS = 32
+_SHORTEST_DIGEST_BITS = 128
 
 
 class CheckFileError(ValueError):
@@ -57,6 +64,12 @@ class Entry(Request):
 @dataclass(frozen=True, slots=True)
 class Malformed:
     line: int
+    fault: str = field(default="", compare=False)
+    """If the line may be a checksum, why it cannot be checked. Empty for any other text."""
+
+
+class _Unusable(Exception):
+    """The line has the form of a checksum. The message is its `Malformed.fault`."""
 
 
 def format_tag(algorithm: str, options: Options) -> str:
@@ -87,12 +100,31 @@ def format_verdict(name: str, verdict: str) -> str:
     return f"{mark}{name}: {verdict}"
 
 
-def read(file: BinaryIO, algorithm: str | None, options: Options) -> Iterator[Entry | Malformed]:
-    """Every line but blank ones and comments.
+def read(
+    file: BinaryIO, algorithm: str | None, options: Options, subject: str | None = None
+) -> Iterator[Entry | Malformed]:
+    """Every line but blank ones and comments. A digest that is the only line is of `subject`.
 
     A tag replaces `algorithm` and the length and tree of `options`. The others hold for every
     line, so that nobody can get round a key by rewriting a tag.
     """
+    lines, in_signature = _lines(file), False
+    for index, (number, raw) in enumerate(lines):
+        if subject and index == 0 and _BARE.fullmatch(raw):
+            if following := next(lines, None):
+                yield _parse(raw, number, algorithm, options)
+                number, raw = following
+            else:
+                raw = b"\\%s  %s" % (raw.rstrip(), os.fsencode(_escape(subject)[1]))
+        if raw.startswith(b"-----"):
+            in_signature = raw.startswith(b"-----BEGIN PGP SIGNATURE-----")
+        if in_signature and re.fullmatch(rb"[0-9A-Za-z+/=]+[ \t]*", raw):
+            yield Malformed(number)
+        else:
+            yield _parse(raw, number, algorithm, options)
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
     lines = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
     for number, raw in enumerate(lines, start=1):
         if len(raw) > MAX_LINE_BYTES:
@@ -100,56 +132,110 @@ def read(file: BinaryIO, algorithm: str | None, options: Options) -> Iterator[En
         if number == 1 and raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
             raise CheckFileError("is UTF-16 text; save it as UTF-8")
         raw = raw.removeprefix(BOM_UTF8).lstrip(b" \t").removesuffix(b"\n").removesuffix(b"\r")
-        if raw and not raw.startswith(b"#"):
-            yield _parse(raw, number, algorithm, options) or Malformed(number)
+        if raw and (not raw.startswith(b"#") or checkfaults.joined_by_cr(raw)):
+            yield number, raw
 
 
-def _parse(raw: bytes, number: int, algorithm: str | None, options: Options) -> Entry | None:
-    if match := _PLAIN.fullmatch(raw):
-        if algorithm is None and len(match["digest"]) >= _SHORTEST_DIGEST_DIGITS:
-            raise UsageError(f"line {number} does not name its algorithm; give it with -a")
-    elif match := _TAGGED.fullmatch(raw):
-        if not (tag := _read_tag(*match.group("algorithm", "length", "leaf", "node", "levels"))):
-            return None
-        if match["keyed"] and options.key is None:
-            raise UsageError(f"line {number} was made with a key; give it with --key-file")
-        algorithm, recorded = tag
-        options = replace(options, length=recorded.length, tree=recorded.tree)
-    if not match or not algorithm:
-        return None
-    digits, expected = len(match["digest"]), options.length or catalogue.output_bits(algorithm)
-    if digits != 2 * -(-expected // 8):
-        if match.re is _PLAIN and _may_want_length(algorithm, options, digits):
-            raise UsageError(f"line {number} has {4 * digits} bits, not {expected}; give --length")
-        return None
-    if len(match["name"]) > MAX_NAME_BYTES:
-        raise CheckFileError(f"line {number} has a name longer than {MAX_NAME_BYTES} bytes")
-    written = os.fsdecode(match["name"])
-    name = _unescape(written) if raw.startswith(b"\\") else written
-    if name is None or "\0" in name:
-        return None
-    return Entry(name, algorithm, unhexlify(match["digest"]), number, options=options)
+def _parse(raw: bytes, number: int, algorithm: str | None, options: Options) -> Entry | Malformed:
+    if checkfaults.joined_by_cr(raw):
+        return Malformed(number, "ends in CR alone; save the list with LF or CRLF")
+    match = _PLAIN.fullmatch(raw) or _TAGGED.fullmatch(raw) or _PLAIN_BASE64.fullmatch(raw)
+    if not match:
+        return Malformed(number, checkfaults.unknown_form(raw))
+    try:
+        digest, bits = _decode(match["digest"])
+        if match.re is _TAGGED:
+            algorithm, options = _apply_tag(match, number, options, bits)
+        else:
+            algorithm = _untagged_algorithm(match, number, algorithm, options, bits)
+        expected = options.length or catalogue.output_bits(algorithm)
+        if bits != 8 * -(-expected // 8):
+            raise _Unusable(f"has a digest of {bits} bits, but {algorithm} gives {expected}")
+        return Entry(_name(match, number), algorithm, digest, number, options=options)
+    except _Unusable as fault:
+        if checkfaults.is_grouped_digest(raw):
+            return Malformed(number, checkfaults.unknown_form(raw))
+        # A sentence may start with a word such as "add" or "2024", which is also hexadecimal.
+        checksum = match.re is _TAGGED or checkfaults.may_be_checksum(raw)
+        return Malformed(number, str(fault) if checksum else "")
 
 
-def _may_want_length(algorithm: str, options: Options, digits: int) -> bool:
-    """The length is not taken from the digest, as one cut short would then pass."""
-    whole = digits >= _SHORTEST_DIGEST_DIGITS and digits % 2 == 0
-    return whole and algorithm.startswith("shake") and options.length is None
+def _decode(text: bytes) -> tuple[bytes, int]:
+    """The digest and its length in bits. With an odd number of digits there is only a length."""
+    if _HEX.fullmatch(text):
+        return b"" if len(text) % 2 else unhexlify(text), 4 * len(text)
+    # A hexadecimal digest with a slip or two would pass for Base64 of another size.
+    mistyped = len(text) >= 32 and len(text.translate(None, hexdigits.encode())) <= 2
+    if not mistyped or text.endswith(b"="):
+        with suppress(ValueError):
+            digest = a2b_base64(text, strict_mode=True)
+            return digest, 8 * len(digest)
+    raise _Unusable("has a digest that is not hexadecimal, nor padded Base64")
+
+
+def _untagged_algorithm(
+    match: re.Match[bytes], number: int, algorithm: str | None, options: Options, bits: int
+) -> str:
+    certain = match.re is _PLAIN and _is_whole(bits)
+    if algorithm is None:
+        fault = "does not name its algorithm; give it with -a"
+        raise UsageError(f"line {number} {fault}") if certain else _Unusable(fault)
+    # The length is not taken from the digest: it may be that of any other algorithm.
+    if certain and options.length is None and spelling.has_any_length(algorithm):
+        expected = catalogue.output_bits(algorithm)
+        if bits != expected:
+            raise UsageError(f"line {number} has {bits} bits, not {expected}; give --length")
+    return algorithm
+
+
+def _apply_tag(
+    match: re.Match[bytes], number: int, options: Options, bits: int
+) -> tuple[str, Options]:
+    tag = _read_tag(*match.group("algorithm", "length", "leaf", "node", "levels"))
+    if isinstance(tag, str):
+        raise _Unusable(f"has a tag that cannot be used: {tag}")
+    if match["keyed"] and options.key is None:
+        raise UsageError(f"line {number} was made with a key; give it with --key-file")
+    algorithm, recorded = tag
+    length = recorded.length
+    if not length and spelling.has_any_length(algorithm):
+        # OpenSSL's tag does not record the length of output.
+        own = bits if _is_whole(bits) and bits <= MAX_OUTPUT_BITS else None
+        length = None if bits == catalogue.output_bits(algorithm) else options.length or own
+    return algorithm, replace(options, length=length, tree=recorded.tree)
+
+
+def _is_whole(bits: int) -> bool:
+    return bits >= _SHORTEST_DIGEST_BITS and bits % 8 == 0
 
 
 @lru_cache
-def _read_tag(name: bytes, length: bytes | None, *tree: bytes) -> tuple[str, Options] | None:
-    """Cached, as the catalogue takes its time to suggest others for a name such as MD5."""
-    recorded = Options(
-        length=int(length) if length else None,
-        tree=(int(tree[0]), int(tree[1]), int(tree[2])) if all(tree) else None,
-    )
+def _read_tag(name: bytes, length: bytes | None, *tree: bytes) -> tuple[str, Options] | str:
+    """Or why not. Cached, as the catalogue takes its time to suggest others for such as MD5."""
     try:
-        algorithm = spelling.algorithm_name(name.decode())
+        algorithm, suffix = spelling.tag_meaning(name.decode())
+        recorded = Options(
+            length=int(length) if length else suffix,
+            tree=(int(tree[0]), int(tree[1]), int(tree[2])) if all(tree) else None,
+        )
         check(algorithm, recorded)
-    except (CatalogueError, UsageError):
-        return None
+    except CatalogueError:
+        return f"{name.decode()} is not among the algorithms of `hashsoc cores`"
+    except UsageError as error:
+        return str(error)
     return algorithm, recorded
+
+
+def _name(match: re.Match[bytes], number: int) -> str:
+    if match.end("name") - match.start("name") > MAX_NAME_BYTES:
+        raise CheckFileError(f"line {number} has a name longer than {MAX_NAME_BYTES} bytes")
+    written = os.fsdecode(match["name"])
+    name = _unescape(written) if match.string.startswith(b"\\") else written
+    if name is None:
+        raise _Unusable("has a name with an escape other than \\\\, \\n and \\r")
+    if "\0" in name:
+        raise _Unusable("has a NUL byte, as the output of -z has; end each line with LF")
+    return name
 
 
 def _escape(name: str) -> tuple[str, str]:

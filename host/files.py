@@ -126,6 +126,17 @@ def walk(names: Iterable[str]) -> Iterator[str]:
                 pending += sorted(children, reverse=True)
 
 
+def is_standard_output(name: str) -> bool:
+    """Whether standard output goes to this regular file, under any of its names."""
+    status = None if name == STDIN else _stat(name)
+    if status is None or not stat.S_ISREG(status.st_mode):
+        return False
+    try:
+        return os.path.samestat(status, os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False
+
+
 def total_bytes(names: Iterable[str], bits: int | None = None) -> int | None:
     """How much there is to read, unless a pipe or a device is among the files."""
     total = 0

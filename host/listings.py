@@ -5,6 +5,7 @@ import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import starmap
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, Self
 
@@ -50,7 +51,7 @@ class Listing:
             yield Entry(name, algorithm, digest, line, options=options)
 
     def malformed(self) -> Iterator[Malformed]:
-        return map(Malformed, self._malformed)
+        return starmap(Malformed, self._malformed)
 
 
 class Shelf(ExitStack):
@@ -68,7 +69,7 @@ class Shelf(ExitStack):
         total: int | None = 0
         for line in lines:
             if isinstance(line, Malformed):
-                malformed.append(line.line)
+                malformed.append((line.line, line.fault))
                 continue
             need = needs.setdefault((line.algorithm, line.options), len(needs))
             entries.append((line.name, need, line.digest, line.line))

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from io import BufferedReader
+from pathlib import PurePath
 
-from hashsoc.host import Options, checkfile, terminal
+from hashsoc.host import Options, checkfaults, checkfile, terminal
 from hashsoc.host.checkfile import CheckFileError, Entry, Malformed
 from hashsoc.host.commands import Status
 from hashsoc.host.commands.options import Need, Target, servable
@@ -25,10 +26,12 @@ class Verdict(Enum):
     UNREADABLE = auto()
     MISMATCHED = auto()
     IGNORED = auto()
+    UNCHECKED = auto()
 
 
 _WARNINGS = (
     (Verdict.MALFORMED, "line is", "lines are", "improperly formatted"),
+    (Verdict.UNCHECKED, "possible checksum", "possible checksums", "could NOT be checked"),
     (Verdict.UNREADABLE, "listed file", "listed files", "could not be read"),
     (Verdict.MISMATCHED, "computed checksum", "computed checksums", "did NOT match"),
 )
@@ -85,15 +88,20 @@ class Checker:
     def _read(self, name: str, title: str, shelf: Shelf, bits: int | None) -> Listing:
         def unless_itself(line: Entry | Malformed) -> Entry | Malformed:
             lists_itself = isinstance(line, Entry) and line.name == name == STDIN
-            return Malformed(line.line) if lists_itself else line
+            fault = "names standard input, which holds the list itself"
+            return Malformed(line.line, fault) if lists_itself else line
 
+        subject = name.removesuffix(extension) if (extension := PurePath(name).suffix) else None
         with BufferedReader(open_input(name)) as file:
-            lines = checkfile.read(file, self.algorithm, self.options)
+            lines = checkfile.read(file, self.algorithm, self.options, subject)
             listing = shelf.add(title, map(unless_itself, lines), bits)
         if not listing.needs:
+            cause = ""
             for line in listing.malformed():
-                self._malformed(listing, line.line)
-            raise CheckFileError("no properly formatted checksum lines found")
+                self._warn(listing, line.line)
+                if line.fault and not cause:
+                    cause = f": line {line.line} {line.fault}"
+            raise CheckFileError(f"no properly formatted checksum lines found{cause}")
         return listing
 
     def _check(self, listing: Listing, hasher: FileHasher, served: set[Need]) -> Status:
@@ -102,7 +110,7 @@ class Checker:
         tally: Counter[Verdict] = Counter()
         for finding in heapq.merge(malformed, outcomes, key=_line_number):
             if isinstance(finding, Malformed):
-                tally[self._malformed(listing, finding.line)] += 1
+                tally[self._malformed(listing, finding)] += 1
             else:
                 tally[self._judge(*finding)] += 1
 
@@ -112,22 +120,31 @@ class Checker:
                     terminal.say(f"WARNING: {terminal.counted(tally[verdict], one, many)} {what}")
             if self.ignore_missing and not tally[Verdict.MATCHED]:
                 terminal.say_about(listing.title, "no file was verified")
-        faults = tally[Verdict.UNREADABLE] + tally[Verdict.MISMATCHED]
+        faults = tally[Verdict.UNREADABLE] + tally[Verdict.MISMATCHED] + tally[Verdict.UNCHECKED]
         if self.strict:
             faults += tally[Verdict.MALFORMED]
         return Status.OK if tally[Verdict.MATCHED] and not faults else Status.FAILED
 
-    def _malformed(self, listing: Listing, line: int) -> Verdict:
+    def _malformed(self, listing: Listing, line: Malformed) -> Verdict:
+        if not line.fault:
+            self._warn(listing, line.line)
+            return Verdict.MALFORMED
+        if not self.silent:
+            terminal.say_about(listing.title, f"line {line.line} {line.fault}")
+        return Verdict.UNCHECKED
+
+    def _warn(self, listing: Listing, line: int) -> None:
         if self.warn and not self.silent:
             kind = f"{self.algorithm.upper()} " if self.algorithm else ""
             terminal.say_about(listing.title, f"{line}: improperly formatted {kind}checksum line")
-        return Verdict.MALFORMED
 
     def _judge(self, entry: Entry, outcome: Outcome) -> Verdict:
-        if self.ignore_missing and isinstance(outcome, FileNotFoundError):
+        missing = isinstance(outcome, FileNotFoundError)
+        hint = checkfaults.misspelling(entry.name) if missing else ""
+        if self.ignore_missing and missing and not hint:
             return Verdict.IGNORED
         if not isinstance(outcome, bytes):
-            terminal.say_about(entry.name, terminal.reason(outcome))
+            terminal.say_about(entry.name, terminal.reason(outcome) + (hint and f"; {hint}"))
             self._print(entry, "FAILED open or read")
             return Verdict.UNREADABLE
         if outcome != entry.digest:

@@ -1,6 +1,6 @@
 """`hashsoc sum`: digests of files, printed as `sha256sum` prints them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
 from typer import Argument, Option
@@ -29,7 +29,8 @@ from hashsoc.host.commands.options import (
     TraceOption,
 )
 from hashsoc.host.errors import UsageError
-from hashsoc.host.files import STDIN, FileHasher, Request, total_bytes, walk
+from hashsoc.host.files import STDIN, FileHasher, Request, is_standard_output, total_bytes, walk
+from hashsoc.host.options import MAX_OUTPUT_BITS
 from hashsoc.host.options import check as check_options
 from hashsoc.host.progress import Progress
 
@@ -108,8 +109,9 @@ def sum_files(
         printing = {"--tag": tag, "--binary": binary, "--zero": zero, "--recursive": recursive}
         _refuse(printing, "is meaningless when verifying checksums")
         if algorithm is None:
-            untagged = {"--length": length is not None, "--tree": tree is not None}
-            _refuse(untagged, "is for lines without a tag, and so needs -a")
+            _refuse({"--tree": tree is not None}, "is for lines without a tag, and so needs -a")
+            if length is not None and not 1 <= length <= MAX_OUTPUT_BITS:
+                raise UsageError(f"--length takes 1 to {MAX_OUTPUT_BITS} bits")
         checker = Checker(algorithm, options, quiet, status, strict, warn, ignore_missing)
         return checker.run(names, target, bits=bits, stats=stats)
 
@@ -135,7 +137,8 @@ def sum_files(
     ):
         connected.select(algorithm, engine, options)
         hasher = FileHasher(connected, progress, engine, bits)
-        requests = (Request(name, algorithm, options=options) for name in inputs())
+        hashed = _without_output(inputs()) if recursive else names
+        requests = (Request(name, algorithm, options=options) for name in hashed)
         for request, outcome in hasher.hash(requests):
             if isinstance(outcome, bytes):
                 line = checkfile.format_line(
@@ -148,6 +151,15 @@ def sum_files(
         if stats:
             terminal.say(hasher.statistics())
     return result
+
+
+def _without_output(names: Iterable[str]) -> Iterator[str]:
+    """A list that held its own digest would always fail its check."""
+    for name in names:
+        if is_standard_output(name):
+            terminal.say_about(name, "left out, as the list is being written to it")
+        else:
+            yield name
 
 
 def _refuse(options: dict[str, bool], why: str) -> None:

@@ -23,7 +23,7 @@ def test_a_tag_records_any_length(bits):
     assert read(line) == [checkfile.Entry("a", "shake128", digest, 1, options=options)]
 
 
-def test_a_length_is_never_taken_from_the_digest():
+def test_an_untagged_length_is_never_taken_from_the_digest():
     line = f"{'00' * 100}  a\n"
     with pytest.raises(UsageError, match=r"line 1 has 800 bits.* --length"):
         read(line, "shake128")
@@ -57,7 +57,7 @@ def test_a_salt_picks_an_engine_that_takes_it():
         (f"-a shake128 --length {MAX_OUTPUT_BITS + 1}", "bits"),
         ("-a sha3-256 --length 128", "always gives 256 bits"),
         ("-a keccak256 --length 128", "always gives 256 bits"),
-        ("-c --length 128", "-a"),
+        ("-c --length 0", "bits"),
         ("-a blake256 --salt 00", "16 bytes"),
         ("-a blake256 --salt salty", "--salt takes whole bytes"),
         (f"-a sha256 --salt {'00' * 16}", "salt"),
