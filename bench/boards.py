@@ -1,27 +1,25 @@
 """Builds boards and records the figures in boards.csv: `python -m hashsoc.bench.boards`."""
 
-import csv
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from hashsoc.bench.table import editing
 from hashsoc.boards.board import all_boards, find_board
 from hashsoc.boards.build import BuildReport, build
 from hashsoc.boards.design import Design, choose_design
+from hashsoc.boards.records import BUILDS
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
 from hashsoc.host import terminal
+from hashsoc.host.errors import UsageError
 from hashsoc.soc import tools
 
 RECORD = Path(__file__).with_name("boards.csv")
-KEY = ("board", "variant", "profile")
+KEY = BUILDS.key
 RESOURCES = ("luts", "flip_flops", "block_rams")
-COLUMNS = (
-    *KEY,
-    *("stage", "timing_met", *RESOURCES, "seed"),
-    *("clocks_mhz", "achieved_mhz", "engines", "mbit_s", "tools"),
-)
+COLUMNS = BUILDS.columns
 
 Row = dict[str, object]
 
@@ -65,12 +63,10 @@ def describe(design: Design, report: BuildReport | None) -> Row:
 
 def record(row: Row, path: Path) -> None:
     """Replaces that design's row. The file is read anew, as builds may run side by side."""
-    rows = [*csv.DictReader(path.read_text().splitlines() if path.exists() else []), row]
-    latest = {tuple(str(each[column]) for column in KEY): each for each in rows}
-    with path.open("w", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(latest[key] for key in sorted(latest))
+    with editing(path, BUILDS) as table:
+        table.set(
+            {column: "" if row.get(column) is None else str(row[column]) for column in COLUMNS}
+        )
 
 
 def measure(design: Design, path: Path, seconds: float) -> bool:
@@ -103,7 +99,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     try:
         chosen = list(designs(options.names))
-    except CatalogueError as error:
+        with editing(options.output, BUILDS) as table:  # Fails now, and not after a build.
+            table.refuse_renamed(COLUMNS)
+    except (CatalogueError, UsageError) as error:
         parser.error(str(error))
     done = [measure(design, options.output, 60 * options.time_limit) for design in chosen]
     return 0 if all(done) else 1

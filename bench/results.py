@@ -1,21 +1,25 @@
 """The table of measured engines: a row an engine, sorted by name."""
 
-import csv
-import fcntl
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from hashsoc.host.errors import UsageError
+from hashsoc.bench.table import Layout, Table, editing
 
 RESULTS = Path(__file__).with_name("results.csv")
 COLUMNS = (
     *("engine", "stage", "luts", "ffs", "fmax_mhz", "lanes", "block_bits", "cycles_per_block"),
     *("mbit_s", "mbit_s_per_lut", "latency_cycles", "port_bits", "artix7_luts", "artix7_ffs"),
     *("goal", "mapping", "seeds", "seed", "empty_rows", "design", "yosys", "nextpnr"),
+)
+LAYOUT = Layout(
+    COLUMNS,
+    key=("engine",),
+    words=("engine", "stage", "goal", "mapping", "design"),
+    integers=("luts", "ffs", "latency_cycles", "seeds", "empty_rows"),
+    decimals=("fmax_mhz", "cycles_per_block", "mbit_s", "mbit_s_per_lut"),
 )
 
 Row = dict[str, str]
@@ -61,63 +65,70 @@ class Figures:
 
 
 def read(path: Path = RESULTS) -> dict[str, Row]:
-    """By engine. A table that does not exist is empty."""
-    try:
-        with path.open(newline="", encoding="utf-8-sig") as file:
-            rows = list(csv.DictReader(file, restval=""))
-    except FileNotFoundError:
-        return {}
-    except (UnicodeError, csv.Error) as error:
-        raise UsageError(f"{path} is not a table of results") from error
-    for number, row in enumerate(rows, 1):
-        if not row.get("engine") or None in row:
-            raise UsageError(f"row {number} of {path} is not a row of results")
-    return {row["engine"]: row for row in rows}
+    """By engine; of repeated rows, the last. A table that does not exist is empty."""
+    return {row["engine"]: row for _, row in Table(path, LAYOUT).rows()}
 
 
 def figures(path: Path = RESULTS) -> dict[str, Figures]:
-    found = {}
-    for engine, row in read(path).items():
-        try:
-            found[engine] = _figures(row)
-        except (KeyError, ValueError) as error:
-            raise UsageError(f"{path} has no usable figures for {engine}: {error}") from error
-    return found
+    return _all_figures(Table(path, LAYOUT))
+
+
+def prepare(path: Path) -> dict[str, Row]:
+    """As `read`, for a sweep: raises `UsageError` unless the sweep can resume and write it."""
+    with editing(path, LAYOUT) as table:
+        found = _all_figures(table)
+        table.refuse_renamed(COLUMNS)
+        for line, row in _latest(table):
+            if row.get("goal") and found[row["engine"]].stage != Stage.SYNTHESISED:
+                for column in ("seeds", "empty_rows"):
+                    if not row.get(column, "").isdecimal():
+                        raise table.error(line, f"a {row['stage']} row needs a number in {column}")
+        return {row["engine"]: row for _, row in table.rows()}
 
 
 def update(path: Path, changes: Iterable[Row]) -> None:
     """Sets these cells, and leaves all others. Sweeps that share a table take turns."""
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        rows = read(path)
+    with editing(path, LAYOUT) as table:
         for change in changes:
-            rows[change["engine"]] = rows.get(change["engine"], {}) | change
-        columns = dict.fromkeys([*COLUMNS, *(column for row in rows.values() for column in row)])
-        draft = path.with_name(f".{path.name}.new")
-        with draft.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.DictWriter(file, list(columns), lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(rows[engine] for engine in sorted(rows))
-        draft.replace(path)
-    finally:
-        os.close(folder)
+            table.set(change)
+
+
+def _latest(table: Table) -> Iterable[tuple[int, Row]]:
+    return {row["engine"]: (line, row) for line, row in table.rows()}.values()
+
+
+def _all_figures(table: Table) -> dict[str, Figures]:
+    table.require(("stage", "luts", "ffs"))
+    table.refuse_renamed(("fmax_mhz", "mbit_s", "latency_cycles"))
+    found = {}
+    for line, row in _latest(table):
+        try:
+            found[row["engine"]] = _figures(row)
+        except ValueError as error:
+            raise table.error(line, f"no usable figures for {row['engine']!r}: {error}") from error
+    return found
 
 
 def _figures(row: Row) -> Figures:
-    def optional(column: str) -> float | None:
-        if row.get(column) and not re.fullmatch(r"[0-9]*\.?[0-9]+", row[column]):
-            raise ValueError(f"{column} is {row[column]!r}")
-        return float(row.get(column) or 0) or None
+    def number(column: str, form: str, example: str) -> float:
+        if not re.fullmatch(form, row[column]):
+            raise ValueError(f"{column} is {row[column]!r}, not a plain number such as {example}")
+        return float(row[column])
 
-    if int(row["luts"]) <= 0:
-        raise ValueError(f"luts is {row['luts']}")
+    def optional(column: str) -> float | None:
+        return (row.get(column) and number(column, r"[0-9]{0,15}\.?[0-9]{1,30}", "1234.5")) or None
+
+    if row["stage"] not in list(Stage):
+        raise ValueError(f"stage is {row['stage']!r}, not one of {', '.join(Stage)}")
+    luts, ffs = (int(number(column, r"\+?[0-9]{1,15}", "1234")) for column in ("luts", "ffs"))
+    if not luts:
+        raise ValueError("luts is 0")
     latency = optional("latency_cycles")
     return Figures(
         row["engine"],
         Stage(row["stage"]),
-        int(row["luts"]),
-        int(row["ffs"]),
+        luts,
+        ffs,
         optional("fmax_mhz"),
         optional("mbit_s"),
         int(latency) if latency else None,

@@ -20,9 +20,7 @@ def sweep(
     engines: Sequence[str], method: Method, table: Path, scheduler: str | None, notify: Notify
 ) -> Iterator[Outcome]:
     """Each outcome is in `table` before it is yielded, so an interrupted sweep loses little."""
-    known = results.read(table)
-    results.figures(table)  # A table that is damaged, or cannot be written, fails here and now.
-    results.update(table, [])
+    known = results.prepare(table)
     rows = {engine: known.get(engine, {}) for engine in engines}
     outcomes = (
         _on_cluster(scheduler, rows, method)

@@ -1,27 +1,48 @@
 """Figures from earlier builds and sweeps, which ship in bench/."""
 
-import csv
 from functools import cache
-from importlib.resources import files
+from importlib.resources import as_file, files
 
+from hashsoc.bench import results
+from hashsoc.bench.table import Layout, Table
 from hashsoc.boards.design import Design
+
+BUILDS = Layout(
+    columns=(
+        *("board", "variant", "profile", "stage", "timing_met", "luts", "flip_flops", "block_rams"),
+        *("seed", "clocks_mhz", "achieved_mhz", "engines", "mbit_s", "tools"),
+    ),
+    key=("board", "variant", "profile"),
+    words=("board", "profile", "stage", "timing_met"),
+    integers=("seed",),
+)
+"""Of boards.csv."""
 
 
 @cache
 def _rows(name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((files("hashsoc.bench") / name).read_text().splitlines()))
+    with as_file(files("hashsoc.bench") / name) as path:
+        table = Table(path, BUILDS)
+    table.require(("timing_met", "seed"))
+    for line, row in table.rows():
+        if row["timing_met"] not in ("true", "false"):
+            raise table.error(line, f"timing_met is {row['timing_met']!r}, not true or false")
+        if row["timing_met"] == "true" and not row["seed"].isdecimal():
+            raise table.error(line, f"seed is {row['seed']!r}, not a whole number")
+    return [row for _, row in table.rows()]
 
 
 def good_seeds(design: Design) -> list[int]:
     """With which this design has met timing."""
-    name = design.board.name, design.variant, design.profile
+    name = design.board.name, design.variant.lower(), design.profile
     return [
         int(row["seed"])
         for row in _rows("boards.csv")
-        if (row["board"], row["variant"], row["profile"]) == name and row["timing_met"] == "true"
+        if (row["board"], row["variant"].lower(), row["profile"]) == name
+        and row["timing_met"] == "true"
     ]
 
 
 def engine_luts() -> dict[str, int]:
     """Of each engine that has been measured, on ECP5."""
-    return {row["engine"]: int(row["luts"]) for row in _rows("results.csv") if row["luts"]}
+    return {engine: figures.luts for engine, figures in results.figures().items()}
