@@ -25,12 +25,13 @@ def may_be_checksum(line: bytes) -> bool:
 
 def joined_by_cr(line: bytes) -> bool:
     """Whether a checksum follows a CR, which does not end a line."""
-    return b"\r" in line and may_be_checksum(line.partition(b"\r")[2])
+    start = line.find(b"\r") + 1
+    return start > 0 and may_be_checksum(line[start : start + _LONGEST_TEXT_BYTES + 1])
 
 
 def is_grouped_digest(line: bytes) -> bool:
     """Its first group looks like a short digest, and the others like a name."""
-    return bool(re.fullmatch(rb"(?:[0-9A-Fa-f]{2,8}+ *+)++", line[:_LONGEST_TEXT_BYTES]))
+    return bool(re.fullmatch(rb"(?:[0-9A-Fa-f]{2,8}+(?: ++|$)){4,}+", line[:_LONGEST_TEXT_BYTES]))
 
 
 def unknown_form(line: bytes) -> str:

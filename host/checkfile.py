@@ -13,19 +13,16 @@ A tag also records what is needed to repeat the digest, short of secrets and oth
 
 import os
 import re
-from binascii import a2b_base64, unhexlify
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from string import hexdigits
 from typing import BinaryIO
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Construction
-from hashsoc.host import Options, checkfaults, spelling
+from hashsoc.host import Options, checkfaults, digest_text, spelling
 from hashsoc.host.errors import UsageError
 from hashsoc.host.files import Request
 from hashsoc.host.options import MAX_OUTPUT_BITS, check
@@ -38,7 +35,6 @@ MAX_LINE_BYTES = MAX_NAME_BYTES + MAX_OUTPUT_BITS // 4
 _PLAIN = re.compile(rb"\\?(?P<digest>[0-9A-Fa-f]{2,})[ \t][ *]?(?P<name>.+)")
 _PLAIN_BASE64 = re.compile(rb"\\?(?P<digest>[0-9A-Za-z+/]{22,}+={0,2})[ \t][ *]?(?P<name>.+)")
 _BARE = re.compile(rb"(?:[0-9A-Fa-f]{32,}+|[0-9A-Za-z+/]{22,}+={1,2})[ \t]{0,2}")
-_HEX = re.compile(rb"[0-9A-Fa-f]+")
 _TAGGED = re.compile(
     rb"\\?(?P<keyed>H?MAC-)?(?P<algorithm>[\w./-]{1,64})"
     rb"(?::LENGTH=(?P<length>[0-9]{1,19}))?"
@@ -110,7 +106,7 @@ def read(
     """
     lines, in_signature = _lines(file), False
     for index, (number, raw) in enumerate(lines):
-        if subject and index == 0 and _BARE.fullmatch(raw):
+        if subject and index == 0 and len(raw) <= MAX_NAME_BYTES and _BARE.fullmatch(raw):
             if following := next(lines, None):
                 yield _parse(raw, number, algorithm, options)
                 number, raw = following
@@ -142,8 +138,10 @@ def _parse(raw: bytes, number: int, algorithm: str | None, options: Options) -> 
     match = _PLAIN.fullmatch(raw) or _TAGGED.fullmatch(raw) or _PLAIN_BASE64.fullmatch(raw)
     if not match:
         return Malformed(number, checkfaults.unknown_form(raw))
+    digest = memoryview(raw)[slice(*match.span("digest"))]
     try:
-        digest, bits = _decode(match["digest"])
+        if (bits := digest_text.bits(digest)) is None:
+            raise _Unusable("has a digest that is not hexadecimal, nor padded Base64")
         if match.re is _TAGGED:
             algorithm, options = _apply_tag(match, number, options, bits)
         else:
@@ -151,26 +149,14 @@ def _parse(raw: bytes, number: int, algorithm: str | None, options: Options) -> 
         expected = options.length or catalogue.output_bits(algorithm)
         if bits != 8 * -(-expected // 8):
             raise _Unusable(f"has a digest of {bits} bits, but {algorithm} gives {expected}")
-        return Entry(_name(match, number), algorithm, digest, number, options=options)
+        name = _name(match, number)
+        return Entry(name, algorithm, digest_text.decode(digest), number, options=options)
     except _Unusable as fault:
         if checkfaults.is_grouped_digest(raw):
             return Malformed(number, checkfaults.unknown_form(raw))
         # A sentence may start with a word such as "add" or "2024", which is also hexadecimal.
         checksum = match.re is _TAGGED or checkfaults.may_be_checksum(raw)
         return Malformed(number, str(fault) if checksum else "")
-
-
-def _decode(text: bytes) -> tuple[bytes, int]:
-    """The digest and its length in bits. With an odd number of digits there is only a length."""
-    if _HEX.fullmatch(text):
-        return b"" if len(text) % 2 else unhexlify(text), 4 * len(text)
-    # A hexadecimal digest with a slip or two would pass for Base64 of another size.
-    mistyped = len(text) >= 32 and len(text.translate(None, hexdigits.encode())) <= 2
-    if not mistyped or text.endswith(b"="):
-        with suppress(ValueError):
-            digest = a2b_base64(text, strict_mode=True)
-            return digest, 8 * len(digest)
-    raise _Unusable("has a digest that is not hexadecimal, nor padded Base64")
 
 
 def _untagged_algorithm(

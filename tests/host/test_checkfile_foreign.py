@@ -54,7 +54,7 @@ def test_hexadecimal_is_never_taken_for_base64():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (f"{HEX}{HEX}  a", "512 bits, but sha256 gives 256"),
+        (f"{HEX}{HEX}  cafe", "512 bits, but sha256 gives 256"),
         (f"{HEX[:-1]}  a", "252 bits"),
         (f"{HEX[:30]}O{HEX[31:]}  a", "not hexadecimal"),
         (f"SHA256 (a) = {BASE64[:-1]}", "padded Base64"),
