@@ -1,14 +1,19 @@
 """Build products, kept under a hash of everything that goes into them."""
 
-import fcntl
 import hashlib
+import json
 import os
 import shutil
+import stat
 import tempfile
+import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from hashsoc.soc.tools import ToolError
+from hashsoc.soc.tools import ToolError, require_unix
+
+MANIFEST = ".complete"
+"""Written last in each entry: a checksum of every file, by relative path."""
 
 
 def fingerprint(parts: Iterable[str | Path]) -> str:
@@ -24,24 +29,51 @@ def cached(kind: str, key: str, build: Callable[[Path], None]) -> Path:
     """The folder that `build` filled for this key, now or earlier.
 
     Commands that want the same folder take turns, and an interrupted build does not count.
+    A folder in which a file has since been changed or deleted is built again.
     """
+    require_unix()
+    import fcntl
+
     root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hashsoc" / kind
     folder = root.absolute() / key
-    complete = folder / ".complete"
-    if complete.exists():
+    if _is_intact(folder):
         return folder
     try:
         root.mkdir(parents=True, exist_ok=True)
         with (root / f"{key}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not complete.exists():
+            if not _is_intact(folder):
                 _discard(folder)
                 folder.mkdir()
                 build(folder)
-                complete.touch()
+                _write_manifest(folder)
     except OSError as error:
         raise ToolError(f"cannot build in {root}: {error.strerror}; see XDG_CACHE_HOME") from error
     return folder
+
+
+def _write_manifest(folder: Path) -> None:
+    files = (path for path in folder.rglob("*") if path.is_file())
+    checksums = {str(path.relative_to(folder)): _checksum(path) for path in files}
+    (folder / MANIFEST).write_text(json.dumps(checksums))
+
+
+def _is_intact(folder: Path) -> bool:
+    """Files that were added after the build do not matter."""
+    try:
+        checksums = json.loads((folder / MANIFEST).read_bytes())
+        return checksums == {name: _checksum(folder / name) for name in checksums}
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def _checksum(path: Path) -> int:
+    """A CRC-32 of whether the file is executable, and of its contents."""
+    checksum = zlib.crc32(b"x" if path.stat().st_mode & stat.S_IXUSR else b"-")
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum
 
 
 def _discard(folder: Path) -> None:

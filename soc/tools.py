@@ -39,8 +39,7 @@ class Tool:
         for name in self.names:
             if found := shutil.which(name):
                 return found
-        fix = f"brew install {self.brew}" if sys.platform == "darwin" else f"apt install {self.apt}"
-        raise ToolError(f"{self.names[0]} is missing; install it with `{fix}`")
+        raise missing(self.names[0], self.apt, self.brew)
 
     def version(self) -> str:
         return run([self.path(), "--version"]).partition("\n")[0]
@@ -57,6 +56,26 @@ RISCV_GCC = Tool(
     "gcc-riscv64-unknown-elf",
     "riscv64-elf-gcc",
 )
+
+
+def missing(name: str, apt: str, brew: str) -> ToolError:
+    """The error for a program or a library, given its Debian package and its Homebrew formula."""
+    if not is_unix():
+        return ToolError(f"{name} is missing; install it, and add its folder to PATH")
+    fix = f"brew install {brew}" if sys.platform == "darwin" else f"apt install {apt}"
+    return ToolError(f"{name} is missing; install it with `{fix}`")
+
+
+def is_unix() -> bool:
+    """Whether there are process groups, and with them file locks and pseudo-terminals."""
+    return hasattr(os, "killpg")
+
+
+def require_unix() -> None:
+    if not is_unix():
+        raise ToolError(
+            "simulating and building need Linux or macOS; on Windows use WSL, or a flashed board"
+        )
 
 
 def require_litex() -> None:
@@ -93,7 +112,10 @@ def run(
         finally:
             if process.poll() is None:
                 with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                    if is_unix():
+                        os.killpg(process.pid, signal.SIGKILL)
+                    else:
+                        process.kill()
                 process.wait()
     text = log.read_text(errors="replace") if log else text
     if process.returncode:

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from hashsoc.host import connect
 from hashsoc.soc import simulator, tools
 from hashsoc.soc.cache import cached, fingerprint
 
@@ -77,3 +78,47 @@ def test_a_missing_tool_is_named_with_its_fix(monkeypatch):
         tools.ToolError, match=r"verilator is missing; install it with .* verilator"
     ):
         tools.VERILATOR.version()
+
+
+DAMAGE = {
+    "truncated": lambda path: path.write_bytes(path.read_bytes()[:-1]),
+    "emptied": lambda path: path.write_bytes(b""),
+    "altered": lambda path: path.write_bytes(path.read_bytes().swapcase()),
+    "deleted": lambda path: path.unlink(),
+}
+
+
+@pytest.mark.parametrize("name", ["inner/file", ".complete"])
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_entry_is_built_again_once(name, damage):
+    builds = []
+
+    def build(folder):
+        builds.append(folder)
+        (folder / "inner").mkdir()
+        (folder / "inner" / "file").write_text("whole")
+
+    DAMAGE[damage](cached("things", "key", build) / name)
+    for _ in range(2):
+        assert (cached("things", "key", build) / "inner" / "file").read_text() == "whole"
+    assert len(builds) == 2
+
+
+def test_a_program_that_is_no_longer_executable_is_built_again():
+    def program():
+        return cached("things", "key", lambda folder: (folder / "model").touch(0o700)) / "model"
+
+    program().chmod(0o600)
+    assert program().stat().st_mode & 0o100
+
+
+@pytest.mark.full
+def test_a_simulator_builds_and_is_repaired_in_an_awkward_path(tmp_path, monkeypatch):
+    cache = tmp_path / "José's $cache #1 (50%): a;b"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cache))
+    for _ in range(2):
+        with connect("sim:sha256:x1") as device:
+            assert device.new("sha256", b"abc").hexdigest().startswith("ba7816bf")
+        for pattern in ("designs/*/hashsoc_rom.init", "models/*/model"):
+            (path,) = (cache / "hashsoc").glob(pattern)
+            DAMAGE["emptied"](path)
