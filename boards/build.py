@@ -1,19 +1,25 @@
 """From a board's name to its bitstream."""
 
+import errno
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hashsoc.boards import fit, records
 from hashsoc.boards.design import Design, choose_design
 from hashsoc.gateware.catalogue import find_engine
-from hashsoc.soc import artix7, ecp5, openxc7, tools, vivado, yowasp
+from hashsoc.soc import artix7, ecp5, openxc7, outputs, tools, vivado, yowasp
 
 NO_ARTIX7_TOOLS = (
     "an Artix-7 is routed by openXC7 (https://github.com/openXC7/toolchain-installer) or Vivado; "
     "install one, and put nextpnr-xilinx or vivado on the PATH"
 )
+BITSTREAM = outputs.Kind("a bitstream", rb"\xff\x00|\x00\x09\x0f\xf0")
+"""The starts of Lattice's and Xilinx's .bit files."""
+LAST_BITSTREAM = "last-bitstream"
+"""In the work folder: a copy of the latest good bitstream, which a failed build keeps."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,7 @@ def build(
     gets a slower one. `seconds` limits each run of a tool.
     """
     design, notify = choose_design(board, variant, profile, engines, ip, clocks), notify or _quiet
+    tools.require_unix()
     tools.require_litex()
     fit.check_estimate(design, notify)
 
@@ -59,12 +66,8 @@ def build(
 
     output = (output or Path("build", design.board.name)).absolute()
     bitstream, work = output / f"{TOP}.bit", output / f"{TOP}-work"
-    try:
-        bitstream.unlink(missing_ok=True)
-        shutil.rmtree(work, ignore_errors=True)
-        work.mkdir(parents=True)
-    except OSError as error:
-        raise tools.ToolError(f"cannot build in {output}: {error.strerror}") from error
+    with _reporting(output):
+        _clear(bitstream, work, work / BUILD_ID)
 
     device = write_sources(design, work)
     report = BuildReport(
@@ -97,7 +100,9 @@ def build(
     built = (work / bitstream.name).read_bytes()
     (work / bitstream.name).unlink()
     utilisation = fit.check_usage(design, routed.utilisation)
-    bitstream.write_bytes(built)
+    with _reporting(output):
+        BITSTREAM.write(output, {bitstream.name: built})
+        (work / LAST_BITSTREAM).write_bytes(built)
     return replace(
         report,
         bitstream=bitstream,
@@ -107,6 +112,35 @@ def build(
         clocks=routed.clocks,
         tools=toolchain.versions() if toolchain else yowasp.versions(),
     )
+
+
+def _clear(bitstream: Path, work: Path, marker: Path) -> None:
+    """Removes an earlier build, and refuses anything else. `marker` is in every work folder."""
+    bitstream.parent.mkdir(parents=True, exist_ok=True)
+    last = work / LAST_BITSTREAM
+    BITSTREAM.check(bitstream, known=last.read_bytes() if last.is_file() else b"")
+    work.mkdir(exist_ok=True)
+    if any(work.iterdir()) and not marker.is_file():
+        reason = "it holds files that are not from a build; move it, or choose another folder"
+        raise FileExistsError(errno.EEXIST, reason, str(work))
+    marker.touch()
+    for path in set(work.iterdir()) - {last, marker}:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    if bitstream.exists():
+        shutil.move(bitstream.resolve(), last)
+
+
+@contextmanager
+def _reporting(output: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        inside = error.filename and Path(error.filename).parent == output
+        which = f"{Path(error.filename).name}: " if inside else ""
+        raise tools.ToolError(f"cannot build in {output}: {which}{error.strerror}") from error
 
 
 def artix7_toolchain() -> artix7.Toolchain | None:

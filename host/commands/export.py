@@ -24,7 +24,7 @@ def export(
     try:
         exported.write(output)
     except OSError as error:
-        terminal.say_about(str(output), terminal.reason(error))
+        terminal.say_about(str(error.filename or output), terminal.reason(error))
         return Status.FAILED
     for file in exported.files:
         terminal.write(str(output / file))

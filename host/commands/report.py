@@ -2,6 +2,7 @@
 
 import importlib.util
 from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,10 @@ from hashsoc.bench.results import Figures
 from hashsoc.host import terminal
 from hashsoc.host.commands import Status
 from hashsoc.host.commands.figures import HEADINGS, ResultsOption, cells, load
+from hashsoc.soc.outputs import Kind
 from hashsoc.soc.tools import ToolError
+
+PLOT = Kind("a plot", rb"\x89PNG.*Software\x00Matplotlib")
 
 
 def report(
@@ -104,14 +108,14 @@ def _plot(table: Mapping[str, Figures], folder: Path) -> Status:
         raise ToolError("plots need matplotlib; install hashsoc's [plots] extra, or --no-plots")
     from hashsoc.bench.plots import draw
 
-    names = []
+    pictures = {}
+    for name, figure in draw(table):
+        figure.savefig(picture := BytesIO(), format="png")
+        pictures[f"{name}.png"] = picture.getvalue()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, figure in draw(table):
-            names.append(f"{name}.png")
-            figure.savefig(folder / names[-1])
+        PLOT.write(folder, pictures)
     except OSError as error:
-        terminal.say_about(str(folder), terminal.reason(error))
+        terminal.say_about(str(error.filename or folder), terminal.reason(error))
         return Status.FAILED
-    terminal.say_about(str(folder), f"drew {', '.join(names)}")
+    terminal.say_about(str(folder), f"drew {', '.join(pictures)}")
     return Status.OK

@@ -9,6 +9,14 @@ from hashsoc.gateware.engine import build_engine
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value
 from hashsoc.soc.export import datasheet, testbench, verilog
+from hashsoc.soc.outputs import Kind
+
+EXPORTED = Kind(
+    "a file that hashsoc exported",
+    rb"// \S+, from hashsoc\.|// A self-checking test bench for |// (run|lane), last, "
+    rb"|# [^`]+`[^\n]+ written by `hashsoc export ",
+)
+"""The starts of the core, the test bench, its two tables and the description."""
 
 _MIGEN = threading.Lock()
 """Migen numbers its objects in global counters."""
@@ -31,9 +39,8 @@ class Export:
         return f"{self.module}_tb.v"
 
     def write(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in self.files.items():
-            (folder / name).write_text(text)
+        """Replaces an earlier export. Any other file of one of these names is an `OSError`."""
+        EXPORTED.write(folder, {name: text.encode() for name, text in self.files.items()})
 
 
 def export(engine: Engine) -> Export:
