@@ -1,8 +1,10 @@
 """Building the simulated SoC and running it."""
 
+import atexit
 import os
+import shutil
 import subprocess
-import tty
+import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -12,7 +14,7 @@ from pathlib import Path
 from hashsoc import firmware, gateware, soc
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.link.wire import DEFAULT_IP
-from hashsoc.soc import tools, verilator
+from hashsoc.soc import tools, traces, verilator
 from hashsoc.soc.bridge import bridged
 from hashsoc.soc.cache import cached, fingerprint
 from hashsoc.soc.plan import DEFAULT_ENGINES, Plan, choose_clocks, find_engines
@@ -48,6 +50,7 @@ class Simulator:
         cls, plan: Plan, baud: int | None = None, trace: bool = False, notify: Notify | None = None
     ) -> "Simulator":
         """Takes from the cache whatever has been built from the same sources by the same tools."""
+        tools.require_unix()
         tools.require_litex()
         if baud is not None and not 9600 <= baud <= plan.cpu_hz // 8:
             raise CatalogueError(f"the simulated UART runs at 9600 to {plan.cpu_hz // 8} baud")
@@ -91,31 +94,55 @@ class Simulator:
         leaves all its registers and RAMs in the file `remains`.
 
         Its Ethernet frames are packets on the socket `cable`, `round_trip` simulated seconds away.
+        The file `trace` is written at the end. A forked child cannot end the simulator.
         """
         plan = self.plan
+        draft = None
         if trace:
-            try:
-                trace.touch()
-            except OSError as error:
-                raise tools.ToolError(f"cannot write {trace}: {error.strerror}") from error
+            traces.check(trace := Path(trace).absolute())
+            draft = Path(tempfile.mkdtemp(prefix="hashsoc-"), "trace.fst")
         settings = [
             line,
             self.baud or 0,
             reply_delay,
-            *(path.absolute() if path else "" for path in (trace, remains)),
+            *(path.absolute() if path else "" for path in (draft, remains)),
             cable,
             round_trip,
         ]
         command = [self.program, *settings, plan.cpu_hz, plan.dma_hz, *plan.engine_hz]
-        with subprocess.Popen(
-            [str(word) for word in command],
-            cwd=self.folder,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            pass_fds={line, cable} - {-1},
-            start_new_session=True,
-        ) as process:
+        with _closed_by_this_process() as ending:
+            if draft:
+                ending.callback(shutil.rmtree, draft.parent, ignore_errors=True)
+            process = subprocess.Popen(
+                [str(word) for word in command],
+                cwd=self.folder,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                pass_fds={line, cable} - {-1},
+                start_new_session=True,
+            )
+            if draft and trace:
+                ending.callback(lambda: traces.deliver(draft, trace, process.wait()))
+            # A byte ends it. Closing the pipe does not, while a forked child holds the pipe too.
+            ending.callback(process.communicate, b"\n")
             yield process
+
+
+@contextmanager
+def _closed_by_this_process() -> Iterator[ExitStack]:
+    """A stack that is closed with the context, or else at exit, but never in a forked child."""
+    stack, owner = ExitStack(), os.getpid()
+
+    def close() -> None:
+        if os.getpid() == owner:
+            stack.close()
+
+    atexit.register(close)
+    try:
+        yield stack
+    finally:
+        atexit.unregister(close)
+        close()
 
 
 @dataclass(frozen=True)
@@ -154,6 +181,11 @@ def serve_plan(
     udp_port: int = 0,
     round_trip: float = 0.0,
 ) -> Iterator[Server]:
+    tools.require_unix()
+    import tty
+
+    if trace:
+        traces.check(trace)
     with ExitStack() as stack:
         cable, udp = stack.enter_context(bridged(plan.ip, udp_port)) if plan.ip else (-1, None)
         simulator = Simulator.build(plan, baud, trace is not None, notify)

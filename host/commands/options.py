@@ -14,6 +14,7 @@ from typer import Option
 from hashsoc.gateware import catalogue
 from hashsoc.host import Cluster, Device, Options, connect, connect_all, terminal
 from hashsoc.host.errors import UsageError
+from hashsoc.soc import traces
 
 # A list for every command, or Typer would keep the last -d and drop the others in silence.
 DeviceOption = Annotated[
@@ -61,6 +62,8 @@ class Target:
         """For the commands that work on one device."""
         if len(self._given) > 1:
             raise UsageError("this command takes one -d; only sum works on several devices")
+        if self.trace:
+            traces.check(self.trace)  # Before a simulator is built, which takes a minute.
 
         # Said once, and not before a mistyped name has had the chance to end the command.
         announce = cache(self._announce_default)
