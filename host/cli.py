@@ -1,6 +1,5 @@
 """The `hashsoc` command: its subcommands, and the one place where errors become exit statuses."""
 
-import os
 import signal
 import sys
 from types import FrameType
@@ -29,6 +28,9 @@ from hashsoc.host.commands.sum import sum_files
 from hashsoc.host.commands.sweep import sweep
 from hashsoc.host.errors import DeviceError, UsageError
 from hashsoc.soc.tools import ToolError
+
+CLOSED_PIPE_STATUS = 141
+"""What a shell reports for a program that SIGPIPE ended."""
 
 # Plain help, because loading rich would take longer than everything else together.
 app = typer.Typer(
@@ -72,8 +74,8 @@ def _hashsoc(
 
 def main() -> int:
     terminal.replace_closed_streams()
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:
+    for name in ("SIGTERM", "SIGHUP"):  # Windows has no SIGHUP.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _unwind)
     try:
         arguments = sys.argv[1:] or ["--help"]
@@ -87,15 +89,16 @@ def main() -> int:
     except (DeviceError, ToolError) as error:
         return _fail(str(error), Status.DEVICE)
     except terminal.OutputError as error:
-        # Python would otherwise try the unwritten output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        terminal.discard(sys.stdout)
         if isinstance(error.__cause__, BrokenPipeError):
-            return 128 + signal.SIGPIPE
+            return CLOSED_PIPE_STATUS
         return _fail(str(error), Status.FAILED)
     except OSError as error:
         return _fail(str(error), Status.DEVICE)
     except KeyboardInterrupt:
         return Status.INTERRUPTED
+    finally:
+        terminal.flush_messages()
 
 
 def _fail(message: str, status: Status) -> Status:

@@ -10,6 +10,7 @@ import shlex
 import sys
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TextIO
 
 _ERASE_LINE = "\r\x1b[K"
 _status_shown = False
@@ -25,6 +26,13 @@ def replace_closed_streams() -> None:
     """After `2>&-` messages are dropped, and after `>&-` results fail as on a closed descriptor."""
     sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+
+
+def discard(stream: TextIO) -> None:
+    """Sends a failed stream to the null device. Python would else retry it, and exit with 120."""
+    null = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, stream.fileno())
+    os.close(null)
 
 
 def write(line: str, end: str = "\n") -> None:
@@ -73,7 +81,7 @@ def say(message: str) -> None:
     """Prints one line that is not a result."""
     with lock:
         clear_status()
-        print(f"hashsoc: {visible(message)}", file=sys.stderr, flush=True)
+        _write_error(f"hashsoc: {visible(message)}\n")
 
 
 def say_about(name: str, message: str) -> None:
@@ -86,14 +94,27 @@ def show_status(line: str) -> None:
     """Draws a line on standard error that the next output replaces."""
     global _status_shown
     _status_shown = True
-    print(_ERASE_LINE + line, end="", file=sys.stderr, flush=True)
+    _write_error(_ERASE_LINE + line)
 
 
 def clear_status() -> None:
     global _status_shown
     if _status_shown:
         _status_shown = False
-        print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+        _write_error(_ERASE_LINE)
+
+
+def flush_messages() -> None:
+    """Writes or drops what a library left in standard error's buffer, such as a warning."""
+    _write_error("")
+
+
+def _write_error(text: str) -> None:
+    """Once standard error is full or closed, messages are dropped and the command goes on."""
+    try:
+        print(text, end="", file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
 
 
 def visible(text: str) -> str:
