@@ -13,7 +13,11 @@ brew_packages=
 say() { echo "setup: $*" >&2; }
 have() { command -v "$1" >/dev/null 2>&1; }
 
-have_zlib() { echo '#include <zlib.h>' | g++ -E -x c++ - >/dev/null 2>&1; }
+have_header() { echo "#include <$1>" | g++ -E -x c++ - >/dev/null 2>&1; }
+# Before 5.050, Verilator brings its own LZ4 for writing traces.
+have_lz4() {
+    verilator --version 2>/dev/null | grep -q '^Verilator 5\.0[0-4]' || have_header lz4.h
+}
 have_riscv_gcc() { have riscv64-unknown-elf-gcc || have riscv64-elf-gcc; }
 have_libfuzzer() {
     find "$(clang -print-resource-dir)" -follow -name 'libclang_rt.fuzzer*' | grep -q .
@@ -51,7 +55,8 @@ system_packages() {
     need iverilog icarus-verilog have iverilog
     need g++ gcc have g++
     need make make have make
-    need zlib1g-dev zlib have_zlib
+    need zlib1g-dev zlib have_header zlib.h
+    need liblz4-dev lz4 have_lz4
     need gcc-riscv64-unknown-elf riscv64-elf-gcc have_riscv_gcc
     need openfpgaloader openfpgaloader have openFPGALoader
     need tcl tcl-tk have tclsh

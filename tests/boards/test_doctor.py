@@ -58,3 +58,13 @@ def test_a_closed_port_and_cable_come_with_theirs(command, programs, usb, tmp_pa
     status, fixes = gaps(command)
     assert status == 3 and f"usermod -aG {port.group()} " in fixes[str(port)]
     assert "99-openfpgaloader.rules" in fixes[str(tmp_path / "001" / "012")]
+
+
+@pytest.mark.parametrize(
+    ("version", "needed"), [("5.048", False), ("5.050", True), ("6.002", True)]
+)
+def test_a_newer_verilator_needs_liblz4_for_traces(command, programs, version, needed):
+    programs.add("verilator", f"echo Verilator {version} 2026-07-01")
+    programs.add("g++", 'case "$*" in *lz4.h*) exit 1;; esac')
+    status, output, _ = command("doctor")
+    assert status == 0 and "zlib.h" in output and ("lz4.h is missing" in output) == needed
