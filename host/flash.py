@@ -54,6 +54,7 @@ def flash(
     design = choose_design(board, variant, profile, engines, ip)
     target = design.board
     if not bitstream:
+        tools.require_unix()
         tools.require_litex()
         if design.part.artix7 and not build.artix7_toolchain():
             raise tools.ToolError(f"{build.NO_ARTIX7_TOOLS}; or give --bitstream")

@@ -1,6 +1,7 @@
 """Joins a simulator's Ethernet cable to a UDP socket on loopback, as a host's own stack would."""
 
-import select
+import errno
+import selectors
 import socket
 import threading
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from hashsoc.soc.tools import ToolError
 LOOPBACK = "127.0.0.1"
 HOST_MAC = bytes.fromhex("020000000001")
 MAX_DATAGRAM = 1472
+CABLE_BUFFER_BYTES = 1 << 18
+"""macOS gives a Unix datagram socket only 4 KiB unless it is asked for more."""
 
 
 class Bridge:
@@ -26,9 +29,11 @@ class Bridge:
 
     def run(self) -> None:
         """Until the cable is shut."""
-        with suppress(ConnectionError):
+        with suppress(ConnectionError), selectors.DefaultSelector() as selector:
+            for end in (self._cable, self._port):
+                selector.register(end, selectors.EVENT_READ)
             while True:
-                ready, _, _ = select.select([self._cable, self._port], [], [])
+                ready = [key.fileobj for key, _ in selector.select()]
                 if self._cable in ready:
                     if not (data := self._cable.recv(1 << 16)):
                         return
@@ -40,11 +45,18 @@ class Bridge:
     def _to_device(self, payload: bytes, ip: IPv4Address, port: int) -> None:
         """The datagram is lost if ARP has not been answered yet, or if it would need fragments."""
         if self._device_mac is None:
-            self._cable.send(packets.arp_request(HOST_MAC, ip, self._device_ip).pack())
+            self._send(packets.arp_request(HOST_MAC, ip, self._device_ip))
         elif len(payload) <= MAX_DATAGRAM:
             header = UDP_HEADER.pack(port, wire.UDP_PORT, UDP_HEADER.size + len(payload), 0)
             packet = Packet(self._device_ip, ip, packets.UDP, header + payload)
-            self._cable.send(Frame(self._device_mac, HOST_MAC, packets.IP, packet.pack()).pack())
+            self._send(Frame(self._device_mac, HOST_MAC, packets.IP, packet.pack()))
+
+    def _send(self, frame: Frame) -> None:
+        try:
+            self._cable.send(frame.pack())
+        except OSError as error:
+            if error.errno != errno.ENOBUFS:  # On a full cable Linux waits; macOS drops the frame.
+                raise
 
     def _from_device(self, frame: Frame | None) -> None:
         if frame is None or frame.target != HOST_MAC:
@@ -68,8 +80,11 @@ def bridged(device_ip: str, port: int = 0) -> Iterator[tuple[int, str]]:
 
     With `port` 0, the system picks one.
     """
-    near, far = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    near, far = socket.socketpair(type=socket.SOCK_DGRAM)
     with near, far, socket.socket(type=socket.SOCK_DGRAM) as outside:
+        for end in (near, far):
+            for option in (socket.SO_SNDBUF, socket.SO_RCVBUF):
+                end.setsockopt(socket.SOL_SOCKET, option, CABLE_BUFFER_BYTES)
         try:
             outside.bind((LOOPBACK, port))
         except OSError as error:
@@ -79,5 +94,6 @@ def bridged(device_ip: str, port: int = 0) -> Iterator[tuple[int, str]]:
         try:
             yield far.fileno(), f"udp://{LOOPBACK}:{outside.getsockname()[1]}"
         finally:
-            near.shutdown(socket.SHUT_RDWR)
-            thread.join()
+            if thread.is_alive():  # It is not in a forked child, which shares the socket.
+                near.shutdown(socket.SHUT_RDWR)
+                thread.join()

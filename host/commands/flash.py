@@ -1,6 +1,7 @@
 """`hashsoc flash`: a bitstream into a board, and its self-test."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -41,7 +42,7 @@ def flash(
             terminal.say_about(str(bitstream), terminal.reason(error))
             return Status.FAILED
     usual = os.environ.get("HASHSOC_DEVICE", "")
-    port, *others = ports or [usual if usual.startswith("/") else ""]
+    port, *others = ports or [usual if re.match(r"/|(?i:COM)[0-9]", usual) else ""]
     if others:
         raise UsageError("flash takes one board at a time, so one -d")
     flashed = flash_board(
