@@ -11,7 +11,7 @@ from tests.support import ENGINES, SIM, hashsoc
 
 WINDOWS = """
 # These pick their own code for each system, so they are loaded while the names are still there.
-import pathlib, selectors, shutil, subprocess, serial, serial.tools.list_ports
+import pathlib, selectors, shutil, subprocess, serial, serial.tools.list_ports, typer
 serial.tools.list_ports.comports = list
 
 sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "termios", "tty", "pty", "resource"]))
