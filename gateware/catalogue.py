@@ -34,11 +34,17 @@ def engines() -> list[Engine]:
     return [Engine(core, architecture) for core in cores() for architecture in core.architectures]
 
 
+def canonical_name(name: str) -> str:
+    """An algorithm's name in lower case, also from `hashlib`'s `sha3_256` or `shake_128`."""
+    return name.lower().replace("shake_", "shake").replace("_", "-")
+
+
 def split_length(name: str) -> tuple[str, int | None]:
     """The name under which a core serves this algorithm, and any length of output in the name."""
-    if skein := re.fullmatch(r"skein(\d+)-([0-9]{1,12})(-v1\.2)?", name.lower()):
+    name = canonical_name(name)
+    if skein := re.fullmatch(r"skein(\d+)-([0-9]{1,12})(-v1\.2)?", name):
         return f"skein{skein[1]}-{skein[1]}{skein[3] or ''}", int(skein[2])
-    return name.lower(), None
+    return name, None
 
 
 def find_algorithm(name: str) -> Algorithm:
