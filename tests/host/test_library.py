@@ -5,12 +5,13 @@ import hashlib
 import random
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
 from hashsoc.host import Job, UsageError, connect
 from tests.models import model
-from tests.support import SIM
+from tests.support import ROOT, SIM
 
 
 @pytest.fixture(scope="module")
@@ -70,3 +71,10 @@ def test_bits_must_match_the_bytes(device):
 def test_the_library_imports_no_fpga_tools():
     check = "import sys, hashsoc.host; sys.exit(bool({'litex', 'migen'} & sys.modules.keys()))"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_every_package_is_marked_as_typed():
+    """`hashsoc` is a namespace package, so the marker has to be in each package below it."""
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+    assert "py.typed" in settings["package-data"]["*"]
+    assert all((ROOT / folder / "py.typed").exists() for folder in settings["package-dir"].values())
