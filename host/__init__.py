@@ -8,12 +8,21 @@ from hashsoc.host.batch import Job
 from hashsoc.host.cluster import Cluster, connect_all
 from hashsoc.host.connection import connect
 from hashsoc.host.device import Device
-from hashsoc.host.errors import DeviceError, EngineDisabledError, HashsocError, UsageError
+from hashsoc.host.errors import (
+    ArgumentTypeError,
+    ClosedError,
+    DeviceError,
+    EngineDisabledError,
+    HashsocError,
+    UsageError,
+)
 from hashsoc.host.message import Message
 from hashsoc.host.options import Options
 from hashsoc.host.stored import Stored, StoredFile
 
 __all__ = [
+    "ArgumentTypeError",
+    "ClosedError",
     "Cluster",
     "Device",
     "DeviceError",

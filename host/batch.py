@@ -3,29 +3,18 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
+from hashsoc.host.arguments import byte_view, iterate
 from hashsoc.host.errors import DeviceError
+from hashsoc.host.job import Job as Job
+from hashsoc.host.job import detach
 from hashsoc.host.link import Link
 from hashsoc.host.message import Upload
-from hashsoc.host.options import NO_OPTIONS, Options
 
 MAX_AHEAD = 4096
 """Results that may wait for an earlier, longer message."""
 
 Outcome = bytes | OSError | EOFError
-
-
-@dataclass(frozen=True)
-class Job:
-    algorithm: str
-    chunks: Iterable[bytes]
-    bits: int | None = None
-    """The length, if the last byte is partial; `chunks` must give just the bytes that hold it."""
-    engine: str | None = None
-    alone: bool = False
-    """Read nothing else meanwhile. For pipes, whose writer may be waiting on another of them."""
-    options: Options = NO_OPTIONS
 
 
 class Reader:
@@ -50,45 +39,65 @@ class Reader:
     def _run(self) -> Iterator[None]:
         size = self.upload.burst_bytes
         for chunk in self.job.chunks:
-            for at in range(0, len(chunk), size):
-                self.upload.write(chunk[at : at + size])
-                if len(chunk) - at >= self.upload.frame_bytes:
-                    yield
+            # While a view of a bytearray exists, its owner cannot resize it for the next chunk.
+            with byte_view("a chunk", chunk) as view:
+                for at in range(0, len(view), size):
+                    self.upload.write(view[at : at + size])
+                    if len(view) - at >= self.upload.frame_bytes:
+                        yield
         self.upload.end(self.job.bits)
 
 
 def hash_all(
     link: Link, jobs: Iterable[Job], try_open: Callable[[Job], Upload | None]
 ) -> Iterator[Outcome]:
-    """`try_open` gives None while the device has no room for the job."""
-    jobs = iter(jobs)
-    upcoming = next(jobs, None)
+    """`try_open` gives None while the device has no room for the job.
+
+    The caller's code runs when a job is fetched and when an outcome is yielded. Neither happens
+    while the input of a job that is not `independent` is still to be read.
+    """
+    unfetched = map(detach, iterate("jobs", jobs))
+    upcoming: Job | None = None
+    exhausted = False
     reading: list[Reader] = []
     unreported: deque[Reader] = deque()
 
-    def start_upcoming() -> bool:
-        nonlocal upcoming
-        if upcoming is None or len(unreported) >= MAX_AHEAD:
-            return False
+    def caller_may_run() -> bool:
         # A pipe may block for ever, so all that came before it is reported first.
-        if (upcoming.alone and unreported) or any(reader.job.alone for reader in reading):
+        if upcoming and not (upcoming.independent or upcoming.alone):
+            return False
+        return all(reader.job.independent and not reader.job.alone for reader in reading)
+
+    def start_upcoming() -> bool:
+        nonlocal upcoming, exhausted
+        if not (upcoming or exhausted) and len(unreported) < MAX_AHEAD and caller_may_run():
+            upcoming = next(unfetched, None)
+            exhausted = upcoming is None
+        if upcoming is None or (upcoming.alone and unreported):
             return False
         if (upload := try_open(upcoming)) is None:
             return False
         reading.append(Reader(upcoming, upload))
         unreported.append(reading[-1])
-        upcoming = next(jobs, None)
+        upcoming = None
         return True
 
+    def can_report() -> bool:
+        return bool(unreported) and unreported[0].upload.finished and caller_may_run()
+
+    def wait_for_a_digest() -> None:
+        if pending := next((r.upload for r in unreported if not r.upload.finished), None):
+            link.wait_until(lambda: pending.finished)
+
     try:
-        while upcoming or unreported:
+        while not exhausted or unreported:
             started = start_upcoming()
             for reader in reading:
                 reader.step()
             reading[:] = [reader for reader in reading if reader.upload.open]
-            if unreported and not reading and not started:
-                link.wait_until(lambda: unreported[0].upload.finished)
-            while unreported and unreported[0].upload.finished:
+            if not (reading or started or can_report()):
+                wait_for_a_digest()
+            while can_report():
                 yield unreported.popleft().outcome()
     finally:
         with suppress(DeviceError):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hashsoc.gateware.link.wire import PATTERN_DIGEST_BYTES, Option, Request
+from hashsoc.host.arguments import integer
 from hashsoc.host.description import DeviceInfo
 from hashsoc.host.errors import UsageError
 from hashsoc.host.frames import pack_options
@@ -32,6 +33,7 @@ class BenchResult:
 def run_bench(
     session: Session, device: DeviceInfo, recipe: Recipe, size: int, messages: int
 ) -> BenchResult:
+    size, messages = integer("size", size), integer("messages", messages)
     engine, options = recipe.engine, recipe.wire_options()
     if recipe.output_bytes > PATTERN_DIGEST_BYTES:
         raise UsageError(f"a benchmark gives digests of up to {PATTERN_DIGEST_BYTES} bytes")

@@ -1,16 +1,18 @@
 """From a device's name to a `Device`."""
 
+import os
 import re
-import socket
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.link.wire import UDP_PORT
+from hashsoc.host.arguments import algorithm_names, require, wrong_type
 from hashsoc.host.device import Device
-from hashsoc.host.errors import UsageError
+from hashsoc.host.errors import DeviceError, UsageError
 from hashsoc.host.options import NO_OPTIONS, Options, check
 from hashsoc.host.transport import DEFAULT_BAUD, SerialTransport, SocketTransport, UdpTransport
 
@@ -21,51 +23,68 @@ if TYPE_CHECKING:
 def connect(
     device: str = "sim",
     *,
-    algorithms: Iterable[str] = (),
+    algorithms: str | Iterable[str] = (),
     engine: str | None = None,
     options: Options = NO_OPTIONS,
-    trace: Path | None = None,
+    trace: str | os.PathLike[str] | None = None,
     clocks: Mapping[str, float] | None = None,
     notify: Callable[[str], None] | None = None,
 ) -> Device:
-    """Opens `PORT[@BAUD]`, `udp://HOST[:PORT]`, `sim:ENGINE[,ENGINE...]` or `sim`.
+    """Opens `PORT[@BAUD]`, `udp://HOST[:PORT][?mtu=BYTES]`, `sim:ENGINE[,ENGINE...]` or `sim`.
 
     Plain `sim` holds `engine`, or else what `algorithms` and `options` need,
     or else CubeHash and SHA-256.
     `trace` (waveforms) and `clocks` (MHz by engine) are for simulators. `notify` hears of builds.
     """
-    if device == "sim" or device.startswith("sim:"):
-        from hashsoc.soc.simulator import Simulator, simulated_plan
+    require("the device's name", device, str)
+    require("engine", engine, str, optional=True)
+    require("options", options, Options)
+    require("clocks", clocks, Mapping, optional=True)
+    for mhz in (clocks or {}).values():
+        if not isinstance(mhz, Real):
+            raise wrong_type("a clock's MHz", "a number", mhz)
+    if not isinstance(trace, str | os.PathLike | None):
+        raise wrong_type("trace", "a file's name", trace)
+    if not (notify is None or callable(notify)):
+        raise wrong_type("notify", "a function", notify)
+    algorithms = algorithm_names(algorithms)
 
-        try:
+    if device == "sim" or device.startswith("sim:"):
+        from hashsoc.host.simulation import library_errors
+
+        with library_errors():
+            try:
+                from hashsoc.soc.simulator import Simulator, simulated_plan
+            except ModuleNotFoundError as error:
+                raise DeviceError(f"the simulator cannot run on this system: {error}") from error
             plan = simulated_plan(_engine_names(device, algorithms, engine, options), clocks)
-        except catalogue.CatalogueError as error:
-            raise UsageError(str(error)) from error
-        return start(Simulator.build(plan, trace=trace is not None, notify=notify), trace)
+            simulator = Simulator.build(plan, trace=trace is not None, notify=notify)
+        return start(simulator, None if trace is None else Path(trace))
 
     if trace or clocks:
         raise UsageError(
             "waveforms and clocks can be set only on a simulator that this command starts"
         )
-    udp = re.fullmatch(r"(?i:udp)://([^\s:/@]+)(?::([0-9]{1,5}))?/?", device)
+    udp = re.fullmatch(r"(?i:udp)://([^\s:/@]+)(?::([0-9]{1,5}))?/?(?:\?mtu=([0-9]{1,5}))?", device)
     if udp and 0 < int(udp[2] or UDP_PORT) < 2**16:
-        return Device(UdpTransport(udp[1], int(udp[2] or UDP_PORT)))
+        mtu = int(udp[3]) if udp[3] else None
+        return Device(UdpTransport(udp[1], int(udp[2] or UDP_PORT), mtu))
     port, _, baud = device.partition("@")
     if not port or "://" in port or (baud and not (baud.isdecimal() and int(baud))):
         raise UsageError(
             f"{device!r} is no device; "
-            "give PORT[@BAUD], udp://HOST[:PORT], sim or sim:ENGINE[,ENGINE...]"
+            "give PORT[@BAUD], udp://HOST[:PORT][?mtu=BYTES], sim or sim:ENGINE[,ENGINE...]"
         )
     return Device(SerialTransport(port, int(baud or DEFAULT_BAUD)))
 
 
 def start(simulator: "Simulator", trace: Path | None = None, reply_delay: float = 0.0) -> Device:
     """Runs a simulator until the device is closed."""
-    near, far = socket.socketpair()
+    from hashsoc.host.simulation import running
+
     resources = ExitStack()
-    with far:
-        resources.enter_context(simulator.run(far.fileno(), trace, reply_delay))
-    return Device(SocketTransport(near), resources)
+    line = resources.enter_context(running(simulator, trace, reply_delay))
+    return Device(SocketTransport(line), resources)
 
 
 def _engine_names(

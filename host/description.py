@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, fields
 from typing import Any, Self, TypeVar
 
+from hashsoc.host.errors import DeviceError
+
 T = TypeVar("T")
 
 
@@ -57,12 +59,15 @@ class DeviceInfo:
 
     @classmethod
     def parse(cls, text: bytes) -> Self:
-        device = json.loads(text)
-        for engine in device["engines"]:
-            engine["algorithms"] = tuple(_known(AlgorithmInfo, a) for a in engine["algorithms"])
-            engine["tree_limits"] = tuple(engine["tree_limits"])
-        device["engines"] = tuple(_known(EngineInfo, engine) for engine in device["engines"])
-        return _known(cls, device)
+        try:
+            device = json.loads(text)
+            for engine in device["engines"]:
+                engine["algorithms"] = tuple(_known(AlgorithmInfo, a) for a in engine["algorithms"])
+                engine["tree_limits"] = tuple(engine["tree_limits"])
+            device["engines"] = tuple(_known(EngineInfo, engine) for engine in device["engines"])
+            return _known(cls, device)
+        except (ValueError, KeyError, TypeError) as error:
+            raise DeviceError("the device's description cannot be read; upgrade hashsoc") from error
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,19 @@
 """A connected device."""
 
+import os
 import struct
+import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.link.wire import Request
-from hashsoc.host import batch
+from hashsoc.host import batch, mtu
+from hashsoc.host.arguments import Buffer, byte_view, require
 from hashsoc.host.bench import BenchResult, run_bench
 from hashsoc.host.description import (
     AlgorithmInfo,
@@ -19,20 +23,23 @@ from hashsoc.host.description import (
     EngineStatus,
 )
 from hashsoc.host.errors import EngineDisabledError, UsageError
-from hashsoc.host.message import Bytes, Message, Upload
-from hashsoc.host.options import NO_OPTIONS, Options, check
+from hashsoc.host.message import Message, Upload
+from hashsoc.host.options import NO_OPTIONS, Options, check, from_keywords
 from hashsoc.host.recipe import Recipe
 from hashsoc.host.session import Session
 from hashsoc.host.transport import Transport
 
 STATUS_HEAD = struct.Struct("<QII")
 STATUS_ENGINE = struct.Struct("<?BxxIIIII")
+LANE_WAIT_SECONDS = 5.0
+"""For a lane whose message, of another thread, is making no progress."""
+LANE_POLL_SECONDS = 0.005
 
 
 class Device:
-    """Use `connect` to get one. It is for one thread at a time.
+    """Use `connect` to get one. Threads may share it; a forked child may not use it.
 
-    It closes `transport`, and then `resources`, when it is closed or fails to connect.
+    It closes `transport`, and then `resources`, when it is closed, dropped or fails to connect.
     """
 
     def __init__(
@@ -47,7 +54,9 @@ class Device:
             closing.callback(self._session.link.close)
             self.info = DeviceInfo.parse(self._session.request(Request.DESCRIBE))
             self.status()
-            self._closing = closing.pop_all()
+            if transport.size_unknown:
+                self._session.link.max_payload = mtu.find_payload(self._session.link.carries)
+            self._close = weakref.finalize(self, _close_in_owner, closing.pop_all(), os.getpid())
         self._uploads: dict[int, Upload] = {}
         self._dropped: list[Upload] = []
 
@@ -56,22 +65,33 @@ class Device:
         return self.info.name == "sim"
 
     def new(
-        self, algorithm: str, data: Bytes = b"", *, engine: str | None = None, **options: Any
+        self,
+        algorithm: str,
+        data: Buffer = b"",
+        *,
+        engine: str | None = None,
+        usedforsecurity: bool = True,
+        **options: Any,
     ) -> Message:
         """Opens a message, with the keywords of `Options`.
 
-        If all the lanes for it have one, raises `UsageError` at once. A tree takes a whole engine.
+        If all the lanes for it have one of this thread's, raises `UsageError` at once. It waits
+        for other threads' messages. A tree takes a whole engine. `usedforsecurity` is ignored.
         """
-        upload = self._try_open(self.recipes(algorithm, engine, Options(**options)), wait=True)
-        assert upload is not None
-        message = Message(upload, self._dropped.append)
-        message.update(data)
+        recipes = self.recipes(algorithm, engine, from_keywords(options))
+        with byte_view("data", data) as view:
+            upload = self._try_open(recipes, wait=True)
+            assert upload is not None
+            message = Message(upload, self._drop)  # The bound method keeps this device alive.
+            message.update(view)
         return message
 
     def hash_all(self, jobs: Iterable[batch.Job]) -> Iterator[batch.Outcome]:
         """The digests of `jobs`, in order. They are read lazily, and share the lanes.
 
         An `OSError` or `EOFError` from a job's `chunks` stands in for its digest.
+        Input that the caller could change is copied, or read to its end, before the next job is
+        fetched; see `Job.independent`.
         """
         ours: set[Upload] = set()
 
@@ -89,7 +109,8 @@ class Device:
 
     def has_room(self, recipes: list[Recipe]) -> bool:
         """Whether `start` would go ahead at once. These two are for those who schedule jobs."""
-        return self._free_tag() is not None and self._with_free_lanes(recipes) is not None
+        with self._session.link.locked():
+            return self._free_tag() is not None and self._with_free_lanes(recipes) is not None
 
     def start(self, job: batch.Job, recipes: list[Recipe]) -> batch.Reader:
         """Opens a job's message, by the first of `recipes` that has its lanes free."""
@@ -103,12 +124,14 @@ class Device:
 
     def status(self) -> DeviceStatus:
         """The hardware's counters, and the verdicts of the latest self-test."""
-        return self._take_status(self._session.request(Request.STATUS))
+        with self._session.link.locked():
+            return self._take_status(self._session.request(Request.STATUS))
 
     def selftest(self) -> DeviceStatus:
         """Runs the known-answer tests on every lane. An engine that fails is disabled."""
-        self._settle()
-        return self._take_status(self._session.request(Request.SELFTEST))
+        with self._session.link.locked():
+            self._settle()
+            return self._take_status(self._session.request(Request.SELFTEST))
 
     def bench(
         self,
@@ -120,10 +143,11 @@ class Device:
         tree: tuple[int, int, int] | None = None,
     ) -> BenchResult:
         """Times `messages` messages of `size` bytes; byte j of message i is (i + j) mod 256."""
-        self._settle()
-        self._learn_of_hangs()
-        recipe = self.recipes(algorithm, engine, Options(tree=tree))[0]
-        return run_bench(self._session, self.info, recipe, size, messages)
+        with self._session.link.locked():
+            self._settle()
+            self._learn_of_hangs()
+            recipe = self.recipes(algorithm, engine, Options(tree=tree))[0]
+            return run_bench(self._session, self.info, recipe, size, messages)
 
     def select(
         self, algorithm: str, engine: str | None = None, options: Options = NO_OPTIONS
@@ -137,7 +161,9 @@ class Device:
     ) -> list[Recipe]:
         """The ways in which this device can do it, the fastest first. There is at least one."""
         check(name, options)
-        engines = [e for e in self.info.engines if engine is None or e.name == engine.lower()]
+        require("engine", engine, str, optional=True)
+        name, built = catalogue.canonical_name(name), self.info.engines
+        engines = [e for e in built if engine is None or e.name == engine.lower()]
         if not engines:
             held = ", ".join(e.name for e in self.info.engines)
             raise UsageError(f"this device has no engine {engine}; it has {held}")
@@ -145,7 +171,7 @@ class Device:
         served, salted = catalogue.split_length(name)[0], options.salt is not None
         bits = options.length or catalogue.output_bits(name)
         serving = [
-            Recipe(name.lower(), self.info.engines.index(e), e, a, bits, options)
+            Recipe(name, built.index(e), e, a, bits, options)
             for e in engines
             for a in e.algorithms
             if a.name == served and (e.salt_bytes or not salted)
@@ -162,7 +188,11 @@ class Device:
         return sorted(working, key=lambda recipe: -recipe.engine.blocks_per_second)
 
     def close(self) -> None:
-        self._closing.close()
+        """In a forked child this does nothing, so the parent stays connected."""
+        self._close()
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise UsageError("a device cannot be copied or pickled; connect in each process")
 
     def __enter__(self) -> Self:
         return self
@@ -172,22 +202,43 @@ class Device:
 
     def _try_open(self, recipes: list[Recipe], wait: bool) -> Upload | None:
         """With `wait`, never None: it waits for a tag, and raises if no lane is free."""
-        self._cancel_dropped()
-        self._learn_of_hangs()
-        recipe = self._with_free_lanes(recipes)
-        if wait:
-            if recipe is None and all(map(self._fault, recipes)):
+        with self._session.link.locked():
+            self._cancel_dropped()
+            self._learn_of_hangs()
+            if wait:
+                self._wait_for_room(recipes)
+            recipe, tag = self._with_free_lanes(recipes), self._free_tag()
+            if recipe is None or tag is None:
+                return None
+            self._uploads[tag] = Upload(self._session, tag, recipe)
+            return self._uploads[tag]
+
+    def _wait_for_room(self, recipes: list[Recipe]) -> None:
+        """Waits for other threads' messages only while they make progress, so it cannot hang."""
+        link, engines = self._session.link, {recipe.engine_index for recipe in recipes}
+        progress: dict[Upload, int] = {}
+        idle = 0.0
+        while self._with_free_lanes(recipes) is None:
+            if all(map(self._fault, recipes)):
                 raise EngineDisabledError(self._fault(recipes[0]))
-            if recipe is None:
+            before, progress = (
+                progress,
+                {
+                    upload: upload.sent_bytes
+                    for upload in self._uploads.values()
+                    if upload.open
+                    and upload.recipe.engine_index in engines
+                    and upload.thread is not threading.current_thread()
+                },
+            )
+            idle = idle + LANE_POLL_SECONDS if progress == before else 0.0
+            if not progress or idle > LANE_WAIT_SECONDS:
                 raise UsageError(
                     f"every lane for {recipes[0].name} has an open message; end one first"
                 )
-            self._session.link.wait_until(lambda: self._free_tag() is not None)
-        tag = self._free_tag()
-        if recipe is None or tag is None:
-            return None
-        self._uploads[tag] = Upload(self._session, tag, recipe)
-        return self._uploads[tag]
+            link.locked().wait(LANE_POLL_SECONDS)
+            self._cancel_dropped()
+        link.wait_until(lambda: self._free_tag() is not None)
 
     def _with_free_lanes(self, recipes: list[Recipe]) -> Recipe | None:
         free = [engine.lanes for engine in self.info.engines]
@@ -215,6 +266,10 @@ class Device:
         tags = range(self.info.max_messages)
         return next((t for t in tags if t not in self._uploads or self._uploads[t].finished), None)
 
+    def _drop(self, upload: Upload) -> None:
+        """The garbage collector calls this at any moment, so it sends nothing."""
+        self._dropped.append(upload)
+
     def _cancel_dropped(self) -> None:
         while self._dropped:
             self._dropped.pop().cancel()
@@ -240,3 +295,8 @@ class Device:
         self._states = {state.name: state for state in states}
         self._session.saw_a_hang = False
         return DeviceStatus(cycles, damaged, refused, tuple(states))
+
+
+def _close_in_owner(resources: ExitStack, owner: int) -> None:
+    if os.getpid() == owner:
+        resources.close()

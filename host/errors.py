@@ -9,8 +9,16 @@ class UsageError(HashsocError, ValueError):
     """The request makes no sense, or asks for something that this device does not hold."""
 
 
+class ArgumentTypeError(UsageError, TypeError):
+    """An argument has the wrong type, such as text in place of bytes."""
+
+
 class DeviceError(HashsocError):
     """The device or the link to it failed."""
+
+
+class ClosedError(UsageError, DeviceError):
+    """The device has been closed, or belongs to the process that this one was forked from."""
 
 
 class EngineDisabledError(DeviceError):

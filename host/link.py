@@ -1,5 +1,6 @@
 """A reliable connection over a transport that may lose, repeat and damage frames."""
 
+import os
 import secrets
 import struct
 import sys
@@ -8,12 +9,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import cycle, groupby
 
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.link.wire import Reply, Request
 from hashsoc.host import frames
-from hashsoc.host.errors import DeviceError
+from hashsoc.host.errors import ClosedError, DeviceError
 from hashsoc.host.transport import Transport
 
 MAX_REPEATS = 100
@@ -23,6 +24,8 @@ MAX_VAIN_POLLS = 40
 PULSE_SECONDS = 0.4
 LONGEST_POLL_SECONDS = 0.25
 """Polls that bring nothing new are sent ever more seldom, down to this."""
+PROBE_COPIES = (1, 3, 3, 3)
+"""In each try of a frame size. Ten in all, so that random loss seldom looks like a limit."""
 BUSY_SECONDS = 1.0
 """Time for the last frames of a host that has died to arrive."""
 
@@ -59,12 +62,24 @@ class Link:
         self._heard = self._polled = time.monotonic()
         self._silence, self._vain_polls = 0.0, 0
         self._spoke = False
-        self._speaking, self._closed = threading.Lock(), threading.Event()
+        self._speaking, self._closed = threading.RLock(), threading.Event()
+        self._lock, self._process = threading.Condition(), os.getpid()
+        self._answered_polls: set[int] = set()
+        self._probe_tags = cycle(range(2, 256))
+        self.max_payload = transport.max_payload
 
         self._signal(Request.HELLO)
         self.wait_until(lambda: self._granule != 0)
         self._pulse = threading.Thread(target=self._keep_alive, daemon=True)
         self._pulse.start()
+
+    def locked(self) -> threading.Condition:
+        """The lock that guards the link and all its messages. Hold it over no caller's code."""
+        # Checked first: in a forked child, a thread that no longer exists may hold the lock.
+        if os.getpid() != self._process:
+            raise ClosedError("this device belongs to the parent process; connect after the fork")
+        self._require_open()
+        return self._lock
 
     def send(self, kind: Request, tag: int, payload: bytes = b"", bits: int | None = None) -> None:
         """Blocks until the device has room."""
@@ -76,37 +91,66 @@ class Link:
         """A frame for each of `payloads`, which are all of that length."""
         size = self._granule * (1 - -bits // (8 * self._granule))
         size += self._slack if kind & wire.PADDED else 0
-        while payloads:
-            self.wait_until(lambda: self._room(size) > 0)
-            count = min(self._room(size), self.burst)
-            numbers = self._next_sequence, self._acknowledge()
-            burst = frames.pack_requests(
-                self._connection, kind, tag, *numbers, payloads[:count], bits
-            )
-            self._unacknowledged += burst
-            self._position = (self._position + size * len(burst)) % 2**32
-            self._transmit(burst)
-            payloads = payloads[count:]
+        with self.locked():
+            while payloads:
+                self.wait_until(lambda: self._room(size) > 0)
+                count = min(self._room(size), self.burst)
+                numbers = self._next_sequence, self._acknowledge()
+                burst = frames.pack_requests(
+                    self._connection, kind, tag, *numbers, payloads[:count], bits
+                )
+                self._unacknowledged += burst
+                self._position = (self._position + size * len(burst)) % 2**32
+                self._transmit(burst)
+                payloads = payloads[count:]
 
     def wait_until(self, condition: Callable[[], bool]) -> None:
         """Takes what has arrived, and goes on until `condition` holds."""
-        if self._failure:
-            raise self._failure
-        try:
-            self._receive(wait=False)
-            self._heard, self._silence = time.monotonic(), 0.0
-            while not condition():
-                self._receive(wait=True)
-                self._mind_silence()
-        except DeviceError as error:
-            self._failure = error
-            raise
+        with self.locked():
+            self._require_open()
+            if self._failure:
+                raise self._failure
+            try:
+                self._receive(wait=False)
+                self._heard, self._silence = time.monotonic(), 0.0
+                while not condition():
+                    self._require_open()
+                    self._receive(wait=True)
+                    self._mind_silence()
+            except DeviceError as error:
+                self._failure = error
+                raise
+
+    def carries(self, payload_bytes: int) -> bool:
+        """Whether a poll that is padded to this size reaches the device. For an idle link.
+
+        A short poll follows each try. If only that one is answered, the long one was lost.
+        """
+        tag, answered = next(self._probe_tags), self._answered_polls
+        for copies in PROBE_COPIES:
+            for _ in range(copies):
+                self._signal(Request.POLL, self._next_sequence, tag, bytes(payload_bytes))
+            answered.clear()
+            self._signal(Request.POLL, self._next_sequence, short := next(self._probe_tags))
+            self._await_poll({tag, short, self._round})
+            if tag in answered:
+                return True
+        return False
 
     def close(self) -> None:
         self._closed.set()
-        self._pulse.join()
-        with suppress(DeviceError):
+        # The garbage collector may close a dropped device from any thread.
+        if threading.current_thread() is not self._pulse:
+            self._pulse.join()
+        with self._lock, suppress(DeviceError):
             self._signal(Request.GOODBYE)
+
+    def _await_poll(self, tags: set[int]) -> None:
+        self.wait_until(lambda: not tags.isdisjoint(self._answered_polls))
+
+    def _require_open(self) -> None:
+        if self._closed.is_set():
+            raise ClosedError("the device has been closed")
 
     @property
     def _next_sequence(self) -> int:
@@ -134,9 +178,9 @@ class Link:
         self._receipted = self._expected
         return self._receipted
 
-    def _signal(self, kind: Request, sequence: int = 0) -> None:
-        numbers = sequence, self._acknowledge()
-        self._transmit([frames.pack_request(self._connection, kind, self._round, *numbers, b"", 0)])
+    def _signal(self, kind: Request, sequence: int = 0, tag: int = 0, fill: bytes = b"") -> None:
+        header = self._connection, kind, tag or self._round, sequence, self._acknowledge()
+        self._transmit([frames.pack_request(*header, fill, 8 * len(fill))])
 
     def _mind_silence(self) -> None:
         """Silence never causes a repeat: the device may be slow. It is asked, and says."""
@@ -158,7 +202,8 @@ class Link:
         self._signal(Request.POLL if self._granule else Request.HELLO, self._next_sequence)
 
     def _unusable(self) -> DeviceError:
-        return DeviceError(f"{self._transport.name}: the link damages every frame")
+        name, hint = self._transport.name, self._transport.loss_hint
+        return DeviceError(f"{name}: the link damages every frame{hint}")
 
     def _receive(self, wait: bool) -> None:
         for data in self._transport.receive(wait):
@@ -180,6 +225,8 @@ class Link:
             self._vain_polls = 0
             return
         self._take_acknowledgement(frame)
+        if frame.kind == Reply.ACK:
+            self._answered_polls.add(frame.tag)
 
         ahead = distance(frame.sequence, self._expected, 16)
         if ahead == 0 and frame.kind != Reply.GAP:

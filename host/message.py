@@ -1,13 +1,15 @@
 """One message on its way to the device, and the check of what comes back."""
 
 import struct
+import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Self
+from contextlib import suppress
+from typing import NoReturn, Self
 
-from hashsoc.gateware.link import wire
 from hashsoc.gateware.link.wire import Argument, Request
-from hashsoc.host.errors import DeviceError, UsageError
+from hashsoc.host.arguments import Buffer, byte_view
+from hashsoc.host.errors import ClosedError, DeviceError, UsageError
 from hashsoc.host.frames import pack_options
 from hashsoc.host.recipe import Recipe
 from hashsoc.host.session import Session
@@ -23,9 +25,13 @@ class Upload:
 
     def __init__(self, session: Session, tag: int, recipe: Recipe) -> None:
         self.recipe = recipe
-        self.frame_bytes = wire.MAX_PAYLOAD - wire.MAX_PAYLOAD % recipe.algorithm.block_bytes
+        most = session.link.max_payload
+        self.frame_bytes = most - most % recipe.algorithm.block_bytes
         self.burst_bytes = self.frame_bytes * session.link.burst
         self.open = True
+        self.locked = session.link.locked
+        self.thread = threading.current_thread()
+        """The one that last wrote to it."""
         self.answer = session.expect(tag)
         self._session, self._tag = session, tag
         self._held = b""
@@ -50,9 +56,43 @@ class Upload:
         """Its tag is free again."""
         return not self.open and self.answer.complete
 
+    @property
+    def sent_bytes(self) -> int:
+        return self._sent
+
     def write(self, data: Bytes) -> None:
+        with self.locked():
+            self.thread = threading.current_thread()
+            self._write(memoryview(data).cast("B"))
+
+    def end(self, bits: int | None = None) -> None:
+        """`bits` is the length of the whole message, if its last byte is partial."""
+        with self.locked():
+            size = self._sent + len(self._held)
+            if bits is not None and -(-bits // 8) != size:
+                self.cancel()
+                raise UsageError(f"{bits} bits do not make {size} bytes")
+            self.open = False
+            bits = 8 * len(self._held) - -(bits or 0) % 8
+            self._account_for_message([self._held[: bits // 8]])
+            self._session.link.send(Request.END, self._tag, self._held, bits)
+
+    def cancel(self) -> None:
+        with suppress(ClosedError), self.locked():
+            if self.open:
+                self.open = False
+                self._session.link.send(Request.CANCEL, self._tag)
+
+    def digest(self) -> bytes:
+        answer = self._session.wait_for(self.answer)
+        digest, account = answer[: -ACCOUNT.size], answer[-ACCOUNT.size :]
+        if account != ACCOUNT.pack(self._length, self._checksum):
+            raise DeviceError("the device hashed other bytes than were sent; its digest is void")
+        return self.recipe.trim(digest)
+
+    def _write(self, view: memoryview) -> None:
         """Always holds a byte back: the last frame has to be known for what it is."""
-        view, size = memoryview(data).cast("B"), self.frame_bytes
+        size = self.frame_bytes
         while len(self._held) + len(view) > size:
             if self.answer.refusal:
                 self.cancel()
@@ -65,29 +105,6 @@ class Upload:
             self._session.link.send_each(Request.DATA, self._tag, payloads, 8 * size)
             self._held, view = b"", view[wanted:]
         self._held += view
-
-    def end(self, bits: int | None = None) -> None:
-        """`bits` is the length of the whole message, if its last byte is partial."""
-        size = self._sent + len(self._held)
-        if bits is not None and -(-bits // 8) != size:
-            self.cancel()
-            raise UsageError(f"{bits} bits do not make {size} bytes")
-        self.open = False
-        bits = 8 * len(self._held) - -(bits or 0) % 8
-        self._account_for_message([self._held[: bits // 8]])
-        self._session.link.send(Request.END, self._tag, self._held, bits)
-
-    def cancel(self) -> None:
-        if self.open:
-            self.open = False
-            self._session.link.send(Request.CANCEL, self._tag)
-
-    def digest(self) -> bytes:
-        answer = self._session.wait_for(self.answer)
-        digest, account = answer[: -ACCOUNT.size], answer[-ACCOUNT.size :]
-        if account != ACCOUNT.pack(self._length, self._checksum):
-            raise DeviceError("the device hashed other bytes than were sent; its digest is void")
-        return self.recipe.trim(digest)
 
     def _account_for_message(self, payloads: Sequence[Bytes]) -> None:
         before = self._length
@@ -128,18 +145,27 @@ class Message:
         self.digest_size = upload.recipe.output_bytes
         self.block_size = upload.recipe.algorithm.block_bytes
 
-    def update(self, data: Bytes) -> None:
-        if not self._upload.open:
-            raise UsageError("this message has ended")
-        self._upload.write(data)
+    def update(self, data: Buffer) -> None:
+        with byte_view("data", data) as view, self._upload.locked():
+            if not self._upload.open:
+                raise UsageError("this message has ended")
+            self._upload.write(view)
 
     def digest(self) -> bytes:
-        if self._upload.open:
-            self._upload.end()
+        with self._upload.locked():
+            if self._upload.open:
+                self._upload.end()
         return self._upload.digest()
 
     def hexdigest(self) -> str:
         return self.digest().hex()
+
+    def copy(self) -> NoReturn:
+        raise UsageError("a message cannot be copied or pickled: its state is in the device")
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        """`copy.copy`, `copy.deepcopy` and `pickle` all come here."""
+        self.copy()
 
     def close(self) -> None:
         """Gives up the message, unless it has ended."""

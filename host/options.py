@@ -1,13 +1,15 @@
 """What can be asked for beside an algorithm, and whether it makes sense."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.families.skein import TREE_LEVELS
 from hashsoc.gateware.family import Construction
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.link.wire import Argument
-from hashsoc.host.errors import UsageError
+from hashsoc.host.arguments import as_bytes, integer, integers, require
+from hashsoc.host.errors import ArgumentTypeError, UsageError
 
 MAX_KEY_BYTES = 2**20
 """Also of each of Skein's other arguments."""
@@ -16,7 +18,10 @@ MAX_OUTPUT_BITS = wire.MAX_OUTPUT_BITS
 
 @dataclass(frozen=True, repr=False)
 class Options:
-    """It has no `repr`, so that no traceback or log shows a key."""
+    """Keeps a copy, as `bytes`, of each bytes-like value.
+
+    It has no `repr`, so that no traceback or log shows a key.
+    """
 
     length: int | None = None
     """Bits of output, for SHAKE. Skein's is part of its name."""
@@ -35,6 +40,18 @@ class Options:
     values_of: int | None = None
     """The input is not the message, but the chaining values of this level's nodes, in order."""
 
+    def __post_init__(self) -> None:
+        for name, value in list(vars(self).items()):
+            if value is None:
+                continue
+            if name in ("length", "values_of"):
+                value = integer(name, value)
+            elif name in ("tree", "subtree"):
+                value = integers(name, value, 3 if name == "tree" else 2)
+            elif name.upper() in Argument.__members__:
+                value = as_bytes(name, value)
+            object.__setattr__(self, name, value)
+
     def arguments(self, construction: Construction) -> dict[Argument, bytes]:
         """The strings that go before the message. To Skein, an empty one is one left out."""
         strings = {argument: getattr(self, argument.name.lower()) for argument in Argument}
@@ -48,8 +65,17 @@ class Options:
 NO_OPTIONS = Options()
 
 
+def from_keywords(keywords: dict[str, Any]) -> Options:
+    known = [field.name for field in fields(Options)]
+    if unknown := keywords.keys() - known:
+        raise ArgumentTypeError(f"there is no option {min(unknown)}; use {', '.join(known)}")
+    return Options(**keywords)
+
+
 def check(name: str, options: Options) -> None:
     """Raises `UsageError` if no device could do this."""
+    require("the algorithm's name", name, str)
+    require("options", options, Options)
     try:
         algorithm, core = catalogue.find_algorithm(name), catalogue.default_engine(name).core
     except catalogue.CatalogueError as error:

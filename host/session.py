@@ -55,12 +55,13 @@ class Session:
         return answer.result()
 
     def request(self, kind: Request, payload: bytes = b"") -> bytes:
-        # If the last caller was interrupted, its answer is still to come, and is not this one's.
-        self.link.wait_until(lambda: self._asked is None or self._asked.complete)
-        answer = self.expect(REQUEST_TAG)
-        self.link.send(kind, REQUEST_TAG, payload)
-        self._asked = answer
-        return self.wait_for(answer)
+        with self.link.locked():
+            # If the last caller was interrupted, its answer is still to come, and is not ours.
+            self.link.wait_until(lambda: self._asked is None or self._asked.complete)
+            answer = self.expect(REQUEST_TAG)
+            self.link.send(kind, REQUEST_TAG, payload)
+            self._asked = answer
+            return self.wait_for(answer)
 
     def _take(self, frame: ReplyFrame) -> None:
         answer = self._answers.get(frame.tag)

@@ -8,10 +8,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from io import FileIO
 
+from hashsoc.host.arguments import Buffer, as_bytes, wrong_type
+
 CHUNK_BYTES = 128 * 1024
 
 
 class Stored(ABC):
+    """It may be read at any time until its digest is given, and must not change until then."""
+
     @property
     @abstractmethod
     def size(self) -> int: ...
@@ -25,8 +29,8 @@ class Stored(ABC):
 
 
 class StoredBytes(Stored):
-    def __init__(self, data: bytes) -> None:
-        self._data = data
+    def __init__(self, data: Buffer) -> None:
+        self._data = as_bytes("data", data)
 
     @property
     def size(self) -> int:
@@ -53,6 +57,8 @@ class StoredFile(Stored):
     """A regular file. It is open only while it is being read."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        if not isinstance(path, str | bytes | os.PathLike):
+            raise wrong_type("path", "a file's name", path)
         self._path = path
 
     @property
@@ -65,7 +71,8 @@ class StoredFile(Stored):
             if not os.path.samestat(self._status, os.fstat(file.fileno())):
                 raise OSError(errno.ESTALE, "replaced while it was being read")
             while start < stop:
-                chunk = os.pread(file.fileno(), min(stop - start, CHUNK_BYTES), start)
+                file.seek(start)
+                chunk = os.read(file.fileno(), min(stop - start, CHUNK_BYTES))
                 if not chunk:
                     raise EOFError("cut short while it was being read")
                 start += len(chunk)

@@ -1,22 +1,28 @@
 """The things that carry frames, unreliably."""
 
 import errno
-import select
 import socket
 import struct
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 
 import serial
 
 from hashsoc.gateware.link import wire
 from hashsoc.host import frames
 from hashsoc.host.errors import DeviceError
+from hashsoc.host.mtu import payload_for
+from hashsoc.host.polling import PollingSerial, ready
 
 DEFAULT_BAUD = 3_000_000
+PSEUDO_TERMINAL_BAUD = 38_400
+"""Any standard rate would do: a pseudo-terminal ignores it."""
 UDP_SEGMENT = 103
 """Linux's option for sending many datagrams in one call."""
+LOSSES = (errno.ENOBUFS, errno.EMSGSIZE)
+"""Errors that mean only that a datagram was lost: to a full queue, or to the path's MTU."""
 
 
 class Transport(ABC):
@@ -30,6 +36,11 @@ class Transport(ABC):
     burst = 1
     """Frames to send at a time."""
     silence_hint = "is it running hashsoc, at this baud rate?"
+    loss_hint = ""
+    """Ends the error for a link that loses every frame."""
+    max_payload = wire.MAX_PAYLOAD
+    size_unknown = False
+    """The path may drop frames shorter than `max_payload` allows, so it has to be probed."""
 
     @abstractmethod
     def send(self, frame: bytes) -> None: ...
@@ -87,15 +98,24 @@ class SerialTransport(ByteTransport):
         self.name = port
         self.patience_seconds = 3 + 20 * wire.MAX_FRAME / baud
         try:
-            self._port = serial.Serial(
-                port,
-                baud,
-                timeout=self.poll_seconds,
-                write_timeout=self.patience_seconds,
-                exclusive=True,
-            )
-        except (serial.SerialException, ValueError) as error:
+            try:
+                self._port = self._open(baud)
+            except OSError as error:
+                if error.errno != errno.ENOTTY:
+                    raise
+                # macOS sets other than standard rates by an ioctl that a pseudo-terminal lacks.
+                self._port = self._open(PSEUDO_TERMINAL_BAUD)
+        except (OSError, ValueError, OverflowError) as error:
             raise DeviceError(f"{port}: {_explain(error)}") from error
+
+    def _open(self, baud: int) -> serial.Serial:
+        return (PollingSerial if sys.platform == "linux" else serial.Serial)(
+            self.name,
+            baud,
+            timeout=self.poll_seconds,
+            write_timeout=self.patience_seconds,
+            exclusive=True,
+        )
 
     def write(self, data: bytes) -> None:
         """A device that is slow to take data, but still speaks, has only lost this frame."""
@@ -115,6 +135,9 @@ class SerialTransport(ByteTransport):
         return first + self._port.read(self._port.in_waiting)
 
     def close(self) -> None:
+        # Unlocks it, or a forked child's copy would keep the lock. Windows refuses this.
+        with suppress(OSError, ValueError):
+            self._port.exclusive = False
         self._port.close()
 
 
@@ -134,7 +157,7 @@ class SocketTransport(ByteTransport):
         self._line.sendall(data)
 
     def read(self, wait: bool) -> bytes:
-        if not select.select([self._line], [], [], self.poll_seconds if wait else 0)[0]:
+        if not ready(self._line.fileno(), self.poll_seconds if wait else 0):
             return b""
         if data := self._line.recv(1 << 16):
             return data
@@ -152,23 +175,34 @@ class UdpTransport(Transport):
     poll_seconds = 0.002
     patience_seconds = 5.0
     silence_hint = "is it running hashsoc at this address, and is its Ethernet link up?"
-    segmenting = sys.platform == "linux"
+    segmenting = sys.platform == "linux" and hasattr(socket.socket, "sendmsg")
     """A call for each datagram would cost more time than a gigabit leaves."""
 
-    def __init__(self, host: str, port: int = wire.UDP_PORT) -> None:
+    def __init__(self, host: str, port: int = wire.UDP_PORT, mtu: int | None = None) -> None:
         self.name = f"udp://{host}:{port}"
-        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        self.loss_hint = f"; if the path has a small MTU, give it, as in {self.name}?mtu=1280"
+        self.size_unknown = mtu is None
+        if mtu is not None:
+            self.max_payload = payload_for(mtu)
+        try:
+            self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        except OSError as error:
+            raise self._lost(error) from error
         try:
             self._socket.connect((host, port))
         except (OSError, TypeError) as error:
             self.close()
             raise self._lost(error) from error
+        self._socket.setblocking(False)
 
     def send(self, frame: bytes) -> None:
         try:
             self._socket.send(frame)
+        except BlockingIOError:
+            if ready(self._socket.fileno(), self.patience_seconds, write=True):
+                UdpTransport.send(self, frame)
         except OSError as error:
-            if error.errno != errno.ENOBUFS:  # Which is a loss like any other.
+            if error.errno not in LOSSES:
                 raise self._lost(error) from error
 
     def send_alike(self, burst: Sequence[bytes]) -> None:
@@ -177,6 +211,8 @@ class UdpTransport(Transport):
             try:
                 self._socket.sendmsg(burst, [size])
                 return
+            except BlockingIOError:
+                pass
             except OSError:
                 self.segmenting = False  # Not every network driver can. Other errors come again.
         super().send_alike(burst)
@@ -184,21 +220,23 @@ class UdpTransport(Transport):
     def receive(self, wait: bool) -> list[bytes]:
         arrived: list[bytes] = []
         if wait:
-            select.select([self._socket], [], [], self.poll_seconds)
+            ready(self._socket.fileno(), self.poll_seconds)
         try:
             while len(arrived) < 2 * self.window:
-                arrived.append(self._socket.recv(wire.MAX_FRAME, socket.MSG_DONTWAIT))
+                arrived.append(self._socket.recv(wire.MAX_FRAME))
         except BlockingIOError:
             pass
         except OSError as error:
-            raise self._lost(error) from error
+            if error.errno not in LOSSES:
+                raise self._lost(error) from error
         return arrived
 
     def close(self) -> None:
         self._socket.close()
 
     def _lost(self, error: Exception) -> DeviceError:
-        refused = isinstance(error, ConnectionRefusedError)
+        # Windows reports a closed port as a reset.
+        refused = isinstance(error, ConnectionRefusedError | ConnectionResetError)
         cause = "nothing listens there" if refused else getattr(error, "strerror", "no such host")
         return DeviceError(f"{self.name}: {cause}")
 
@@ -210,4 +248,8 @@ def _explain(error: Exception) -> str:
         errno.EAGAIN: "the port is busy; another program is using it",
         errno.EBUSY: "the port is busy; another program is using it",
     }
+    # On Windows pyserial gives no number, only the text of the system's exception.
+    for text, number in ("FileNotFoundError(", errno.ENOENT), ("PermissionError(", errno.EBUSY):
+        if text in str(error):
+            return causes[number]
     return causes.get(getattr(error, "errno", 0), "not a serial port that takes this baud rate")

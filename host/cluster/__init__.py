@@ -1,36 +1,42 @@
 """Several devices that share a batch of jobs, and the subtrees of a Skein tree."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import lru_cache
+from inspect import signature
 from typing import Any, Self
 
+from hashsoc.host.arguments import algorithm_names, iterate, require
 from hashsoc.host.batch import Job, Outcome
 from hashsoc.host.cluster.dispatch import Member, Ways
 from hashsoc.host.cluster.run import Run
 from hashsoc.host.connection import connect
 from hashsoc.host.description import AlgorithmInfo, EngineInfo
 from hashsoc.host.device import Device
-from hashsoc.host.errors import EngineDisabledError, UsageError
+from hashsoc.host.errors import ArgumentTypeError, EngineDisabledError, UsageError
 from hashsoc.host.options import NO_OPTIONS, Options
 
 Notify = Callable[[str], None]
 
 
 class Cluster:
-    """Use `connect_all` to get one. It is for one thread at a time, and closes its devices.
+    """Use `connect_all` to get one. It runs one batch at a time, and closes its devices.
 
     `notify` hears of each device that is left out or given up. They are numbered from 1.
     """
 
     def __init__(self, devices: Iterable[Device], notify: Notify | None = None) -> None:
-        self.devices = tuple(devices)
+        self.devices = tuple(iterate("devices", devices))
+        for device in self.devices:
+            require("each device of a cluster", device, Device)
         if not self.devices or len(set(self.devices)) < len(self.devices):
             raise UsageError("a cluster needs one device or more, and each only once")
         self._members = [Member(f"device {n}", d) for n, d in enumerate(self.devices, start=1)]
         self._notify = notify or (lambda _: None)
         self._told: set[str] = set()
         self._run: Run | None = None
+        self._starting = threading.Lock()
 
     @property
     def simulated(self) -> bool:
@@ -44,10 +50,13 @@ class Cluster:
         threads, unless the job is `alone`. Until the batch ends, leave the devices to it.
         """
         cached = lru_cache(maxsize=64)(self._ways)
-        self._stop()
-        run = self._run = Run(
-            self._members, lambda job: cached(job.algorithm, job.engine, job.options), self._notify
-        )
+        with self._starting:
+            self._stop()
+            run = self._run = Run(
+                self._members,
+                lambda job: cached(job.algorithm, job.engine, job.options),
+                self._notify,
+            )
         try:
             yield from run.outcomes(jobs)
         finally:
@@ -99,13 +108,17 @@ def connect_all(
     """Opens each device with `connect` and its keywords. Each `sim` is a simulator of its own."""
     if isinstance(devices, str):
         raise UsageError(f"give a list of devices, such as [{devices!r}]")
+    devices = list(iterate("devices", devices))
+    if unknown := settings.keys() - signature(connect).parameters.keys():
+        raise ArgumentTypeError(f"connect has no argument {min(unknown)}")
     if settings.get("trace") and len(devices) > 1:
         raise UsageError("waveforms can be written for only one device")
     for name in devices:
+        require("a device's name", name, str)
         if devices.count(name) > 1 and name.partition(":")[0] != "sim":
             raise UsageError(f"the device {name} is given more than once")
     if "algorithms" in settings:
-        settings["algorithms"] = tuple(settings["algorithms"])
+        settings["algorithms"] = algorithm_names(settings["algorithms"])
     with ExitStack() as opened:
         connected = [opened.enter_context(connect(d, notify=notify, **settings)) for d in devices]
         cluster = Cluster(connected, notify)

@@ -1,5 +1,6 @@
 """A batch of jobs on a cluster, as the caller's thread sees it: jobs in, outcomes out in order."""
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,11 +8,13 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import cycle, repeat
 
+from hashsoc.host.arguments import iterate
 from hashsoc.host.batch import MAX_AHEAD, Job, Outcome
 from hashsoc.host.cluster.dispatch import Dispatcher, Member, Task, Ways, cannot_redo, none_left
 from hashsoc.host.cluster.subtrees import MAX_HELD_BYTES, SplitTree, split
 from hashsoc.host.cluster.worker import Worker
 from hashsoc.host.errors import DeviceError, UsageError
+from hashsoc.host.job import detach
 
 WAITING_PER_DEVICE = 8
 
@@ -27,7 +30,7 @@ class Run:
         self, members: Sequence[Member], ways: Callable[[Job], Ways], notify: Callable[[str], None]
     ) -> None:
         self._ways, self._notify = ways, notify
-        self._dispatcher = Dispatcher(members)
+        self._dispatcher, self._process = Dispatcher(members), os.getpid()
         self._most_waiting = WAITING_PER_DEVICE * len(members)
         # A tree stands behind its subtrees, and when its turn comes its last job takes its place.
         self._unreported: deque[Future[Outcome] | _Subtree | SplitTree] = deque()
@@ -36,7 +39,7 @@ class Run:
             worker.start()
 
     def outcomes(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
-        for job in jobs:
+        for job in map(detach, iterate("jobs", jobs)):
             if job.alone:
                 yield from self._report_all()
             ways = self._ways(job)
@@ -46,16 +49,21 @@ class Run:
                 self._unreported.append(_settled(error))
             else:
                 if isinstance(work, SplitTree):
-                    yield from self._share(work, ways)
+                    earlier = self._share(work, ways)
+                    yield from earlier if job.independent or job.alone else _held_back(earlier)
                 elif work.alone:
                     yield self._hash_here(work, ways)
                 else:
-                    self._unreported.append(self._submit(work))
+                    self._unreported.append(outcome := self._submit(work))
+                    if not work.independent:
+                        self._wait_for(outcome)
             yield from self._report_until_room(self._most_waiting)
         yield from self._report_all()
 
     def stop(self) -> None:
         """Cancels what is under way, and leaves the devices to the caller's thread."""
+        if os.getpid() != self._process:  # A forked child has none of the threads.
+            return
         self._dispatcher.stop()
         # The garbage collector may end an abandoned batch from any thread.
         if threading.current_thread() not in self._workers:
@@ -78,6 +86,12 @@ class Run:
         task = Task(job, self._ways(job), dealt_to)
         self._dispatcher.submit(task)
         return task.outcome
+
+    def _wait_for(self, outcome: Future[Outcome]) -> None:
+        """Keeps the caller's code from running while a worker reads the caller's buffers."""
+        dispatcher = self._dispatcher
+        with dispatcher.changed:
+            dispatcher.changed.wait_for(lambda: outcome.done() or dispatcher.stopped)
 
     def _hash_here(self, job: Job, ways: Ways) -> Outcome:
         """A pipe may block for ever, and only this thread can be interrupted. The rest are idle."""
@@ -137,6 +151,17 @@ class Run:
     def _tell_news(self) -> None:
         while self._dispatcher.news:
             self._notify(self._dispatcher.news.popleft())
+
+
+def _held_back(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
+    """Yields nothing until `outcomes` has ended or failed. There are at most `MAX_AHEAD`."""
+    held: deque[Outcome] = deque()
+    try:
+        held.extend(outcomes)
+    except Exception:
+        yield from held
+        raise
+    yield from held
 
 
 def _settled(outcome: Outcome) -> Future[Outcome]:

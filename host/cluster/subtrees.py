@@ -8,7 +8,9 @@ from itertools import chain
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.families.skein import TREE_LEVELS
+from hashsoc.host.arguments import Buffer, as_bytes, byte_view
 from hashsoc.host.batch import Job, Outcome
+from hashsoc.host.errors import UsageError
 from hashsoc.host.stored import CHUNK_BYTES, Stored, StoredBytes, StoredPart
 
 MESSAGE_COST = 4096
@@ -56,7 +58,11 @@ def split(job: Job, devices: int) -> "Job | SplitTree":
         return job
     if not isinstance(chunks, Stored | Sequence):
         return _split_stream(job, devices)
-    stored = chunks if isinstance(chunks, Stored) else StoredBytes(b"".join(chunks))
+    stored = (
+        chunks
+        if isinstance(chunks, Stored)
+        else StoredBytes(b"".join(as_bytes("a chunk", chunk) for chunk in chunks))
+    )
     level = choose_level(job, stored.size, devices)
     return SplitTree(job, level, _cut_stored(stored, span_of(job, level))) if level else job
 
@@ -67,10 +73,10 @@ def _split_stream(job: Job, devices: int) -> "Job | SplitTree":
         return job
     chunks, head = iter(job.chunks), bytearray()
     for chunk in chunks:
-        head += chunk
+        head += byte_view("a chunk", chunk)
         if len(head) > MAX_HELD_BYTES:
             return SplitTree(job, level, _cut_stream(chain([head], chunks), span_of(job, level)))
-    return split(replace(job, chunks=[bytes(head)], alone=False), devices)
+    return split(replace(job, chunks=[bytes(head)], alone=False, independent=True), devices)
 
 
 def _cut_stored(whole: Stored, span: int) -> Iterator[tuple[Stored, bool]]:
@@ -78,10 +84,10 @@ def _cut_stored(whole: Stored, span: int) -> Iterator[tuple[Stored, bool]]:
         yield StoredPart(whole, at, min(at + span, whole.size)), at + span >= whole.size
 
 
-def _cut_stream(chunks: Iterable[bytes | bytearray], span: int) -> Iterator[tuple[Stored, bool]]:
+def _cut_stream(chunks: Iterable[Buffer], span: int) -> Iterator[tuple[Stored, bool]]:
     held = bytearray()
     for chunk in chunks:
-        held += chunk
+        held += byte_view("a chunk", chunk)
         while len(held) > span:
             yield StoredBytes(bytes(held[:span])), False
             del held[:span]
@@ -102,6 +108,8 @@ class SplitTree:
         job, at = self._job, 0
         try:
             for part, last in self._parts:
+                if last and job.bits is not None and -(-job.bits // 8) != at + part.size:
+                    raise UsageError(f"{job.bits} bits do not make {at + part.size} bytes")
                 bits = job.bits - 8 * at if last and job.bits is not None else None
                 options = replace(job.options, subtree=(self._level, at))
                 yield replace(job, chunks=part, bits=bits, options=options)

@@ -1,0 +1,101 @@
+"""A message to hash, and when its input may be read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from hashsoc.host import arguments
+from hashsoc.host.arguments import Buffer, as_bytes, byte_view
+from hashsoc.host.errors import UsageError
+from hashsoc.host.options import NO_OPTIONS, Options
+from hashsoc.host.stored import Stored
+
+MAX_COPY_BYTES = 2**20
+"""The most of one job's input that is copied so that it can be read later."""
+
+
+@dataclass(frozen=True, init=False)
+class Job:
+    algorithm: str
+    chunks: Iterable[Buffer]
+    """A single bytes-like object is taken as the only chunk."""
+    bits: int | None = None
+    """The length, if the last byte is partial; `chunks` must give just the bytes that hold it."""
+    engine: str | None = None
+    alone: bool = False
+    """Read nothing else meanwhile. For pipes, whose writer may be waiting on another of them."""
+    options: Options = NO_OPTIONS
+    independent: bool = field(default=False, kw_only=True)
+    """A promise that no other job, and no code of the caller's, changes what `chunks` will give.
+    It may then be read later, side by side with other jobs."""
+
+    def __init__(
+        self,
+        algorithm: str,
+        chunks: Iterable[Buffer] | Buffer,
+        bits: int | None = None,
+        engine: str | None = None,
+        alone: bool = False,
+        options: Options = NO_OPTIONS,
+        *,
+        independent: bool = False,
+    ) -> None:
+        arguments.require("the algorithm's name", algorithm, str)
+        arguments.require("engine", engine, str, optional=True)
+        arguments.require("options", options, Options)
+        if bits is not None and (bits := arguments.integer("bits", bits)) < 0:
+            raise UsageError(f"a message cannot have {bits} bits")
+        if isinstance(chunks, str):
+            raise arguments.wrong_type("data", "bytes-like (encode text first)", chunks)
+        parts = (chunks,) if arguments.is_bytes_like(chunks) else chunks
+        arguments.require_iterable("chunks", parts)
+        vars(self).update(
+            algorithm=algorithm,
+            chunks=parts,
+            bits=bits,
+            engine=engine,
+            alone=alone,
+            options=options,
+            independent=independent,
+        )
+
+
+def detach(job: Job) -> Job:
+    """The job, made `independent` of the caller's buffers if its input is immutable or short.
+
+    Otherwise its input has to be read to the end before the caller's code runs again.
+    """
+    arguments.require("each job", job, Job)
+    chunks = job.chunks
+    if job.independent or isinstance(chunks, Stored):
+        return replace(job, independent=True)
+    if isinstance(chunks, list | tuple):
+        mutable = sum(len(byte_view("a chunk", c)) for c in chunks if not isinstance(c, bytes))
+        if mutable > MAX_COPY_BYTES:
+            return replace(job, alone=False)  # It cannot block, so it need not wait for its turn.
+        copies = [as_bytes("a chunk", chunk) for chunk in chunks]
+        return replace(job, chunks=copies, independent=True)
+    # A pipe may block, and a cluster can redo a sequence only as long as it stays one.
+    if job.alone or isinstance(chunks, Sequence):
+        return job
+    return _read_ahead(job)
+
+
+def _read_ahead(job: Job) -> Job:
+    head = bytearray()
+    try:
+        rest = iter(job.chunks)
+        for chunk in rest:
+            with byte_view("a chunk", chunk) as view:
+                if len(head) + len(view) > MAX_COPY_BYTES:
+                    return replace(job, chunks=chain([head, chunk], rest))
+                head += view
+    except (OSError, EOFError) as error:
+        return replace(job, chunks=_failing(error), independent=True)
+    return replace(job, chunks=iter([head]), independent=True)
+
+
+def _failing(error: Exception) -> Iterator[bytes]:
+    """Raises `error` when it is read, so that it is reported in the job's turn."""
+    yield from ()
+    raise error
