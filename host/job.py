@@ -76,7 +76,8 @@ def detach(job: Job) -> Job:
         copies = [as_bytes("a chunk", chunk) for chunk in chunks]
         return replace(job, chunks=copies, independent=True)
     # A pipe may block, and a cluster can redo a sequence only as long as it stays one.
-    if job.alone or isinstance(chunks, Sequence):
+    # A tree has a whole engine to itself, and a cluster buffers its subtrees anyway.
+    if job.alone or job.options.tree or isinstance(chunks, Sequence):
         return job
     return _read_ahead(job)
 
