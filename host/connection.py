@@ -12,7 +12,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.gateware.link.wire import UDP_PORT
 from hashsoc.host.arguments import algorithm_names, require, wrong_type
 from hashsoc.host.device import Device
-from hashsoc.host.errors import DeviceError, UsageError
+from hashsoc.host.errors import UsageError
 from hashsoc.host.options import NO_OPTIONS, Options, check
 from hashsoc.host.transport import DEFAULT_BAUD, SerialTransport, SocketTransport, UdpTransport
 
@@ -51,12 +51,9 @@ def connect(
 
     if device == "sim" or device.startswith("sim:"):
         from hashsoc.host.simulation import library_errors
+        from hashsoc.soc.simulator import Simulator, simulated_plan
 
         with library_errors():
-            try:
-                from hashsoc.soc.simulator import Simulator, simulated_plan
-            except ModuleNotFoundError as error:
-                raise DeviceError(f"the simulator cannot run on this system: {error}") from error
             plan = simulated_plan(_engine_names(device, algorithms, engine, options), clocks)
             simulator = Simulator.build(plan, trace=trace is not None, notify=notify)
         return start(simulator, None if trace is None else Path(trace))
