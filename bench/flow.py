@@ -167,7 +167,7 @@ def _step(
     record = cached("sweep/attempts", key, lambda _: None) / "seconds"
 
     def attempt(folder: Path) -> None:
-        if record.exists() and seconds <= float(record.read_text()):
+        if record.exists() and seconds <= float(record.read_text() or 0):
             raise tools.TimedOut(f"an earlier run did not finish in {record.read_text()} s")
         try:
             build(folder)

@@ -18,7 +18,7 @@ TAGS = {
 
 def algorithm_name(spelling: str) -> str:
     """Our name for a known algorithm. Takes `SHA-256`, `SHA2-256`, `SHA512/256`, `SHAKE-128`."""
-    name = re.sub(r"^(sha|shake)2?-", r"\1", spelling.lower()).replace("/", "-")
+    name = re.sub(r"^(sha|shake)2?-", r"\1", catalogue.canonical_name(spelling)).replace("/", "-")
     catalogue.find_algorithm(name)
     return name
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from hashsoc.gateware.catalogue import canonical_name
 from hashsoc.host import Options, checkfile, terminal
 from hashsoc.host.commands import Status
 from hashsoc.host.commands.check import Checker
@@ -102,7 +103,7 @@ def sum_files(
         key=read_key(key_file),
     )
     if algorithm is not None:
-        algorithm = algorithm.lower()
+        algorithm = canonical_name(algorithm)
         check_options(algorithm, options)
 
     if check:

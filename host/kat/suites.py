@@ -100,6 +100,7 @@ class Messages:
                 case.bits,
                 engine,
                 options=case.options,
+                independent=True,
             )
             for case in self.cases
         )

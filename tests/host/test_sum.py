@@ -196,3 +196,11 @@ def test_more_files_than_descriptors(tmp_path):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128)),
     )
     assert result.stdout == b"".join(line(name.encode(), name) for name in names)
+
+
+def test_hashlibs_spelling_gives_our_tag():
+    result = hashsoc("sum", "-d", SIM, "-a", "sha512_256", "--tag", input=b"abc")
+    assert (
+        result.stdout.decode()
+        == f"SHA512-256 (-) = {hashlib.new('sha512_256', b'abc').hexdigest()}\n"
+    )

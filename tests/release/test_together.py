@@ -1,5 +1,6 @@
 """A release's host with today's device and the reverse, and the files that the release wrote."""
 
+import csv
 import hashlib
 import hmac
 import json
@@ -10,6 +11,8 @@ from contextlib import contextmanager
 import pytest
 
 from hashsoc.bench import results
+from hashsoc.bench.table import Table
+from hashsoc.boards.records import BUILDS
 from tests.models import model
 from tests.release.checkout import RELEASES, Checkout
 from tests.support import COMMAND, pattern
@@ -103,6 +106,10 @@ def test_its_check_files(release, folder, written, checked):
 
 
 def test_its_tables(release):
+    builds = release.root / "bench/boards.csv"
+    read_builds = [row for _, row in Table(builds, BUILDS).rows()]
+    assert read_builds == list(csv.DictReader(builds.read_text().splitlines()))
+
     table = release.root / "bench/results.csv"
     header, *lines = (line.split(",") for line in table.read_text().splitlines())
     rows = {cells[0]: dict(zip(header, cells, strict=True)) for cells in lines}
