@@ -14,7 +14,7 @@ from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
 from hashsoc.host import terminal
 from hashsoc.host.errors import UsageError
-from hashsoc.soc import tools
+from hashsoc.soc.flow import tools
 
 RECORD = Path(__file__).with_name("boards.csv")
 KEY = BUILDS.key

@@ -15,7 +15,7 @@ from hashsoc.boards.design import choose_design
 from hashsoc.host import Device
 from hashsoc.host.transport import UdpTransport
 from hashsoc.soc.plan import Plan
-from hashsoc.soc.simulator import serve_plan
+from hashsoc.soc.sim.simulator import serve_plan
 
 ROUND_TRIP = 250e-6
 FILE_BYTES = 2 << 20

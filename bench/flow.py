@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hashsoc.soc import artix7, ecp5, tools, yowasp
-from hashsoc.soc.cache import cached, fingerprint
 from hashsoc.soc.export import Export
+from hashsoc.soc.flow import artix7, ecp5, tools, yowasp
+from hashsoc.soc.flow.cache import cached, fingerprint
 
 PART = "LFE5U-85F-8BG381C"
 DEVICE_LUTS = 83_640

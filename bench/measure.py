@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from hashsoc.bench import flow
 from hashsoc.bench.results import Goal, Row, Stage
 from hashsoc.gateware import catalogue
-from hashsoc.soc import tools, yowasp
-from hashsoc.soc.cache import fingerprint
 from hashsoc.soc.export import Export, export
+from hashsoc.soc.flow import tools, yowasp
+from hashsoc.soc.flow.cache import fingerprint
 
 MAPPINGS = {
     Goal.BALANCED: ("direct",),

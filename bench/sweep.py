@@ -8,7 +8,7 @@ from pathlib import Path
 from hashsoc.bench import results
 from hashsoc.bench.measure import Method, Outcome, measure
 from hashsoc.bench.results import Row
-from hashsoc.soc.tools import ToolError
+from hashsoc.soc.flow.tools import ToolError
 
 CONNECT_SECONDS = 10
 

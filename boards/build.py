@@ -10,7 +10,8 @@ from pathlib import Path
 from hashsoc.boards import fit, records
 from hashsoc.boards.design import Design, choose_design
 from hashsoc.gateware.catalogue import find_engine
-from hashsoc.soc import artix7, ecp5, openxc7, outputs, tools, vivado, yowasp
+from hashsoc.soc.flow import artix7, ecp5, outputs, tools, yowasp
+from hashsoc.soc.flow.artix7 import openxc7, vivado
 
 NO_ARTIX7_TOOLS = (
     "an Artix-7 is routed by openXC7 (https://github.com/openXC7/toolchain-installer) or Vivado; "

@@ -9,8 +9,8 @@ from hashsoc.boards.board import Board, choose, find_board
 from hashsoc.boards.parts import PARTS, Part
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.link import wire
-from hashsoc.soc.ecp5_pll import VCO_MHZ, divider
-from hashsoc.soc.ecp5_report import Timing
+from hashsoc.soc.flow.ecp5.pll import VCO_MHZ, divider
+from hashsoc.soc.flow.ecp5.report import Timing
 from hashsoc.soc.plan import Plan, choose_clocks, find_engines
 
 VCO_HZ = VCO_MHZ * 1_000_000

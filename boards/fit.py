@@ -8,7 +8,7 @@ from hashsoc.boards import records
 from hashsoc.boards.design import Design
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
-from hashsoc.soc.ecp5 import Usage
+from hashsoc.soc.flow.ecp5 import Usage
 
 # ECP5 LUTs, rounded down from the builds in bench/boards.csv: what is refused really cannot fit.
 SOC_LUTS = {"small": 6500, "standard": 7500}

@@ -9,7 +9,7 @@ from litex.soc.cores.uart import RS232PHY
 from hashsoc.boards.board import Board
 from hashsoc.boards.clocks import Clocks
 from hashsoc.boards.clocks_artix7 import Artix7Clocks
-from hashsoc.soc import xdc
+from hashsoc.soc.flow.artix7 import xdc
 from hashsoc.soc.generate import TOP, generate
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.soc import HashSoC

@@ -84,4 +84,6 @@ class _Member:
         self._name = name
 
     def __get__(self, instance: object, owner: type) -> Any:
-        return getattr(owner, self._name, None) if instance is None else getattr(instance, self._name)
+        return (
+            getattr(owner, self._name, None) if instance is None else getattr(instance, self._name)
+        )

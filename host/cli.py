@@ -27,7 +27,7 @@ from hashsoc.host.commands.report import report
 from hashsoc.host.commands.sum import sum_files
 from hashsoc.host.commands.sweep import sweep
 from hashsoc.host.errors import DeviceError, UsageError
-from hashsoc.soc.tools import ToolError
+from hashsoc.soc.flow.tools import ToolError
 
 CLOSED_PIPE_STATUS = 141
 """What a shell reports for a program that SIGPIPE ended."""

@@ -17,7 +17,7 @@ from hashsoc.host.options import NO_OPTIONS, Options, check
 from hashsoc.host.transport import DEFAULT_BAUD, SerialTransport, SocketTransport, UdpTransport
 
 if TYPE_CHECKING:
-    from hashsoc.soc.simulator import Simulator
+    from hashsoc.soc.sim.simulator import Simulator
 
 
 def connect(
@@ -51,7 +51,7 @@ def connect(
 
     if device == "sim" or device.startswith("sim:"):
         from hashsoc.host.simulation import library_errors
-        from hashsoc.soc.simulator import Simulator, simulated_plan
+        from hashsoc.soc.sim.simulator import Simulator, simulated_plan
 
         with library_errors():
             plan = simulated_plan(_engine_names(device, algorithms, engine, options), clocks)

@@ -17,7 +17,7 @@ from hashsoc.host.errors import DeviceError, UsageError
 from hashsoc.host.loader import Cable
 from hashsoc.host.ports import find_ports
 from hashsoc.host.transport import DEFAULT_BAUD
-from hashsoc.soc import tools
+from hashsoc.soc.flow import tools
 
 START_SECONDS = 10
 """For the port to come back, which vanishes while loading where it shares a chip with JTAG."""

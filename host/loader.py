@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from hashsoc.boards.board import Board
 from hashsoc.host.errors import DeviceError
-from hashsoc.soc import tools
+from hashsoc.soc.flow import tools
 
 SECONDS = 1800
 """A DAPLink takes minutes to write and verify a flash."""

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.host.errors import DeviceError, HashsocError, UsageError
-from hashsoc.soc.tools import ToolError
+from hashsoc.soc.flow.tools import ToolError
 
 if TYPE_CHECKING:
-    from hashsoc.soc.simulator import Simulator
+    from hashsoc.soc.sim.simulator import Simulator
 
 
 class PlanError(UsageError, CatalogueError):

@@ -12,9 +12,9 @@ from litex.soc.integration import export
 
 from hashsoc import firmware
 from hashsoc.gateware.catalogue import CatalogueError
-from hashsoc.soc import tools
-from hashsoc.soc.cache import fingerprint
 from hashsoc.soc.firmware_tables import config_header, config_source, known_answers
+from hashsoc.soc.flow import tools
+from hashsoc.soc.flow.cache import fingerprint
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.soc import HashSoC
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from hashsoc.gateware.link.wire import DEFAULT_IP
 from hashsoc.host import terminal
 from hashsoc.host.commands.options import EnginesOption, JsonOption, parse_clocks
-from hashsoc.soc.tools import ToolError
+from hashsoc.soc.flow.tools import ToolError
 
 if TYPE_CHECKING:
     from hashsoc.boards.build import BuildReport

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from hashsoc.gateware import catalogue
 from hashsoc.host import terminal
 from hashsoc.host.commands import Status
-from hashsoc.soc import tools
+from hashsoc.soc.flow import tools
 
 
 def export(

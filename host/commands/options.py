@@ -14,7 +14,7 @@ from typer import Option
 from hashsoc.gateware import catalogue
 from hashsoc.host import Cluster, Device, Options, connect, connect_all, terminal
 from hashsoc.host.errors import UsageError
-from hashsoc.soc import traces
+from hashsoc.soc.sim import traces
 
 # A list for every command, or Typer would keep the last -d and drop the others in silence.
 DeviceOption = Annotated[

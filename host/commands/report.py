@@ -14,8 +14,8 @@ from hashsoc.bench.results import Figures
 from hashsoc.host import terminal
 from hashsoc.host.commands import Status
 from hashsoc.host.commands.figures import HEADINGS, ResultsOption, cells, load
-from hashsoc.soc.outputs import Kind
-from hashsoc.soc.tools import ToolError
+from hashsoc.soc.flow.outputs import Kind
+from hashsoc.soc.flow.tools import ToolError
 
 PLOT = Kind("a plot", rb"\x89PNG.*Software\x00Matplotlib")
 

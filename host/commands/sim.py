@@ -33,7 +33,7 @@ def sim(
 
     The first line of output is the device to give to -d. Serves until SIGINT or SIGTERM.
     """
-    from hashsoc.soc.simulator import serve
+    from hashsoc.soc.sim.simulator import serve
 
     clocks = parse_clocks(clock)
     serving = serve(

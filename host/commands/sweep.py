@@ -13,7 +13,7 @@ from hashsoc.host import terminal
 from hashsoc.host.commands import Status
 from hashsoc.host.commands.figures import HEADINGS, cells
 from hashsoc.host.errors import UsageError
-from hashsoc.soc import tools
+from hashsoc.soc.flow import tools
 
 
 def sweep(

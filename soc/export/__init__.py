@@ -9,7 +9,7 @@ from hashsoc.gateware.engine import build_engine
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value
 from hashsoc.soc.export import datasheet, testbench, verilog
-from hashsoc.soc.outputs import Kind
+from hashsoc.soc.flow.outputs import Kind
 
 EXPORTED = Kind(
     "a file that hashsoc exported",

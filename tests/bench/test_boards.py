@@ -10,8 +10,8 @@ from hashsoc.boards import records
 from hashsoc.boards.build import BuildReport
 from hashsoc.boards.design import choose_design
 from hashsoc.gateware.catalogue import find_engine
-from hashsoc.soc import tools
-from hashsoc.soc.ecp5 import Timing, Usage
+from hashsoc.soc.flow import tools
+from hashsoc.soc.flow.ecp5 import Timing, Usage
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from hashsoc.bench.measure import Method
 from hashsoc.bench.results import Goal, Stage
 from hashsoc.host.commands.sweep import chosen_engines
 from hashsoc.host.errors import UsageError
-from hashsoc.soc import tools
 from hashsoc.soc.export import Export
+from hashsoc.soc.flow import tools
 from tests.host.cli_helpers import refusal
 from tests.support import hashsoc
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from hashsoc.boards.build import write_sources
 from hashsoc.boards.design import VCO_HZ
-from hashsoc.soc import ecp5, verilator, yowasp
-from hashsoc.soc.cache import cached, fingerprint
+from hashsoc.soc.flow import ecp5, yowasp
+from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.generate import TOP
-from hashsoc.soc.simulator import HARNESS, Simulator
+from hashsoc.soc.sim import verilator
+from hashsoc.soc.sim.simulator import HARNESS, Simulator
 
 HERE = Path(__file__).parent
 # Verilator would take a vector whose bits feed one another for a loop.

@@ -10,7 +10,8 @@ import pytest
 
 from hashsoc.boards import build
 from hashsoc.boards.design import choose_design
-from hashsoc.soc import openxc7, tools, xdc, yowasp
+from hashsoc.soc.flow import tools, yowasp
+from hashsoc.soc.flow.artix7 import openxc7, xdc
 from tests.boards.stand_ins import Programs
 
 ARTY = choose_design("arty", engines=["sha256:x1"])

@@ -11,7 +11,7 @@ from hashsoc.boards.design import choose_design
 from hashsoc.boards.parts import PARTS, PROFILES
 from hashsoc.gateware import catalogue
 from hashsoc.host import ports
-from hashsoc.soc import ecp5
+from hashsoc.soc.flow import ecp5
 
 VARIANTS = [(name, variant) for name, board in all_boards().items() for variant in board.variants]
 

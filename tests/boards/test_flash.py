@@ -10,7 +10,7 @@ from serial.tools import list_ports
 from hashsoc.boards import build
 from hashsoc.boards.usb import DAPLINK, FT231X, FT2232H, FT4232H
 from hashsoc.host import Device, connect, flash, ports
-from hashsoc.soc.simulator import serve
+from hashsoc.soc.sim.simulator import serve
 from tests.boards.stand_ins import Programs, usb_port
 from tests.support import ENGINES
 

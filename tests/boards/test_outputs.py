@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from hashsoc.bench import plots
 from hashsoc.boards import build
 from hashsoc.gateware.catalogue import find_engine
-from hashsoc.soc import ecp5, export, tools
-from hashsoc.soc.outputs import Kind
+from hashsoc.soc import export
+from hashsoc.soc.flow import ecp5, tools
+from hashsoc.soc.flow.outputs import Kind
 
 BITS = b"\xff\x00Part: LFE5U"
 WRITERS = {

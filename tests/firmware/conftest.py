@@ -1,7 +1,7 @@
 import pytest
 
 from hashsoc.host import Device
-from hashsoc.soc.simulator import simulated_plan
+from hashsoc.soc.sim.simulator import simulated_plan
 from tests.firmware import native
 
 

@@ -11,7 +11,7 @@ from hashsoc.gateware.link.wire import Option, Refusal, Request
 from hashsoc.host import Device, Job, UsageError
 from hashsoc.host.frames import pack_options
 from hashsoc.host.session import Session
-from hashsoc.soc.simulator import simulated_plan
+from hashsoc.soc.sim.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.native import stand_in_digest
 from tests.support import pattern, wait_for_reply

@@ -10,7 +10,7 @@ import pytest
 
 from hashsoc.host import Cluster, Device, DeviceError, Job, Options, StoredFile, UsageError
 from hashsoc.host.cluster import subtrees
-from hashsoc.soc.simulator import simulated_plan
+from hashsoc.soc.sim.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.native import stand_in, stand_in_digest
 from tests.skein_cases import random_case

@@ -11,7 +11,7 @@ from migen import Cat, ClockDomain, Module, Signal
 
 from hashsoc.gateware.engine import build_engine
 from hashsoc.soc.generate import undated
-from hashsoc.soc.verilator import compile_model
+from hashsoc.soc.sim.verilator import compile_model
 
 HARNESS = Path(__file__).with_suffix(".cpp")
 

@@ -25,8 +25,8 @@ from hashsoc.host import (
     connect_all,
 )
 from hashsoc.host.stored import StoredBytes
-from hashsoc.soc import tools
-from hashsoc.soc.simulator import Simulator
+from hashsoc.soc.flow import tools
+from hashsoc.soc.sim.simulator import Simulator
 from tests.support import SIM
 
 

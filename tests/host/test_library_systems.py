@@ -20,7 +20,7 @@ from hashsoc.boards.usb import FT2232H
 from hashsoc.host import DeviceError, StoredFile, UsageError, connect, mtu, ports
 from hashsoc.host.polling import ready
 from hashsoc.host.transport import SerialTransport, UdpTransport
-from hashsoc.soc.simulator import serve_plan
+from hashsoc.soc.sim.simulator import serve_plan
 from tests.models import model
 from tests.models.hmac import keyed_digest
 from tests.support import SIM

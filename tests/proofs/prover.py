@@ -10,7 +10,7 @@ from migen import ClockDomain, Memory, Mux, Signal
 from migen.fhdl.tools import list_signals, list_targets
 
 from hashsoc.gateware.logic import Logic
-from hashsoc.soc import yowasp
+from hashsoc.soc.flow import yowasp
 
 INDUCTION_STEPS = 6
 SEARCH_STEPS = 12

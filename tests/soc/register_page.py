@@ -7,8 +7,8 @@ from litex.build.generic_platform import GenericPlatform
 from litex.soc.interconnect.csr import CSRStorage
 
 from hashsoc.gateware.link.wire import DEFAULT_IP
-from hashsoc.soc.sim_top import Ports
-from hashsoc.soc.simulator import simulated_plan
+from hashsoc.soc.sim.simulator import simulated_plan
+from hashsoc.soc.sim.top import Ports
 from hashsoc.soc.soc import HashSoC
 from tests.support import ROOT
 

@@ -8,7 +8,7 @@ import tty
 from contextlib import contextmanager
 
 from hashsoc.host.transport import SocketTransport
-from hashsoc.soc.simulator import Simulator, simulated_plan
+from hashsoc.soc.sim.simulator import Simulator, simulated_plan
 from tests.support import ENGINES
 
 

@@ -5,8 +5,9 @@ import time
 import pytest
 
 from hashsoc.host import connect
-from hashsoc.soc import simulator, tools
-from hashsoc.soc.cache import cached, fingerprint
+from hashsoc.soc.flow import tools
+from hashsoc.soc.flow.cache import cached, fingerprint
+from hashsoc.soc.sim import simulator
 
 
 @pytest.fixture(autouse=True)

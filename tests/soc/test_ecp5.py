@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from hashsoc.soc import ecp5, tools, yowasp
+from hashsoc.soc.flow import ecp5, tools, yowasp
 
 PART, CLOCKS = "LFE5U-85F-6BG381C", {"cpu": 50, "ethernet": 125}
 

@@ -10,8 +10,8 @@ from migen import Array, C, Case, Cat, ClockDomain, If, Module, Mux, Replicate, 
 from hashsoc.bench import flow, results, tradeoff
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Construction
-from hashsoc.soc import tools, yowasp
 from hashsoc.soc.export import export, stimulus, verilog
+from hashsoc.soc.flow import tools, yowasp
 from tests.host.cli_helpers import refusal
 from tests.models import model
 from tests.support import hashsoc

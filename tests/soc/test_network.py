@@ -10,9 +10,9 @@ import pytest
 from hashsoc.bench.ethernet import board_plan
 from hashsoc.gateware.link import wire
 from hashsoc.host import frames
-from hashsoc.soc import packets
-from hashsoc.soc.packets import Frame, Packet
-from hashsoc.soc.simulator import Simulator
+from hashsoc.soc.sim import packets
+from hashsoc.soc.sim.packets import Frame, Packet
+from hashsoc.soc.sim.simulator import Simulator
 
 MAC, IP = bytes.fromhex("02aabbccdd01"), IPv4Address("192.168.1.7")
 DEVICE_MAC, DEVICE_IP = bytes.fromhex("0248c0a80132"), IPv4Address(wire.DEFAULT_IP)

@@ -20,12 +20,13 @@ from litex.soc.interconnect.csr import CSRStorage
 from migen import ClockDomain, Signal
 
 from hashsoc.gateware import catalogue
-from hashsoc.soc import peripheral, tools
+from hashsoc.soc import peripheral
 from hashsoc.soc.export.stimulus import pad
 from hashsoc.soc.firmware_tables import initialiser
+from hashsoc.soc.flow import tools
 from hashsoc.soc.generate import undated
 from hashsoc.soc.peripheral import add_hash_engine
-from hashsoc.soc.verilator import compile_model
+from hashsoc.soc.sim.verilator import compile_model
 from tests.models import model
 from tests.support import pattern
 

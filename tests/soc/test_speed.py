@@ -8,7 +8,7 @@ import pytest
 from hashsoc.boards.board import find_board
 from hashsoc.host import connect
 from hashsoc.host.connection import start
-from hashsoc.soc.simulator import Simulator, simulated_plan
+from hashsoc.soc.sim.simulator import Simulator, simulated_plan
 from tests.models import model
 from tests.support import SIM, pattern
 

@@ -6,7 +6,7 @@ import pytest
 
 from hashsoc.boards.design import choose_design
 from hashsoc.host import connect
-from hashsoc.soc.simulator import serve_plan
+from hashsoc.soc.sim.simulator import serve_plan
 from tests.models import model
 from tests.support import pattern
 

@@ -10,9 +10,9 @@ import zlib
 import pytest
 
 from hashsoc.host import HashsocError, connect
-from hashsoc.soc import traces
-from hashsoc.soc.simulator import Simulator, simulated_plan
-from hashsoc.soc.tools import ToolError
+from hashsoc.soc.flow.tools import ToolError
+from hashsoc.soc.sim import traces
+from hashsoc.soc.sim.simulator import Simulator, simulated_plan
 from tests.host.cli_helpers import refusal
 from tests.support import hashsoc
 

@@ -11,7 +11,7 @@ from hashsoc.bench import ethernet
 from hashsoc.gateware.link.wire import Reply, Request
 from hashsoc.host import Device, DeviceError, Job, UsageError, connect, frames
 from hashsoc.host.transport import UdpTransport
-from hashsoc.soc.simulator import serve_plan
+from hashsoc.soc.sim.simulator import serve_plan
 from tests.models import model
 
 ALGORITHM = ethernet.ALGORITHM

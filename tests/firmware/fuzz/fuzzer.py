@@ -8,7 +8,7 @@ from pathlib import Path
 from hashsoc.gateware.link.wire import DEFAULT_IP
 from hashsoc.soc.firmware_tables import known_answers
 from hashsoc.soc.generate import FIRMWARE
-from hashsoc.soc.simulator import simulated_plan
+from hashsoc.soc.sim.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.fuzz.scripts import sessions
 

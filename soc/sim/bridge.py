@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from ipaddress import IPv4Address
 
 from hashsoc.gateware.link import wire
-from hashsoc.soc import packets
-from hashsoc.soc.packets import UDP_HEADER, Frame, Packet
-from hashsoc.soc.tools import ToolError
+from hashsoc.soc.flow.tools import ToolError
+from hashsoc.soc.sim import packets
+from hashsoc.soc.sim.packets import UDP_HEADER, Frame, Packet
 
 LOOPBACK = "127.0.0.1"
 HOST_MAC = bytes.fromhex("020000000001")

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from hashsoc.soc.tools import ToolError, require_unix
+from hashsoc.soc.flow.tools import ToolError, require_unix
 
 MANIFEST = ".complete"
 """Written last in each entry: a checksum of every file, by relative path."""

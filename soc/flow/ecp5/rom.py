@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from hashsoc.soc import tools, yowasp
+from hashsoc.soc.flow import tools, yowasp
 
 
 def placeholder(image: Path) -> str:

@@ -14,10 +14,11 @@ from pathlib import Path
 from hashsoc import firmware, gateware, soc
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.link.wire import DEFAULT_IP
-from hashsoc.soc import tools, traces, verilator
-from hashsoc.soc.bridge import bridged
-from hashsoc.soc.cache import cached, fingerprint
+from hashsoc.soc.flow import tools
+from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.plan import DEFAULT_ENGINES, Plan, choose_clocks, find_engines
+from hashsoc.soc.sim import traces, verilator
+from hashsoc.soc.sim.bridge import bridged
 
 CLOCK_HZ = 50_000_000
 """Of the CPU, the DMA, and every engine that is given no other."""
@@ -56,7 +57,7 @@ class Simulator:
             raise CatalogueError(f"the simulated UART runs at 9600 to {plan.cpu_hz // 8} baud")
 
         def generate(folder: Path) -> None:
-            from hashsoc.soc.sim_top import generate_simulated
+            from hashsoc.soc.sim.top import generate_simulated
 
             if notify:
                 names = ", ".join(engine.name for engine in plan.engines)

@@ -6,9 +6,11 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from hashsoc.soc import artix7, artix7_report, tools, xdc, yowasp
-from hashsoc.soc.cache import cached, fingerprint
-from hashsoc.soc.ecp5 import Notify
+from hashsoc.soc.flow import artix7, tools, yowasp
+from hashsoc.soc.flow.artix7 import report as artix7_report
+from hashsoc.soc.flow.artix7 import xdc
+from hashsoc.soc.flow.cache import cached, fingerprint
+from hashsoc.soc.flow.ecp5 import Notify
 
 NEXTPNR = "nextpnr-xilinx"
 GENERATOR = "share/nextpnr/himbaechel/uarch/xilinx/gen/xilinx_gen.py"

@@ -4,8 +4,10 @@ import re
 import shutil
 from pathlib import Path
 
-from hashsoc.soc import artix7_report, tools, xdc
-from hashsoc.soc.ecp5 import Notify
+from hashsoc.soc.flow import tools
+from hashsoc.soc.flow.artix7 import report as artix7_report
+from hashsoc.soc.flow.artix7 import xdc
+from hashsoc.soc.flow.ecp5 import Notify
 
 PROGRAM = "vivado"
 DIRECTIVES = ("Default", "Explore", "ExtraTimingOpt", "ExtraNetDelay_high")

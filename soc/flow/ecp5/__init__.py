@@ -11,10 +11,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from hashsoc.soc import ecp5_pll, ecp5_rom, tools, yowasp
-from hashsoc.soc.cache import cached, fingerprint
-from hashsoc.soc.ecp5_report import RESOURCES, Routed, Timing, Usage
-from hashsoc.soc.yowasp import SECONDS_PER_RUN
+from hashsoc.soc.flow import tools, yowasp
+from hashsoc.soc.flow.cache import cached, fingerprint
+from hashsoc.soc.flow.ecp5 import pll as ecp5_pll
+from hashsoc.soc.flow.ecp5 import rom as ecp5_rom
+from hashsoc.soc.flow.ecp5.report import RESOURCES, Routed, Timing, Usage
+from hashsoc.soc.flow.yowasp import SECONDS_PER_RUN
 
 __all__ = ["RESOURCES", "SECONDS_PER_RUN", "Routed", "Timing", "Usage"]
 

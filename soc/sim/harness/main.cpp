@@ -1,4 +1,4 @@
-// Runs the SoC until its serial line or standard input closes. soc/simulator.py starts it with:
+// Runs the SoC until its serial line or standard input closes. soc/sim/simulator.py starts it with:
 // the line's descriptor, baud, the delay of replies, a file for waveforms, a file for the model's
 // memory at the end, the network's descriptor and its round trip, and each clock in hertz.
 

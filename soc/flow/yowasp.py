@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from hashsoc.soc import tools
+from hashsoc.soc.flow import tools
 
 SECONDS_PER_RUN = 7200
 
@@ -29,6 +29,6 @@ def run(
 
     `stalled` is shown that file every second, and says whether to give up.
     """
-    command = [sys.executable, "-m", "hashsoc.soc.wasm", tool, *arguments]
+    command = [sys.executable, "-m", "hashsoc.soc.flow.wasm", tool, *arguments]
     path = folder / f"{log}.log"
     tools.run(command, folder, path, seconds, tool, lambda: stalled(path))

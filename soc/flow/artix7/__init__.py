@@ -12,10 +12,11 @@ from inspect import getfile
 from pathlib import Path
 from typing import Protocol
 
-from hashsoc.soc import ecp5, tools, xdc, yowasp
-from hashsoc.soc.artix7_report import Judged
-from hashsoc.soc.cache import cached, fingerprint
-from hashsoc.soc.ecp5 import Notify
+from hashsoc.soc.flow import ecp5, tools, yowasp
+from hashsoc.soc.flow.artix7 import xdc
+from hashsoc.soc.flow.artix7.report import Judged
+from hashsoc.soc.flow.cache import cached, fingerprint
+from hashsoc.soc.flow.ecp5 import Notify
 
 SYNTHESIS = "synth_xilinx -family xc7 -flatten -abc9 -nowidelut"
 CELLS: Mapping[str, Mapping[str, int]] = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hashsoc.soc import tools
+from hashsoc.soc.flow import tools
 
 RESOURCES = {
     "TRELLIS_COMB": "luts",

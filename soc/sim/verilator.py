@@ -6,8 +6,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from hashsoc.soc import tools
-from hashsoc.soc.cache import cached, fingerprint
+from hashsoc.soc.flow import tools
+from hashsoc.soc.flow.cache import cached, fingerprint
 
 FLAGS = [
     *("--cc", "--exe", "--prefix", "Vtop", "-O3", "--noassert"),

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hashsoc.soc import outputs
-from hashsoc.soc.tools import ToolError
+from hashsoc.soc.flow import outputs
+from hashsoc.soc.flow.tools import ToolError
 
 BLOCK = struct.Struct(">BQ")
 """An FST file is a chain of blocks. Each starts with its type, and its length without the type."""

@@ -10,8 +10,8 @@ from dataclasses import replace
 from math import ceil
 from pathlib import Path
 
-from hashsoc.soc import tools
-from hashsoc.soc.ecp5_report import Routed, Timing
+from hashsoc.soc.flow import tools
+from hashsoc.soc.flow.ecp5.report import Routed, Timing
 
 VCO_MHZ = 550
 LARGEST_DIVIDER = 128

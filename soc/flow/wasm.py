@@ -1,4 +1,4 @@
-"""The process of one YoWASP tool: python -m hashsoc.soc.wasm TOOL ARGUMENT..."""
+"""The process of one YoWASP tool: python -m hashsoc.soc.flow.wasm TOOL ARGUMENT..."""
 
 import ctypes
 import mmap

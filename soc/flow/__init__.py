@@ -1,0 +1,1 @@
+"""Running and caching the tools that turn Verilog into a bitstream."""

@@ -1,0 +1,1 @@
+"""The SoC in Verilator: its build, its harness, and the bridge to UDP."""
