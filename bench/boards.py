@@ -5,11 +5,11 @@ from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from hashsoc.bench.records import BUILDS
 from hashsoc.bench.table import editing
-from hashsoc.boards.board import all_boards, find_board
-from hashsoc.boards.build import BuildReport, build
-from hashsoc.boards.design import Design, choose_design
-from hashsoc.boards.records import BUILDS
+from hashsoc.boards.support.board import all_boards, find_board
+from hashsoc.boards.support.build import BuildReport, build
+from hashsoc.boards.support.design import Design, choose_design
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
 from hashsoc.host import terminal

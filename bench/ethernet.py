@@ -11,7 +11,7 @@ import sys
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from hashsoc.boards.design import choose_design
+from hashsoc.boards.support.design import choose_design
 from hashsoc.host import Device
 from hashsoc.host.transport import UdpTransport
 from hashsoc.soc.plan import Plan

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from hashsoc.boards.board import Board
-from hashsoc.boards.parts import PROFILES
-from hashsoc.boards.phys import mii
-from hashsoc.boards.usb import FT2232H
+from hashsoc.boards.support.board import Board
+from hashsoc.boards.support.parts import PROFILES
+from hashsoc.boards.support.phys import mii
+from hashsoc.boards.support.usb import FT2232H
 
 
 def platform(variant: str) -> Any:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from hashsoc.boards.board import Board
-from hashsoc.boards.parts import PROFILES
-from hashsoc.boards.phys import artix7_rgmii
-from hashsoc.boards.usb import FT232R
+from hashsoc.boards.support.board import Board
+from hashsoc.boards.support.parts import PROFILES
+from hashsoc.boards.support.phys import artix7_rgmii
+from hashsoc.boards.support.usb import FT232R
 
 
 def platform(variant: str) -> Any:

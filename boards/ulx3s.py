@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hashsoc.boards.board import Board
-from hashsoc.boards.parts import PROFILES
-from hashsoc.boards.usb import FT231X
+from hashsoc.boards.support.board import Board
+from hashsoc.boards.support.parts import PROFILES
+from hashsoc.boards.support.usb import FT231X
 
 
 def platform(variant: str) -> Any:

@@ -9,9 +9,8 @@ from functools import partial
 from importlib import metadata
 from pathlib import Path
 
-from hashsoc.boards import build
-from hashsoc.host import ports
-from hashsoc.host.loader import UDEV_FIX
+from hashsoc.boards.support import build, ports
+from hashsoc.boards.support.loader import UDEV_FIX
 from hashsoc.soc.flow import tools
 
 PACKAGES = ("litex", "liteeth", "litex-boards", "migen", "pythondata-cpu-vexriscv")

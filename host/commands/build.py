@@ -12,7 +12,7 @@ from hashsoc.host.commands.options import EnginesOption, JsonOption, parse_clock
 from hashsoc.soc.flow.tools import ToolError
 
 if TYPE_CHECKING:
-    from hashsoc.boards.build import BuildReport
+    from hashsoc.boards.support.build import BuildReport
 
 BoardArgument = Annotated[str, Argument(metavar="BOARD", help="Such as ulx3s or arty.")]
 VariantOption = Annotated[
@@ -48,8 +48,8 @@ def build(
     ] = 120,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""
-    from hashsoc.boards.build import NO_ARTIX7_TOOLS
-    from hashsoc.boards.build import build as build_bitstream
+    from hashsoc.boards.support.build import NO_ARTIX7_TOOLS
+    from hashsoc.boards.support.build import build as build_bitstream
 
     report = build_bitstream(
         board,

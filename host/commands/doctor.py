@@ -9,8 +9,8 @@ from hashsoc.host.commands.options import JsonOption
 
 def doctor(as_json: JsonOption = False) -> Status:
     """Check tools, versions and port permissions, and say how to mend each gap."""
+    from hashsoc.boards.support.ports import attached_boards
     from hashsoc.host.doctor import examine
-    from hashsoc.host.ports import attached_boards
 
     findings = list(examine())
     if as_json:

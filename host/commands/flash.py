@@ -33,7 +33,7 @@ def flash(
     ] = None,
 ) -> Status:
     """Build if need be, load a board, and run its self-test."""
-    from hashsoc.host.flash import flash as flash_board
+    from hashsoc.boards.support.flash import flash as flash_board
 
     if bitstream:
         try:

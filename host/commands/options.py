@@ -110,7 +110,7 @@ class Target:
 
     def _announce_default(self) -> None:
         if not self._given:
-            from hashsoc.host.ports import attached_boards
+            from hashsoc.boards.support.ports import attached_boards
 
             boards = ", ".join(attached_boards())
             seen = f"; a board may be attached at {boards}" if boards else ""

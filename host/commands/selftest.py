@@ -24,7 +24,7 @@ def selftest(
 ) -> Status:
     """Run the on-chip tests on every lane of every engine."""
     if board:
-        from hashsoc.host.flash import locate
+        from hashsoc.boards.support.flash import locate
 
         if device:
             raise UsageError("give -d or --board, not both")

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from hashsoc.bench import boards
-from hashsoc.boards import records
-from hashsoc.boards.build import BuildReport
-from hashsoc.boards.design import choose_design
+from hashsoc.bench import boards, records
+from hashsoc.boards.support.build import BuildReport
+from hashsoc.boards.support.design import choose_design
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc.flow import tools
 from hashsoc.soc.flow.ecp5 import Timing, Usage

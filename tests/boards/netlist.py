@@ -5,8 +5,8 @@ from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
-from hashsoc.boards.build import write_sources
-from hashsoc.boards.design import VCO_HZ
+from hashsoc.boards.support.build import write_sources
+from hashsoc.boards.support.design import VCO_HZ
 from hashsoc.soc.flow import ecp5, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.generate import TOP

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from hashsoc.boards import build
-from hashsoc.boards.design import choose_design
+from hashsoc.boards.support import build
+from hashsoc.boards.support.design import choose_design
 from hashsoc.soc.flow import tools, yowasp
 from hashsoc.soc.flow.artix7 import openxc7, xdc
 from tests.boards.stand_ins import Programs

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from hashsoc.bench import records
 from hashsoc.bench.boards import mbit_s
-from hashsoc.boards import build, fit, records
-from hashsoc.boards.board import all_boards
-from hashsoc.boards.design import choose_design
-from hashsoc.boards.parts import PARTS, PROFILES
+from hashsoc.boards.support import build, fit, ports
+from hashsoc.boards.support.board import all_boards
+from hashsoc.boards.support.design import choose_design
+from hashsoc.boards.support.parts import PARTS, PROFILES
 from hashsoc.gateware import catalogue
-from hashsoc.host import ports
 from hashsoc.soc.flow import ecp5
 
 VARIANTS = [(name, variant) for name, board in all_boards().items() for variant in board.variants]

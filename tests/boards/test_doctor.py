@@ -6,7 +6,7 @@ from importlib import metadata
 
 import pytest
 
-from hashsoc.boards.usb import FT231X
+from hashsoc.boards.support.usb import FT231X
 from hashsoc.host import doctor
 from tests.boards.stand_ins import Programs, usb_port
 

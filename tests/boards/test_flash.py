@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 from serial.tools import list_ports
 
-from hashsoc.boards import build
-from hashsoc.boards.usb import DAPLINK, FT231X, FT2232H, FT4232H
-from hashsoc.host import Device, connect, flash, ports
+from hashsoc.boards.support import build, flash, ports
+from hashsoc.boards.support.usb import DAPLINK, FT231X, FT2232H, FT4232H
+from hashsoc.host import Device, connect
 from hashsoc.soc.sim.simulator import serve
 from tests.boards.stand_ins import Programs, usb_port
 from tests.support import ENGINES
@@ -191,6 +191,6 @@ def test_what_cannot_work_is_refused_before_the_usb_is_touched(
 
 
 def test_flashing_and_the_doctor_need_no_litex():
-    modules = "hashsoc.host.flash, hashsoc.host.doctor"
+    modules = "hashsoc.boards.support.flash, hashsoc.host.doctor"
     script = f"import sys, {modules}; assert not {{'litex', 'migen'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from hashsoc.boards.design import choose_design
+from hashsoc.boards.support.design import choose_design
 from hashsoc.host import Device, EngineDisabledError, link
 from tests.boards import netlist
 from tests.soc.running import Wire, line_to

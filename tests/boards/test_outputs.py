@@ -8,7 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from hashsoc.bench import plots
-from hashsoc.boards import build
+from hashsoc.boards.support import build
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc import export
 from hashsoc.soc.flow import ecp5, tools

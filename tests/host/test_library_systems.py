@@ -16,8 +16,9 @@ from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
 from hashsoc.bench.ethernet import ALGORITHM, board_plan, transfer
-from hashsoc.boards.usb import FT2232H
-from hashsoc.host import DeviceError, StoredFile, UsageError, connect, mtu, ports
+from hashsoc.boards.support import ports
+from hashsoc.boards.support.usb import FT2232H
+from hashsoc.host import DeviceError, StoredFile, UsageError, connect, mtu
 from hashsoc.host.polling import ready
 from hashsoc.host.transport import SerialTransport, UdpTransport
 from hashsoc.soc.sim.simulator import serve_plan

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import typer.main
 
-from hashsoc.boards.board import all_boards
+from hashsoc.boards.support.board import all_boards
 from hashsoc.gateware import catalogue
 from hashsoc.host.cli import app
 from hashsoc.soc.export import export

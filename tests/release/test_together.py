@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import pytest
 
 from hashsoc.bench import results
+from hashsoc.bench.records import BUILDS
 from hashsoc.bench.table import Table
-from hashsoc.boards.records import BUILDS
 from tests.models import model
 from tests.release.checkout import RELEASES, Checkout
 from tests.support import COMMAND, pattern

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from hashsoc.boards.board import find_board
+from hashsoc.boards.support.board import find_board
 from hashsoc.host import connect
 from hashsoc.host.connection import start
 from hashsoc.soc.sim.simulator import Simulator, simulated_plan

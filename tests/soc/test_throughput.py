@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from hashsoc.boards.design import choose_design
+from hashsoc.boards.support.design import choose_design
 from hashsoc.host import connect
 from hashsoc.soc.sim.simulator import serve_plan
 from tests.models import model

@@ -4,8 +4,8 @@ import string
 from collections.abc import Callable
 from dataclasses import replace
 
-from hashsoc.boards import records
-from hashsoc.boards.design import Design
+from hashsoc.bench import records
+from hashsoc.boards.support.design import Design
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
 from hashsoc.soc.flow.ecp5 import Usage

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
-from hashsoc.boards.board import all_boards
-from hashsoc.boards.usb import Bridge
+from hashsoc.boards.support.board import all_boards
+from hashsoc.boards.support.usb import Bridge
 
 _KNOWN = {bridge for board in all_boards().values() for bridge in board.bridges}
 BRIDGES = {(bridge.vendor, bridge.product): bridge.name for bridge in _KNOWN}

@@ -5,7 +5,7 @@ from typing import Any
 from litex.soc.cores.clock import ECP5PLL
 from migen import ClockDomain, Module
 
-from hashsoc.boards.design import VCO_HZ, achievable_hz
+from hashsoc.boards.support.design import VCO_HZ, achievable_hz
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.soc import engine_domain

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hashsoc.boards.board import Board
+from hashsoc.boards.support.board import Board
 from hashsoc.host.errors import DeviceError
 from hashsoc.soc.flow import tools
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from ipaddress import IPv4Address
 from math import ceil
 
-from hashsoc.boards.board import Board, choose, find_board
-from hashsoc.boards.parts import PARTS, Part
+from hashsoc.boards.support.board import Board, choose, find_board
+from hashsoc.boards.support.parts import PARTS, Part
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.link import wire
 from hashsoc.soc.flow.ecp5.pll import VCO_MHZ, divider

@@ -5,7 +5,7 @@ from importlib.resources import as_file, files
 
 from hashsoc.bench import results
 from hashsoc.bench.table import Layout, Table
-from hashsoc.boards.design import Design
+from hashsoc.boards.support.design import Design
 
 BUILDS = Layout(
     columns=(

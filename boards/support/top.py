@@ -6,9 +6,9 @@ from typing import Any
 from litex.build.xilinx import Xilinx7SeriesPlatform
 from litex.soc.cores.uart import RS232PHY
 
-from hashsoc.boards.board import Board
-from hashsoc.boards.clocks import Clocks
-from hashsoc.boards.clocks_artix7 import Artix7Clocks
+from hashsoc.boards.support.board import Board
+from hashsoc.boards.support.clocks import Clocks
+from hashsoc.boards.support.clocks_artix7 import Artix7Clocks
 from hashsoc.soc.flow.artix7 import xdc
 from hashsoc.soc.generate import TOP, generate
 from hashsoc.soc.plan import Plan

@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from hashsoc import boards
-from hashsoc.boards.parts import PARTS
-from hashsoc.boards.usb import Bridge
+from hashsoc.boards.support.parts import PARTS
+from hashsoc.boards.support.usb import Bridge
 from hashsoc.gateware.catalogue import CatalogueError
 
 T = TypeVar("T")

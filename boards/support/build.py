@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hashsoc.boards import fit, records
-from hashsoc.boards.design import Design, choose_design
+from hashsoc.bench import records
+from hashsoc.boards.support import fit
+from hashsoc.boards.support.design import Design, choose_design
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc.flow import artix7, ecp5, outputs, tools, yowasp
 from hashsoc.soc.flow.artix7 import openxc7, vivado
@@ -153,7 +154,7 @@ def artix7_toolchain() -> artix7.Toolchain | None:
 
 def write_sources(design: Design, folder: Path) -> str:
     """Verilog, constraints and the ROM's image. Returns the FPGA's full part number."""
-    from hashsoc.boards.top import generate_for_board
+    from hashsoc.boards.support.top import generate_for_board
 
     platform = design.board.platform(design.variant)
     generate_for_board(design.board, platform, design.plan, folder)

@@ -5,7 +5,7 @@ from typing import Any
 from litex.soc.cores.clock import S7PLL
 from migen import ClockDomain, Instance, Module
 
-from hashsoc.boards.board import Board
+from hashsoc.boards.support.board import Board
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.logic import Value
 from hashsoc.soc.plan import Plan

@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hashsoc.boards import build
-from hashsoc.boards.board import Board, find_board
-from hashsoc.boards.design import choose_design
-from hashsoc.boards.parts import variants_of
+from hashsoc.boards.support import build
+from hashsoc.boards.support.board import Board, find_board
+from hashsoc.boards.support.design import choose_design
+from hashsoc.boards.support.loader import Cable
+from hashsoc.boards.support.parts import variants_of
+from hashsoc.boards.support.ports import find_ports
 from hashsoc.host.connection import connect
 from hashsoc.host.description import EngineStatus
 from hashsoc.host.device import Device
 from hashsoc.host.errors import DeviceError, UsageError
-from hashsoc.host.loader import Cable
-from hashsoc.host.ports import find_ports
 from hashsoc.host.transport import DEFAULT_BAUD
 from hashsoc.soc.flow import tools
 

@@ -1,0 +1,1 @@
+"""What all boards share: clocks, PHYs, parts, fitting, building and flashing."""
