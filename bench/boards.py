@@ -12,7 +12,7 @@ from hashsoc.boards.support.build import BuildReport, build
 from hashsoc.boards.support.design import Design, choose_design
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
-from hashsoc.host import terminal
+from hashsoc.host.cli import terminal
 from hashsoc.host.errors import UsageError
 from hashsoc.soc.flow import tools
 

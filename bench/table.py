@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hashsoc.host.cli.terminal import reason
 from hashsoc.host.errors import UsageError
-from hashsoc.host.terminal import reason
 
 MAX_CHARACTERS = 2**24
 MAX_TITLE_LINES = 20

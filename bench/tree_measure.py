@@ -11,7 +11,8 @@ from pathlib import Path
 
 from hashsoc.bench.tree_model import Core, Tree
 from hashsoc.gateware import catalogue
-from hashsoc.host import DeviceError, connect, terminal
+from hashsoc.host import DeviceError, connect
+from hashsoc.host.cli import terminal
 
 ALGORITHM = "skein512-512"
 UNIT = catalogue.find_engine("skein512:x8")

@@ -4,7 +4,6 @@ with hashsoc.host.connect("sim") as device:
     print(device.new("sha256", b"abc").hexdigest())
 """
 
-from hashsoc.host.batch import Job
 from hashsoc.host.cluster import Cluster, connect_all
 from hashsoc.host.connection import connect
 from hashsoc.host.device import Device
@@ -18,6 +17,7 @@ from hashsoc.host.errors import (
 )
 from hashsoc.host.message import Message
 from hashsoc.host.options import Options
+from hashsoc.host.scheduling import Job
 from hashsoc.host.stored import Stored, StoredFile
 
 __all__ = [

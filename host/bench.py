@@ -6,9 +6,9 @@ from hashsoc.gateware.link.wire import PATTERN_DIGEST_BYTES, Option, Request
 from hashsoc.host.arguments import integer
 from hashsoc.host.description import DeviceInfo
 from hashsoc.host.errors import UsageError
-from hashsoc.host.frames import pack_options
+from hashsoc.host.link.frames import pack_options
+from hashsoc.host.link.session import Session
 from hashsoc.host.recipe import Recipe
-from hashsoc.host.session import Session
 
 MAX_BYTES = 2**40
 MAX_MESSAGES = 2**20

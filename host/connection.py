@@ -13,8 +13,8 @@ from hashsoc.gateware.link.wire import UDP_PORT
 from hashsoc.host.arguments import algorithm_names, require, wrong_type
 from hashsoc.host.device import Device
 from hashsoc.host.errors import UsageError
+from hashsoc.host.link.transport import DEFAULT_BAUD, SerialTransport, SocketTransport, UdpTransport
 from hashsoc.host.options import NO_OPTIONS, Options, check
-from hashsoc.host.transport import DEFAULT_BAUD, SerialTransport, SocketTransport, UdpTransport
 
 if TYPE_CHECKING:
     from hashsoc.soc.sim.simulator import Simulator

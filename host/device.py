@@ -12,7 +12,7 @@ from typing import Any, NoReturn, Self
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.link.wire import Request
-from hashsoc.host import batch, mtu
+from hashsoc.host import scheduling as batch
 from hashsoc.host.arguments import Buffer, byte_view, require
 from hashsoc.host.bench import BenchResult, run_bench
 from hashsoc.host.description import (
@@ -23,11 +23,12 @@ from hashsoc.host.description import (
     EngineStatus,
 )
 from hashsoc.host.errors import EngineDisabledError, UsageError
+from hashsoc.host.link import mtu
+from hashsoc.host.link.session import Session
+from hashsoc.host.link.transport import Transport
 from hashsoc.host.message import Message, Upload
 from hashsoc.host.options import NO_OPTIONS, Options, check, from_keywords
 from hashsoc.host.recipe import Recipe
-from hashsoc.host.session import Session
-from hashsoc.host.transport import Transport
 
 STATUS_HEAD = struct.Struct("<QII")
 STATUS_ENGINE = struct.Struct("<?BxxIIIII")

@@ -10,9 +10,9 @@ from typing import NoReturn, Self
 from hashsoc.gateware.link.wire import Argument, Request
 from hashsoc.host.arguments import Buffer, byte_view
 from hashsoc.host.errors import ClosedError, DeviceError, UsageError
-from hashsoc.host.frames import pack_options
+from hashsoc.host.link.frames import pack_options
+from hashsoc.host.link.session import Session
 from hashsoc.host.recipe import Recipe
-from hashsoc.host.session import Session
 
 ACCOUNT = struct.Struct("<QI")
 """What follows a digest: the whole bytes that the DMA read, and their checksum."""

@@ -3,8 +3,8 @@
 import itertools
 from contextlib import closing
 
+from hashsoc.host.link.session import Session
 from hashsoc.host.message import Upload
-from hashsoc.host.session import Session
 
 _connections = itertools.count(1)
 

@@ -8,7 +8,6 @@ from inspect import signature
 from typing import Any, Self
 
 from hashsoc.host.arguments import algorithm_names, iterate, require
-from hashsoc.host.batch import Job, Outcome
 from hashsoc.host.cluster.dispatch import Member, Ways
 from hashsoc.host.cluster.run import Run
 from hashsoc.host.connection import connect
@@ -16,6 +15,7 @@ from hashsoc.host.description import AlgorithmInfo, EngineInfo
 from hashsoc.host.device import Device
 from hashsoc.host.errors import ArgumentTypeError, EngineDisabledError, UsageError
 from hashsoc.host.options import NO_OPTIONS, Options
+from hashsoc.host.scheduling import Job, Outcome
 
 Notify = Callable[[str], None]
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from hashsoc.host.batch import Job, Outcome
 from hashsoc.host.device import Device
 from hashsoc.host.errors import DeviceError
 from hashsoc.host.recipe import Recipe
+from hashsoc.host.scheduling import Job, Outcome
 from hashsoc.host.stored import Stored
 
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from itertools import cycle, repeat
 
 from hashsoc.host.arguments import iterate
-from hashsoc.host.batch import MAX_AHEAD, Job, Outcome
 from hashsoc.host.cluster.dispatch import Dispatcher, Member, Task, Ways, cannot_redo, none_left
 from hashsoc.host.cluster.subtrees import MAX_HELD_BYTES, SplitTree, split
 from hashsoc.host.cluster.worker import Worker
 from hashsoc.host.errors import DeviceError, UsageError
 from hashsoc.host.job import detach
+from hashsoc.host.scheduling import MAX_AHEAD, Job, Outcome
 
 WAITING_PER_DEVICE = 8
 

@@ -9,8 +9,8 @@ from itertools import chain
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.families.skein import TREE_LEVELS
 from hashsoc.host.arguments import Buffer, as_bytes, byte_view
-from hashsoc.host.batch import Job, Outcome
 from hashsoc.host.errors import UsageError
+from hashsoc.host.scheduling import Job, Outcome
 from hashsoc.host.stored import CHUNK_BYTES, Stored, StoredBytes, StoredPart
 
 MESSAGE_COST = 4096

@@ -3,9 +3,9 @@
 import threading
 from contextlib import suppress
 
-from hashsoc.host.batch import Reader
 from hashsoc.host.cluster.dispatch import Dispatcher, Member, Task
 from hashsoc.host.errors import DeviceError
+from hashsoc.host.scheduling import Reader
 
 BURST_FRAMES = 64
 """Sent between visits to the dispatcher, whose cost would tell if it came with every frame."""

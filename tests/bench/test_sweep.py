@@ -11,7 +11,7 @@ from hashsoc.bench import flow, results
 from hashsoc.bench import sweep as sweeping
 from hashsoc.bench.measure import Method
 from hashsoc.bench.results import Goal, Stage
-from hashsoc.host.commands.sweep import chosen_engines
+from hashsoc.host.cli.commands.sweep import chosen_engines
 from hashsoc.host.errors import UsageError
 from hashsoc.soc.export import Export
 from hashsoc.soc.flow import tools

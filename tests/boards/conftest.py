@@ -4,7 +4,7 @@ import sys
 import pytest
 from serial.tools import list_ports
 
-from hashsoc.host import cli
+from hashsoc.host.cli import application as cli
 
 
 @pytest.fixture(autouse=True)

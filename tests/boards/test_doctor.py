@@ -7,7 +7,7 @@ from importlib import metadata
 import pytest
 
 from hashsoc.boards.support.usb import FT231X
-from hashsoc.host import doctor
+from hashsoc.host.cli import doctor
 from tests.boards.stand_ins import Programs, usb_port
 
 

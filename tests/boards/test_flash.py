@@ -191,6 +191,6 @@ def test_what_cannot_work_is_refused_before_the_usb_is_touched(
 
 
 def test_flashing_and_the_doctor_need_no_litex():
-    modules = "hashsoc.boards.support.flash, hashsoc.host.doctor"
+    modules = "hashsoc.boards.support.flash, hashsoc.host.cli.doctor"
     script = f"import sys, {modules}; assert not {{'litex', 'migen'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import pytest
 
 from hashsoc.boards.support.design import choose_design
-from hashsoc.host import Device, EngineDisabledError, link
+from hashsoc.host import Device, EngineDisabledError
+from hashsoc.host.link import reliable as link
 from tests.boards import netlist
 from tests.soc.running import Wire, line_to
 

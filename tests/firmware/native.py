@@ -13,7 +13,7 @@ from pathlib import Path
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Construction
 from hashsoc.host.errors import DeviceError
-from hashsoc.host.transport import Transport
+from hashsoc.host.link.transport import Transport
 from hashsoc.soc.firmware_tables import config_header, config_source, known_answers
 from hashsoc.soc.generate import FIRMWARE
 from tests.firmware.selftest_vectors import answer

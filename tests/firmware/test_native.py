@@ -9,8 +9,8 @@ from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Construction
 from hashsoc.gateware.link.wire import Option, Refusal, Request
 from hashsoc.host import Device, Job, UsageError
-from hashsoc.host.frames import pack_options
-from hashsoc.host.session import Session
+from hashsoc.host.link.frames import pack_options
+from hashsoc.host.link.session import Session
 from hashsoc.soc.sim.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.native import stand_in_digest

@@ -7,8 +7,8 @@ import pytest
 
 from hashsoc.gateware.link.wire import Option, Refusal, Request
 from hashsoc.host import Device, DeviceError, EngineDisabledError, Job
-from hashsoc.host.frames import pack_options
-from hashsoc.host.session import Session
+from hashsoc.host.link.frames import pack_options
+from hashsoc.host.link.session import Session
 from tests.firmware import native
 from tests.firmware.native import stand_in_digest
 from tests.support import pattern, wait_for_reply

@@ -8,7 +8,8 @@ from contextlib import suppress
 import pytest
 
 from hashsoc.gateware.link.wire import Reply, Request
-from hashsoc.host import Device, DeviceError, Job, Options, link
+from hashsoc.host import Device, DeviceError, Job, Options
+from hashsoc.host.link import reliable as link
 from tests.firmware import native
 from tests.firmware.native import NativeTransport, stand_in_digest
 from tests.support import pattern

@@ -8,8 +8,8 @@ import pytest
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.link.wire import Option, Refusal, Request
 from hashsoc.host import Job, Options, UsageError
-from hashsoc.host.frames import pack_options
-from hashsoc.host.session import Session
+from hashsoc.host.link.frames import pack_options
+from hashsoc.host.link.session import Session
 from hashsoc.soc.sim.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.native import stand_in

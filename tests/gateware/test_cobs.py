@@ -6,7 +6,7 @@ import pytest
 from migen import run_simulation
 
 from hashsoc.gateware.link import cobs
-from hashsoc.host.frames import stuff, unstuff
+from hashsoc.host.link.frames import stuff, unstuff
 
 FRAMES = [
     bytes(4),

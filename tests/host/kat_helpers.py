@@ -4,7 +4,7 @@ import hashlib
 import hmac
 from types import SimpleNamespace
 
-from hashsoc.host.progress import Progress
+from hashsoc.host.cli.progress import Progress
 
 
 def digest_of(algorithm, data, length=None, key=None):

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hashsoc.host import Options, checkfile
-from hashsoc.host.checkfile import CheckFileError, Entry, Malformed
+from hashsoc.host import Options
+from hashsoc.host.cli import checkfile
+from hashsoc.host.cli.checkfile import CheckFileError, Entry, Malformed
 from hashsoc.host.errors import UsageError
 
 DIGEST = bytes(range(0xA0, 0xC0))

@@ -5,8 +5,9 @@ import hashlib
 
 import pytest
 
-from hashsoc.host import Options, checkfaults
-from hashsoc.host.checkfile import Entry, Malformed
+from hashsoc.host import Options
+from hashsoc.host.cli import checkfaults
+from hashsoc.host.cli.checkfile import Entry, Malformed
 from tests.host.cli_helpers import complaints, refusal, started
 from tests.host.test_checkfile import DIGEST, HEX, read
 from tests.host.test_sum import line, ours

@@ -25,7 +25,9 @@ def test_version():
 
 
 def test_help_loads_nothing_slow():
-    script = "import sys; from hashsoc.host.cli import main; main(); print(*sys.modules)"
+    script = (
+        "import sys; from hashsoc.host.cli.application import main; main(); print(*sys.modules)"
+    )
     printed = subprocess.check_output([sys.executable, "-c", script, "--help"], text=True)
     *help_lines, modules = printed.splitlines()
     assert "selftest" in "".join(help_lines)

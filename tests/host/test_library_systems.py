@@ -18,9 +18,10 @@ from serial.tools.list_ports_common import ListPortInfo
 from hashsoc.bench.ethernet import ALGORITHM, board_plan, transfer
 from hashsoc.boards.support import ports
 from hashsoc.boards.support.usb import FT2232H
-from hashsoc.host import DeviceError, StoredFile, UsageError, connect, mtu
-from hashsoc.host.polling import ready
-from hashsoc.host.transport import SerialTransport, UdpTransport
+from hashsoc.host import DeviceError, StoredFile, UsageError, connect
+from hashsoc.host.link import mtu
+from hashsoc.host.link.polling import ready
+from hashsoc.host.link.transport import SerialTransport, UdpTransport
 from hashsoc.soc.sim.simulator import serve_plan
 from tests.models import model
 from tests.models.hmac import keyed_digest
@@ -79,7 +80,7 @@ def test_frames_fit_the_path(board, path_mtu, suffix):
 
 
 def test_the_error_names_the_option(board, monkeypatch):
-    monkeypatch.setattr("hashsoc.host.link.MAX_REPEATS", 2)
+    monkeypatch.setattr("hashsoc.host.link.reliable.MAX_REPEATS", 2)
     with (
         narrow_path(board, 1280) as (name, _),
         connect(f"{name}?mtu=1500") as device,

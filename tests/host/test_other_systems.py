@@ -36,7 +36,7 @@ def remove(module, names):
     for name in names.split():
         vars(module).pop(name, None)
 {}
-from hashsoc.host.cli import main
+from hashsoc.host.cli.application import main
 sys.exit(main())
 """
 

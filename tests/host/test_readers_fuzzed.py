@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hashsoc.host import Options, checkfile, kat
-from hashsoc.host.checkfile import CheckFileError, Entry
+from hashsoc.host import Options, kat
+from hashsoc.host.cli import checkfile
+from hashsoc.host.cli.checkfile import CheckFileError, Entry
 from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import KatError
 from tests.host import test_kat_acvp as acvp

@@ -10,9 +10,9 @@ import subprocess
 import pytest
 
 from hashsoc.host import connect
-from hashsoc.host.files import FileHasher, Request
-from hashsoc.host.listings import MEMORY_BYTES
-from hashsoc.host.progress import Progress
+from hashsoc.host.cli.files import FileHasher, Request
+from hashsoc.host.cli.listings import MEMORY_BYTES
+from hashsoc.host.cli.progress import Progress
 from tests.host.cli_helpers import complaints, refusal
 from tests.support import SIM, hashsoc
 

@@ -5,7 +5,8 @@ import io
 
 import pytest
 
-from hashsoc.host import Options, checkfile, kat
+from hashsoc.host import Options, kat
+from hashsoc.host.cli import checkfile
 from hashsoc.host.errors import UsageError
 from hashsoc.host.options import MAX_OUTPUT_BITS
 from tests.host.cli_helpers import refusal

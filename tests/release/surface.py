@@ -16,7 +16,7 @@ import typer.main
 
 from hashsoc.boards.support.board import all_boards
 from hashsoc.gateware import catalogue
-from hashsoc.host.cli import app
+from hashsoc.host.cli.application import app
 from hashsoc.soc.export import export
 from hashsoc.soc.peripheral import LIBRARY
 

@@ -7,7 +7,7 @@ import socket
 import tty
 from contextlib import contextmanager
 
-from hashsoc.host.transport import SocketTransport
+from hashsoc.host.link.transport import SocketTransport
 from hashsoc.soc.sim.simulator import Simulator, simulated_plan
 from tests.support import ENGINES
 

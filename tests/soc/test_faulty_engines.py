@@ -7,8 +7,8 @@ import pytest
 
 from hashsoc.gateware.link.wire import Option, Refusal, Request
 from hashsoc.host import Device, DeviceError, EngineDisabledError, Job
-from hashsoc.host.frames import pack_options
-from hashsoc.host.session import Session
+from hashsoc.host.link.frames import pack_options
+from hashsoc.host.link.session import Session
 from tests.models import model
 from tests.soc.running import Wire, line_to, port_to, tampered
 from tests.soc.test_console import read_to_prompt

@@ -6,7 +6,8 @@ import random
 import pytest
 
 from hashsoc.gateware.link.wire import Request
-from hashsoc.host import Device, DeviceError, Job, frames
+from hashsoc.host import Device, DeviceError, Job
+from hashsoc.host.link import frames
 from tests.soc.running import Noisy, Wire, build, line_to
 from tests.soc.test_console import read_to_prompt
 

@@ -7,7 +7,7 @@ import pytest
 
 from hashsoc.gateware.link.wire import Request
 from hashsoc.host import Device, DeviceError, Job, connect
-from hashsoc.host.frames import pack_request
+from hashsoc.host.link.frames import pack_request
 from tests.models import model
 from tests.soc.running import Noisy, Wire, build, line_to
 from tests.support import SIM

@@ -9,7 +9,7 @@ import pytest
 
 from hashsoc.bench.ethernet import board_plan
 from hashsoc.gateware.link import wire
-from hashsoc.host import frames
+from hashsoc.host.link import frames
 from hashsoc.soc.sim import packets
 from hashsoc.soc.sim.packets import Frame, Packet
 from hashsoc.soc.sim.simulator import Simulator

@@ -9,8 +9,9 @@ import serial
 
 from hashsoc.bench import ethernet
 from hashsoc.gateware.link.wire import Reply, Request
-from hashsoc.host import Device, DeviceError, Job, UsageError, connect, frames
-from hashsoc.host.transport import UdpTransport
+from hashsoc.host import Device, DeviceError, Job, UsageError, connect
+from hashsoc.host.link import frames
+from hashsoc.host.link.transport import UdpTransport
 from hashsoc.soc.sim.simulator import serve_plan
 from tests.models import model
 

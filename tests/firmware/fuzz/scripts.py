@@ -5,7 +5,7 @@ from enum import IntEnum, IntFlag
 
 from hashsoc.gateware.family import Construction
 from hashsoc.gateware.link.wire import Argument, Option, Request
-from hashsoc.host.frames import pack_options
+from hashsoc.host.link.frames import pack_options
 
 Action = IntEnum("Action", "SEND FORGE TYPE SILENCE CONGEST JAM", start=0)
 Flag = IntFlag("Flag", "SECRET DAMAGED NO_ACK AT_REST OWNERS_ID")

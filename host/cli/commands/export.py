@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hashsoc.gateware import catalogue
-from hashsoc.host import terminal
-from hashsoc.host.commands import Status
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands import Status
 from hashsoc.soc.flow import tools
 
 

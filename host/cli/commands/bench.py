@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-from hashsoc.host import Options, terminal
-from hashsoc.host.commands.hash_options import TreeOption, parse_tree
-from hashsoc.host.commands.options import (
+from hashsoc.host import Options
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands.hash_options import TreeOption, parse_tree
+from hashsoc.host.cli.commands.options import (
     ClockOption,
     DeviceOption,
     EngineOption,

@@ -7,11 +7,11 @@ from typing import Annotated
 
 from typer import Option
 
-from hashsoc.host import terminal
-from hashsoc.host.commands import Status
-from hashsoc.host.commands.build import BoardArgument, IpOption, ProfileOption, VariantOption
-from hashsoc.host.commands.options import EnginesOption
-from hashsoc.host.commands.selftest import write_verdicts
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands import Status
+from hashsoc.host.cli.commands.build import BoardArgument, IpOption, ProfileOption, VariantOption
+from hashsoc.host.cli.commands.options import EnginesOption
+from hashsoc.host.cli.commands.selftest import write_verdicts
 from hashsoc.host.errors import UsageError
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from hashsoc.host import terminal
+from hashsoc.host.cli import terminal
 
 if TYPE_CHECKING:
     import rich.progress

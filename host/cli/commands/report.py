@@ -11,9 +11,9 @@ from typer import Option
 from hashsoc.bench import tradeoff
 from hashsoc.bench.papers import PAPERS, Paper, find_paper
 from hashsoc.bench.results import Figures
-from hashsoc.host import terminal
-from hashsoc.host.commands import Status
-from hashsoc.host.commands.figures import HEADINGS, ResultsOption, cells, load
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands import Status
+from hashsoc.host.cli.commands.figures import HEADINGS, ResultsOption, cells, load
 from hashsoc.soc.flow.outputs import Kind
 from hashsoc.soc.flow.tools import ToolError
 

@@ -8,14 +8,15 @@ from enum import Enum, auto
 from io import BufferedReader
 from pathlib import PurePath
 
-from hashsoc.host import Options, checkfaults, checkfile, terminal
-from hashsoc.host.checkfile import CheckFileError, Entry, Malformed
-from hashsoc.host.commands import Status
-from hashsoc.host.commands.options import Need, Target, servable
+from hashsoc.host import Options
+from hashsoc.host.cli import checkfaults, checkfile, terminal
+from hashsoc.host.cli.checkfile import CheckFileError, Entry, Malformed
+from hashsoc.host.cli.commands import Status
+from hashsoc.host.cli.commands.options import Need, Target, servable
+from hashsoc.host.cli.files import STDIN, FileHasher, Outcome, open_input
+from hashsoc.host.cli.listings import Listing, Shelf
+from hashsoc.host.cli.progress import Progress
 from hashsoc.host.errors import UsageError
-from hashsoc.host.files import STDIN, FileHasher, Outcome, open_input
-from hashsoc.host.listings import Listing, Shelf
-from hashsoc.host.progress import Progress
 
 Finding = Malformed | tuple[Entry, Outcome]
 

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from hashsoc.gateware.catalogue import CatalogueError
-from hashsoc.host import terminal
-from hashsoc.host.commands import (
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands import (
     Status,
     bench,
     build,
@@ -21,11 +21,11 @@ from hashsoc.host.commands import (
     selftest,
     sim,
 )
-from hashsoc.host.commands.export import export
-from hashsoc.host.commands.hash_options import KeyFileError
-from hashsoc.host.commands.report import report
-from hashsoc.host.commands.sum import sum_files
-from hashsoc.host.commands.sweep import sweep
+from hashsoc.host.cli.commands.export import export
+from hashsoc.host.cli.commands.hash_options import KeyFileError
+from hashsoc.host.cli.commands.report import report
+from hashsoc.host.cli.commands.sum import sum_files
+from hashsoc.host.cli.commands.sweep import sweep
 from hashsoc.host.errors import DeviceError, UsageError
 from hashsoc.soc.flow.tools import ToolError
 

@@ -2,8 +2,8 @@
 
 from dataclasses import asdict
 
-from hashsoc.host import terminal
-from hashsoc.host.commands.options import (
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands.options import (
     ClockOption,
     DeviceOption,
     JsonOption,

@@ -13,9 +13,9 @@ from itertools import cycle, groupby
 
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.link.wire import Reply, Request
-from hashsoc.host import frames
 from hashsoc.host.errors import ClosedError, DeviceError
-from hashsoc.host.transport import Transport
+from hashsoc.host.link import frames
+from hashsoc.host.link.transport import Transport
 
 MAX_REPEATS = 100
 """Of one frame, before the link counts as unusable."""

@@ -2,15 +2,15 @@
 
 from dataclasses import asdict
 
-from hashsoc.host import terminal
-from hashsoc.host.commands import Status
-from hashsoc.host.commands.options import JsonOption
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands import Status
+from hashsoc.host.cli.commands.options import JsonOption
 
 
 def doctor(as_json: JsonOption = False) -> Status:
     """Check tools, versions and port permissions, and say how to mend each gap."""
     from hashsoc.boards.support.ports import attached_boards
-    from hashsoc.host.doctor import examine
+    from hashsoc.host.cli.doctor import examine
 
     findings = list(examine())
     if as_json:

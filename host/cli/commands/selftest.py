@@ -5,9 +5,15 @@ from typing import Annotated
 
 from typer import Option
 
-from hashsoc.host import terminal
-from hashsoc.host.commands import Status
-from hashsoc.host.commands.options import ClockOption, DeviceOption, JsonOption, Target, TraceOption
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands import Status
+from hashsoc.host.cli.commands.options import (
+    ClockOption,
+    DeviceOption,
+    JsonOption,
+    Target,
+    TraceOption,
+)
 from hashsoc.host.description import EngineStatus
 from hashsoc.host.errors import UsageError
 

@@ -14,8 +14,8 @@ from itertools import tee
 from typing import TypeVar
 
 from hashsoc.host import Cluster, Device, Job, Options
+from hashsoc.host.cli.progress import Progress
 from hashsoc.host.options import NO_OPTIONS
-from hashsoc.host.progress import Progress
 from hashsoc.host.stored import CHUNK_BYTES, StoredFile
 
 STDIN = "-"

@@ -9,9 +9,9 @@ from hashsoc.bench import results
 from hashsoc.bench.papers import PAPERS, find_paper
 from hashsoc.bench.results import Goal, Stage
 from hashsoc.gateware import catalogue
-from hashsoc.host import terminal
-from hashsoc.host.commands import Status
-from hashsoc.host.commands.figures import HEADINGS, cells
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands import Status
+from hashsoc.host.cli.commands.figures import HEADINGS, cells
 from hashsoc.host.errors import UsageError
 from hashsoc.soc.flow import tools
 

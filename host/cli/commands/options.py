@@ -12,7 +12,8 @@ from typing import Annotated
 from typer import Option
 
 from hashsoc.gateware import catalogue
-from hashsoc.host import Cluster, Device, Options, connect, connect_all, terminal
+from hashsoc.host import Cluster, Device, Options, connect, connect_all
+from hashsoc.host.cli import terminal
 from hashsoc.host.errors import UsageError
 from hashsoc.soc.sim import traces
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from hashsoc.host import terminal
-from hashsoc.host.commands.options import ClockOption, EnginesOption, TraceOption, parse_clocks
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands.options import ClockOption, EnginesOption, TraceOption, parse_clocks
 
 
 def sim(

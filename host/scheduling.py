@@ -8,7 +8,7 @@ from hashsoc.host.arguments import byte_view, iterate
 from hashsoc.host.errors import DeviceError
 from hashsoc.host.job import Job as Job
 from hashsoc.host.job import detach
-from hashsoc.host.link import Link
+from hashsoc.host.link.reliable import Link
 from hashsoc.host.message import Upload
 
 MAX_AHEAD = 4096

@@ -10,8 +10,8 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any, Self
 
 from hashsoc.host import Options
-from hashsoc.host.checkfile import Entry, Malformed
-from hashsoc.host.files import total_bytes
+from hashsoc.host.cli.checkfile import Entry, Malformed
+from hashsoc.host.cli.files import total_bytes
 
 MEMORY_BYTES = 2**20
 

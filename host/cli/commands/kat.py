@@ -7,9 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from hashsoc.host import terminal
-from hashsoc.host.commands import Status
-from hashsoc.host.commands.options import (
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands import Status
+from hashsoc.host.cli.commands.options import (
     ClockOption,
     DeviceOption,
     EngineOption,
@@ -17,9 +17,9 @@ from hashsoc.host.commands.options import (
     TraceOption,
     servable,
 )
+from hashsoc.host.cli.progress import Progress
 from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import KatError, Mixed, Result, Suite, algorithm_name, load, skipping
-from hashsoc.host.progress import Progress
 
 LONG_BYTES = 16 * 2**20
 """A longer message than this needs `--long`."""

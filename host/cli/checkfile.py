@@ -22,9 +22,10 @@ from typing import BinaryIO
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Construction
-from hashsoc.host import Options, checkfaults, digest_text, spelling
+from hashsoc.host import Options, spelling
+from hashsoc.host.cli import checkfaults, digest_text
+from hashsoc.host.cli.files import Request
 from hashsoc.host.errors import UsageError
-from hashsoc.host.files import Request
 from hashsoc.host.options import MAX_OUTPUT_BITS, check
 
 MAX_NAME_BYTES = 64 * 1024

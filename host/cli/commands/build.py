@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from hashsoc.gateware.link.wire import DEFAULT_IP
-from hashsoc.host import terminal
-from hashsoc.host.commands.options import EnginesOption, JsonOption, parse_clocks
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands.options import EnginesOption, JsonOption, parse_clocks
 from hashsoc.soc.flow.tools import ToolError
 
 if TYPE_CHECKING:

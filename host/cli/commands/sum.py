@@ -6,10 +6,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hashsoc.gateware.catalogue import canonical_name
-from hashsoc.host import Options, checkfile, terminal
-from hashsoc.host.commands import Status
-from hashsoc.host.commands.check import Checker
-from hashsoc.host.commands.hash_options import (
+from hashsoc.host import Options
+from hashsoc.host.cli import checkfile, terminal
+from hashsoc.host.cli.commands import Status
+from hashsoc.host.cli.commands.check import Checker
+from hashsoc.host.cli.commands.hash_options import (
     KeyFileOption,
     KeyIdOption,
     LengthOption,
@@ -22,18 +23,18 @@ from hashsoc.host.commands.hash_options import (
     parse_tree,
     read_key,
 )
-from hashsoc.host.commands.options import (
+from hashsoc.host.cli.commands.options import (
     ClockOption,
     DeviceOption,
     EngineOption,
     Target,
     TraceOption,
 )
+from hashsoc.host.cli.files import STDIN, FileHasher, Request, is_standard_output, total_bytes, walk
+from hashsoc.host.cli.progress import Progress
 from hashsoc.host.errors import UsageError
-from hashsoc.host.files import STDIN, FileHasher, Request, is_standard_output, total_bytes, walk
 from hashsoc.host.options import MAX_OUTPUT_BITS
 from hashsoc.host.options import check as check_options
-from hashsoc.host.progress import Progress
 
 MAX_BITS = 2**64 - 1
 STDIN_NAMES = {STDIN, "/dev/stdin"}

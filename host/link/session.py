@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from hashsoc.gateware.link.wire import Refusal, Reply, Request
 from hashsoc.host.errors import DeviceError, EngineDisabledError, HashsocError, UsageError
-from hashsoc.host.frames import ReplyFrame
-from hashsoc.host.link import Link
-from hashsoc.host.transport import Transport
+from hashsoc.host.link.frames import ReplyFrame
+from hashsoc.host.link.reliable import Link
+from hashsoc.host.link.transport import Transport
 
 REQUEST_TAG = 0xFF
 

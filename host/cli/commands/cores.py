@@ -9,10 +9,10 @@ from hashsoc.bench import tradeoff
 from hashsoc.bench.results import Figures
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Algorithm, Engine
-from hashsoc.host import terminal
-from hashsoc.host.commands import Status
-from hashsoc.host.commands.figures import HEADINGS, ResultsOption, cells, load
-from hashsoc.host.commands.options import JsonOption
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.commands import Status
+from hashsoc.host.cli.commands.figures import HEADINGS, ResultsOption, cells, load
+from hashsoc.host.cli.commands.options import JsonOption
 from hashsoc.host.errors import UsageError
 
 KEYS = ("stage", "luts", "ffs", "fmax_mhz", "mbit_s", "mbit_s_per_lut")

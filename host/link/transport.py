@@ -11,10 +11,10 @@ from contextlib import suppress
 import serial
 
 from hashsoc.gateware.link import wire
-from hashsoc.host import frames
 from hashsoc.host.errors import DeviceError
-from hashsoc.host.mtu import payload_for
-from hashsoc.host.polling import PollingSerial, ready
+from hashsoc.host.link import frames
+from hashsoc.host.link.mtu import payload_for
+from hashsoc.host.link.polling import PollingSerial, ready
 
 DEFAULT_BAUD = 3_000_000
 PSEUDO_TERMINAL_BAUD = 38_400

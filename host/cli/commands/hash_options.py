@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from hashsoc.host import terminal
+from hashsoc.host.cli import terminal
+from hashsoc.host.cli.files import open_input
 from hashsoc.host.errors import UsageError
-from hashsoc.host.files import open_input
 from hashsoc.host.options import MAX_KEY_BYTES
 
 LengthOption = Annotated[

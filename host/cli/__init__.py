@@ -1,0 +1,1 @@
+"""The `hashsoc` command, and the parts that only it uses."""

@@ -1,0 +1,1 @@
+"""The link protocol: transports, frames, retransmission, and requests by tag."""
