@@ -13,8 +13,8 @@ from collections.abc import Mapping
 from migen import Array, C, Cat, If, Replicate
 
 from hashsoc.gateware.core import Core, by_mode
-from hashsoc.gateware.cores.aes import Pipeline, Planes, add, choose, from_planes, only_if
-from hashsoc.gateware.cores.aes_round import (
+from hashsoc.gateware.cores.common.aes import Pipeline, Planes, add, choose, from_planes, only_if
+from hashsoc.gateware.cores.common.aes_round import (
     aes_round,
     constant_plane,
     cut,
@@ -23,10 +23,10 @@ from hashsoc.gateware.cores.aes_round import (
     mix_columns,
     undriven,
 )
+from hashsoc.gateware.cores.common.timetable import LaneMemory, Timetable
 from hashsoc.gateware.families.echo import ROUNDS, WORD_BYTES, WORDS, Unit
 from hashsoc.gateware.family import Engine, SBox
 from hashsoc.gateware.logic import Value, assign, registers, split
-from hashsoc.gateware.timetable import LaneMemory, Timetable
 
 DIAGONALS = [4 * ((c + r) % 4) + r for c in range(4) for r in range(4)]
 """BigShiftRows: the word that goes to each place."""

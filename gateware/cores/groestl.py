@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from migen import C, Cat, Replicate
 
 from hashsoc.gateware.core import RESULT_BITS, Core, by_mode
-from hashsoc.gateware.cores.aes import (
+from hashsoc.gateware.cores.common.aes import (
     Pipeline,
     Planes,
     Step,
@@ -27,10 +27,10 @@ from hashsoc.gateware.cores.aes import (
     substitute,
     to_planes,
 )
+from hashsoc.gateware.cores.common.timetable import LaneMemory, Timetable
 from hashsoc.gateware.families.groestl import ROUNDS
 from hashsoc.gateware.family import Engine, SBox
 from hashsoc.gateware.logic import Value, assign, gate, registers, ror, split
-from hashsoc.gateware.timetable import LaneMemory, Timetable
 
 ROWS = 8
 P, Q = 0, 1

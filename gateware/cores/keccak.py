@@ -12,12 +12,12 @@ from itertools import product, zip_longest
 
 from migen import FSM, Cat, If, Mux, NextState, NextValue, Signal
 
-from hashsoc.gateware.carousel import Carousel
 from hashsoc.gateware.core import Core
+from hashsoc.gateware.cores.common.recirculating import Carousel
+from hashsoc.gateware.cores.common.wide_result import WideResultPort
 from hashsoc.gateware.families.keccak import ROUNDS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, lookup, registers, rol, split, xor
-from hashsoc.gateware.wide_result import WideResultPort
 
 COORDINATES = [(x, y) for y, x in product(range(5), repeat=2)]
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from migen import C, Cat, If, Mux
 
 from hashsoc.gateware.core import Core, by_mode
-from hashsoc.gateware.cores.aes import Pipeline, Planes, add, choose, from_planes, only_if
-from hashsoc.gateware.cores.aes_round import (
+from hashsoc.gateware.cores.common.aes import Pipeline, Planes, add, choose, from_planes, only_if
+from hashsoc.gateware.cores.common.aes_round import (
     aes_round,
     constant_plane,
     cut,
@@ -18,10 +18,10 @@ from hashsoc.gateware.cores.aes_round import (
     permute,
     undriven,
 )
+from hashsoc.gateware.cores.common.timetable import Timetable
 from hashsoc.gateware.families.lane import ROUNDS
 from hashsoc.gateware.family import Engine, SBox
 from hashsoc.gateware.logic import Value, assign, gate, registers, shr, swap_bytes
-from hashsoc.gateware.timetable import Timetable
 
 IVS = {
     224: "c8245a86 8d733102 314ddcb9 f60a7ef4 57b8c917 eefeaec2 ff4fc3be 87c4728e",

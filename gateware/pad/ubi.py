@@ -8,10 +8,10 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import FSM, Array, C, Cat, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core import RESULT_BITS, digest_words_bits
+from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.families.skein import Tweak
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, Value, index_bits, split
-from hashsoc.gateware.timetable import LaneMemory
 
 CONFIGURATION, MESSAGE, OUTPUT = 4, 48, 63
 """The types of call. Each gives a result."""

@@ -3,7 +3,7 @@
 import pytest
 
 from hashsoc.gateware import catalogue
-from hashsoc.gateware.cores import aes
+from hashsoc.gateware.cores.common import aes
 from hashsoc.gateware.engine import build_engine
 from tests.models.aes import SBOX
 

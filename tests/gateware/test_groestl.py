@@ -2,7 +2,7 @@
 
 import pytest
 
-from hashsoc.gateware.cores import aes
+from hashsoc.gateware.cores.common import aes
 from tests.models import model
 from tests.models.aes import SBOX
 

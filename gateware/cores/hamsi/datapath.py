@@ -7,12 +7,12 @@ second, `final` pass goes through the gate untouched.
 
 from migen import Array, Cat, Mux, Replicate, Signal
 
-from hashsoc.gateware.carousel import turn_gap
 from hashsoc.gateware.core import Core, by_mode
+from hashsoc.gateware.cores.common.follower import LAG, Follower
+from hashsoc.gateware.cores.common.recirculating import turn_gap
 from hashsoc.gateware.cores.hamsi.function import DROPPED_WORDS, Function, initial_value
 from hashsoc.gateware.families.hamsi import ROUNDS
 from hashsoc.gateware.family import Engine
-from hashsoc.gateware.follower import LAG, Follower
 from hashsoc.gateware.logic import Value, assign, gate, index_bits, lookup, registers, swap_bytes
 
 

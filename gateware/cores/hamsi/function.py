@@ -2,7 +2,7 @@
 
 from migen import C, Cat, Mux
 
-from hashsoc.gateware.cores.bitslice import substitute
+from hashsoc.gateware.cores.common.bitslice import substitute
 from hashsoc.gateware.cores.hamsi.code import binary_generator
 from hashsoc.gateware.logic import Logic, Value, rol, shl, split, swap_bytes, xor
 

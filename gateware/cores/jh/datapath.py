@@ -6,8 +6,9 @@ half of H and the new block into the first; a state that has to wait takes the s
 
 from migen import Cat, If, Mux, Record
 
-from hashsoc.gateware.carousel import Carousel
 from hashsoc.gateware.core import Core
+from hashsoc.gateware.cores.common.recirculating import Carousel
+from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.cores.jh.rounds import (
     Round,
     first_constant,
@@ -22,7 +23,6 @@ from hashsoc.gateware.cores.jh.rounds import (
 from hashsoc.gateware.families.jh import ROUNDS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, lookup, registers, split, swap_bytes
-from hashsoc.gateware.timetable import LaneMemory
 
 
 class Jh(Core):

@@ -9,7 +9,7 @@ from functools import cache
 
 from migen import Mux
 
-from hashsoc.gateware.cores.bitslice import substitute
+from hashsoc.gateware.cores.common.bitslice import substitute
 from hashsoc.gateware.families.luffa import STEPS
 from hashsoc.gateware.logic import Logic, Value, gate, rol, xor
 

@@ -29,7 +29,7 @@ from migen import FSM, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.cores.skein_tree.collector import Collector
-from hashsoc.gateware.cores.skein_tree.dealer import Dealer
+from hashsoc.gateware.cores.skein_tree.dispatcher import Dealer
 from hashsoc.gateware.cores.skein_tree.store import NodeStore
 from hashsoc.gateware.families.skein import Tweak
 from hashsoc.gateware.family import Engine

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from litex.soc.interconnect.stream import Endpoint, SyncFIFO
 from migen import Array, If, Signal
 
+from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.cores.skein import Tap
 from hashsoc.gateware.cores.skein_tree.store import ROLE
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, index_bits, lookup
-from hashsoc.gateware.timetable import LaneMemory
 
 
 class Collector(Logic):

@@ -16,11 +16,17 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import C, Cat, If, Mux, Record, Signal
 
 from hashsoc.gateware.core import Core
-from hashsoc.gateware.cores.threefish import ROUNDS_PER_SUBKEY, SUBKEY_BITS, WORD, State, Threefish
+from hashsoc.gateware.cores.common.timetable import LaneMemory, Timetable
+from hashsoc.gateware.cores.skein.threefish import (
+    ROUNDS_PER_SUBKEY,
+    SUBKEY_BITS,
+    WORD,
+    State,
+    Threefish,
+)
 from hashsoc.gateware.families.skein import Tweak
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, index_bits, split
-from hashsoc.gateware.timetable import LaneMemory, Timetable
 
 
 class Tap(Record):

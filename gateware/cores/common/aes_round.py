@@ -11,7 +11,7 @@ from operator import or_
 
 from migen import C, Cat, Signal
 
-from hashsoc.gateware.cores.aes import Pipeline, Planes, Step, add, double, to_planes
+from hashsoc.gateware.cores.common.aes import Pipeline, Planes, Step, add, double, to_planes
 from hashsoc.gateware.logic import Value, ror, split
 
 

@@ -15,8 +15,9 @@ from litex.soc.interconnect import stream
 from migen import FSM, Cat, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core import Core, side_layout
+from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.cores.skein import tweak_words
-from hashsoc.gateware.cores.threefish import (
+from hashsoc.gateware.cores.skein.threefish import (
     KEY_PARITY,
     PERMUTATIONS,
     ROTATIONS,
@@ -26,7 +27,6 @@ from hashsoc.gateware.cores.threefish import (
 )
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, gate, index_bits, lookup, rol
-from hashsoc.gateware.timetable import LaneMemory
 
 
 def places(words: int) -> list[int]:

@@ -12,10 +12,10 @@ from collections.abc import Sequence
 from migen import Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core
+from hashsoc.gateware.cores.common.follower import Follower
 from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_state
 from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
-from hashsoc.gateware.follower import Follower
 from hashsoc.gateware.logic import Value, assign, gate, registers, rol, split
 
 TURNS = (0, 15)

@@ -5,9 +5,9 @@ from math import gcd
 from litex.soc.interconnect.stream import Endpoint
 from migen import If, Record
 
+from hashsoc.gateware.cores.common.timetable import Timetable
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, index_bits
-from hashsoc.gateware.timetable import Timetable
 
 
 def turn_gap(engine: Engine) -> int:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from litex.soc.interconnect.stream import Endpoint
 
+from hashsoc.gateware.cores.common.timetable import Timetable
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, Value
-from hashsoc.gateware.timetable import Timetable
 
 LAG = 2
 
