@@ -14,7 +14,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.host.cli_helpers import children, refusal, started
+from tests.host.cli.helpers import children, refusal, started
 from tests.support import ENGINES, ROOT, SIM
 
 UV = shutil.which(os.environ.get("UV", "uv"))

@@ -6,7 +6,7 @@ import pytest
 
 from hashsoc.bench import results, tradeoff
 from hashsoc.gateware import catalogue
-from tests.host.cli_helpers import refusal
+from tests.host.cli.helpers import refusal
 from tests.support import hashsoc
 
 TABLE = """engine,stage,luts,ffs,fmax_mhz,mbit_s,latency_cycles

@@ -15,7 +15,7 @@ from hashsoc.host.cli.commands.sweep import chosen_engines
 from hashsoc.host.errors import UsageError
 from hashsoc.soc.export import Export
 from hashsoc.soc.flow import tools
-from tests.host.cli_helpers import refusal
+from tests.host.cli.helpers import refusal
 from tests.support import hashsoc
 
 ENGINE = "sha256:x1"

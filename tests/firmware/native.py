@@ -18,7 +18,7 @@ from hashsoc.soc.firmware_tables import config_header, config_source, known_answ
 from hashsoc.soc.generate import FIRMWARE
 from tests.firmware.selftest_vectors import answer
 from tests.models import model
-from tests.models.base import Model
+from tests.models.common.base import Model
 from tests.models.hmac import keyed_digest
 from tests.models.skein import Skein
 

@@ -15,11 +15,11 @@ from hashsoc.host.cli import checkfile
 from hashsoc.host.cli.checkfile import CheckFileError, Entry
 from hashsoc.host.errors import UsageError
 from hashsoc.host.kat import KatError
-from tests.host import test_kat_acvp as acvp
-from tests.host import test_kat_finalists as shake
-from tests.host import test_kat_other_tools as macs
-from tests.host import test_kat_reading as nist
-from tests.host import test_kat_skein as skein
+from tests.host.kat import test_kat_acvp as acvp
+from tests.host.kat import test_kat_finalists as shake
+from tests.host.kat import test_kat_other_tools as macs
+from tests.host.kat import test_kat_reading as nist
+from tests.host.kat import test_kat_skein as skein
 
 EMPTY = hashlib.sha256().hexdigest()
 CHECK_FILE = f"""{EMPTY}  a

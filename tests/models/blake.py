@@ -1,7 +1,7 @@
 """BLAKE as in Round 3, with its salt."""
 
 from tests.models import sha2
-from tests.models.base import Model, fill, ror, to_bytes, to_words, with_one_bit
+from tests.models.common.base import Model, fill, ror, to_bytes, to_words, with_one_bit
 
 PERMUTATIONS = """
     0123456789abcdef ea489fd61c02b753 b8c052fdae367194 7931dcbe265a40f8 905724afe1bc683d

@@ -3,7 +3,7 @@
 from functools import reduce
 from operator import xor
 
-from tests.models.base import Model, fill, rol, to_bytes, to_words, with_one_bit
+from tests.models.common.base import Model, fill, rol, to_bytes, to_words, with_one_bit
 
 W = """
     +5 -7 +10 +13 +14,  +6 -8 +11 +14 -15,  +0 +7 +9 -12 +15,   +0 -1 +8 -10 +13,

@@ -1,6 +1,6 @@
 """CubeHash16/32, in the ten steps of its specification."""
 
-from tests.models.base import Model, fill, rol, to_bytes, to_words, with_one_bit
+from tests.models.common.base import Model, fill, rol, to_bytes, to_words, with_one_bit
 
 
 def rounds(state, count):

@@ -1,7 +1,7 @@
 """ECHO as in Round 2, with its salt."""
 
-from tests.models.aes import aes_round, mix, xor
-from tests.models.base import Model, fill, with_one_bit
+from tests.models.common.aes import aes_round, mix, xor
+from tests.models.common.base import Model, fill, with_one_bit
 
 
 class Echo(Model):

@@ -3,8 +3,8 @@
 from functools import reduce
 from operator import xor
 
-from tests.models.aes import SBOX, times
-from tests.models.base import Model, fill, with_one_bit
+from tests.models.common.aes import SBOX, times
+from tests.models.common.base import Model, fill, with_one_bit
 
 ROUNDS = {64: 10, 128: 14}
 SHIFTS = {

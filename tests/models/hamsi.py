@@ -4,8 +4,8 @@ from functools import cache, reduce
 from operator import xor
 
 from hashsoc.gateware.cores.hamsi.code import binary_generator
-from tests.models.base import Model, fill, rol, to_bytes, to_words, with_one_bit
-from tests.models.bitslice import substitute
+from tests.models.common.base import Model, fill, rol, to_bytes, to_words, with_one_bit
+from tests.models.common.bitslice import substitute
 
 SBOX = [int(digit, 16) for digit in "86793cafd1e40b52"]
 

@@ -1,6 +1,6 @@
 """HMAC, as FIPS 198-1 has it, over any model."""
 
-from tests.models.base import Model
+from tests.models.common.base import Model
 
 
 def keyed_digest(model, data, bits=None, key=None, **options):

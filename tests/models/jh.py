@@ -2,7 +2,7 @@
 
 from functools import cache, cached_property
 
-from tests.models.base import Model, fill, with_one_bit
+from tests.models.common.base import Model, fill, with_one_bit
 
 S_BOXES = [[int(digit, 16) for digit in box] for box in ("904bdc3f1a26758e", "3c6d5719f204bae8")]
 DOUBLE = [a << 1 ^ (0x13 if a & 8 else 0) for a in range(16)]

@@ -1,6 +1,6 @@
 """Keccak, SHA-3 and SHAKE: one sponge, with the constants as the specification tabulates them."""
 
-from tests.models.base import Model, fill, rol, to_bytes, to_words
+from tests.models.common.base import Model, fill, rol, to_bytes, to_words
 
 ROTATIONS = [
     *(0, 1, 62, 28, 27),

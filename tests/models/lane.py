@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from tests.models.aes import aes_round, xor
-from tests.models.base import Model, fill, to_bytes, to_words
+from tests.models.common.aes import aes_round, xor
+from tests.models.common.base import Model, fill, to_bytes, to_words
 
 NEW_ORDER = {
     8: (0, 1, 4, 5, 2, 3, 6, 7),

@@ -3,8 +3,8 @@
 from functools import reduce
 from operator import xor
 
-from tests.models.base import Model, fill, rol, to_bytes, to_words, with_one_bit
-from tests.models.bitslice import substitute
+from tests.models.common.base import Model, fill, rol, to_bytes, to_words, with_one_bit
+from tests.models.common.bitslice import substitute
 
 SBOX = [int(digit, 16) for digit in "de015a76b39cf824"]
 

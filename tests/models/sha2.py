@@ -2,7 +2,7 @@
 
 from decimal import Context
 
-from tests.models.base import Model, fill, ror, to_bytes, to_words, with_one_bit
+from tests.models.common.base import Model, fill, ror, to_bytes, to_words, with_one_bit
 
 PRIMES = [n for n in range(2, 410) if all(n % d for d in range(2, n))]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tests.models.base import Block, fill, rol, to_bytes, to_words, with_one_bit
+from tests.models.common.base import Block, fill, rol, to_bytes, to_words, with_one_bit
 
 ROTATIONS = {
     4: "14 16, 52 57, 23 40, 5 37, 25 33, 46 12, 58 22, 32 32",

@@ -10,8 +10,8 @@ from hashsoc.host import Device, DeviceError, EngineDisabledError, Job
 from hashsoc.host.link.frames import pack_options
 from hashsoc.host.link.session import Session
 from tests.models import model
+from tests.soc.link.test_console import read_to_prompt
 from tests.soc.running import Wire, line_to, port_to, tampered
-from tests.soc.test_console import read_to_prompt
 from tests.support import hashsoc, pattern, wait_for_reply
 
 ENGINES = ("cubehash:x1-par4", "sha256:x1")
