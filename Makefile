@@ -31,7 +31,7 @@ lint: setup ## Check style and types
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@mkdir -p build/typing/hashsoc
-	@for package in $(PACKAGES); do ln -sfn ../../../$$package build/typing/hashsoc/$$package; done
+	@for part in $(PACKAGES) compat/*.py; do ln -sfn ../../../$$part build/typing/hashsoc/$${part#compat/}; done
 	MYPYPATH=build/typing $(BIN)/mypy -p hashsoc
 	@echo clang-format --dry-run -Werror
 	@clang-format --dry-run -Werror $(C_FILES) </dev/null
@@ -87,4 +87,4 @@ lock: ## Bring requirements.lock in line with pyproject.toml (needs uv)
 
 clean: ## Remove what builds and tests left here, but not .venv
 	rm -rf build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
-	find $(PACKAGES) tests -name __pycache__ -prune -exec rm -rf {} +
+	find $(PACKAGES) compat tests -name __pycache__ -prune -exec rm -rf {} +

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, Self
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.link.wire import Request
-from hashsoc.host import scheduling as batch
+from hashsoc.host import scheduling
 from hashsoc.host.arguments import Buffer, byte_view, require
 from hashsoc.host.bench import BenchResult, run_bench
 from hashsoc.host.description import (
@@ -87,7 +87,7 @@ class Device:
             message.update(view)
         return message
 
-    def hash_all(self, jobs: Iterable[batch.Job]) -> Iterator[batch.Outcome]:
+    def hash_all(self, jobs: Iterable[scheduling.Job]) -> Iterator[scheduling.Outcome]:
         """The digests of `jobs`, in order. They are read lazily, and share the lanes.
 
         An `OSError` or `EOFError` from a job's `chunks` stands in for its digest.
@@ -98,7 +98,7 @@ class Device:
 
         recipes_for = lru_cache(maxsize=64)(self.recipes)
 
-        def try_open(job: batch.Job) -> Upload | None:
+        def try_open(job: scheduling.Job) -> Upload | None:
             ours.difference_update([upload for upload in ours if upload.finished])
             recipes = recipes_for(job.algorithm, job.engine, job.options)
             # With nothing of the batch's own under way, no room will come by going on with it.
@@ -106,18 +106,18 @@ class Device:
                 ours.add(upload)
             return upload
 
-        return batch.hash_all(self._session.link, jobs, try_open)
+        return scheduling.hash_all(self._session.link, jobs, try_open)
 
     def has_room(self, recipes: list[Recipe]) -> bool:
         """Whether `start` would go ahead at once. These two are for those who schedule jobs."""
         with self._session.link.locked():
             return self._free_tag() is not None and self._with_free_lanes(recipes) is not None
 
-    def start(self, job: batch.Job, recipes: list[Recipe]) -> batch.Reader:
+    def start(self, job: scheduling.Job, recipes: list[Recipe]) -> scheduling.Reader:
         """Opens a job's message, by the first of `recipes` that has its lanes free."""
         upload = self._try_open(recipes, wait=True)
         assert upload is not None
-        return batch.Reader(job, upload)
+        return scheduling.Reader(job, upload)
 
     def wait_until(self, condition: Callable[[], bool]) -> None:
         """Takes the device's replies until `condition` holds."""

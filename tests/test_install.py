@@ -76,7 +76,9 @@ def board():
 
 def test_every_file_ships(wheel):
     shipped = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
-    assert shipped == {f"hashsoc/{name}" for name in git("ls-files", *PACKAGES)}
+    assert shipped == {
+        f"hashsoc/{name.removeprefix('compat/')}" for name in git("ls-files", "compat", *PACKAGES)
+    }
 
 
 def test_without_the_extra_it_talks_to_a_board_and_says_what_else_needs(url, tmp_path):

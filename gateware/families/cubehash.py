@@ -20,9 +20,9 @@ CORES = (
             Architecture("x1", cycles_per_block=16, mhz=92, parameters={"half_rounds": 2}),
             Architecture("f2h", cycles_per_block=32, mhz=92, parameters={"half_rounds": 1}),
             Architecture(
-                "f32h", 16 * (2 * ROUNDS + 1), 62, hardware="cubehash_serial:SerialCubeHash"
+                "f32h", 16 * (2 * ROUNDS + 1), 62, hardware="cubehash.serial:SerialCubeHash"
             ),
-            Architecture("x1-ppl2", 32, 110, 2, hardware="cubehash_pipelined:PipelinedCubeHash"),
+            Architecture("x1-ppl2", 32, 110, 2, hardware="cubehash.pipelined:PipelinedCubeHash"),
         ),
         default="x1-par4",
     ),

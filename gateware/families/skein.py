@@ -47,7 +47,7 @@ def _core(state_bits: int) -> CoreType:
         """Besides its MIXes: a cycle a word to enter, for each subkey, and to close."""
         words = state_bits // 64
         cycles = rounds * words // 2 + (rounds // 4 + 3) * words + 1
-        hardware = "skein_serial:SerialSkein"
+        hardware = "skein.serial:SerialSkein"
         return Architecture(f"f{words // 2}v", cycles, 50, 1, {"rounds": rounds}, hardware=hardware)
 
     return CoreType(
