@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "recipe.h"
+#include "scheduler/parameters.h"
 
 /* See gateware/padding.py. */
 struct padding {

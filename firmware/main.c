@@ -1,15 +1,15 @@
 /* The firmware is one loop, with no interrupts. */
 
-#include "console.h"
 #include "drivers/buffer.h"
 #include "drivers/ethernet.h"
 #include "drivers/system.h"
 #include "hot.h"
-#include "link.h"
-#include "message.h"
-#include "protocol.h"
-#include "ring.h"
-#include "selftest.h"
+#include "link/console.h"
+#include "link/link.h"
+#include "link/protocol.h"
+#include "link/ring.h"
+#include "scheduler/message.h"
+#include "selftest/selftest.h"
 
 static HOT_FRAME _Noreturn void serve_for_ever(void) {
     for (;;) {

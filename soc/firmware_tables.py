@@ -16,7 +16,7 @@ from hashsoc.gateware.link import wire
 from hashsoc.gateware.padding import BitOrder
 from hashsoc.soc.plan import SHARED_BYTES, TREE_UPPER_SLOTS, Plan, leaf_slots
 
-VECTORS = Path(firmware.__file__).with_name("vectors")
+VECTORS = Path(firmware.__file__).parent / "selftest" / "vectors"
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,11 @@ def configure(plan, folder, cases=known_answers):
     answers = {e.core.name: list(map(for_stand_in, cases(e.core))) for e in plan.engines}
     (folder / "config.h").write_text(config_header(plan, "native"))
     (folder / "config.c").write_text(config_source(plan, "native", answers))
-    sources = [path for path in sorted(FIRMWARE.glob("*.c")) if path.name != "runtime.c"]
+    sources = [
+        path
+        for path in sorted(FIRMWARE.rglob("*.c"))
+        if path.name != "runtime.c" and path.parent.name != "drivers"
+    ]
     return [*sources, folder / "config.c"]
 
 

@@ -4,7 +4,7 @@
 #include "../stand_in.h"
 #include "drivers/buffer.h"
 #include "fuzz.h"
-#include "message.h"
+#include "scheduler/message.h"
 
 /* Of a benchmark's descriptor, which may have 2 MiB, Skein's stand-in hashes only so much. */
 #define MOST_UBI_BYTES 2048

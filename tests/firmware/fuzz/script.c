@@ -5,7 +5,7 @@
 
 #include "drivers/system.h"
 #include "fuzz.h"
-#include "message.h"
+#include "scheduler/message.h"
 
 /* In polls. A benchmark or a long output may outlast any wait, so waiting for rest is bounded. */
 #define LONGEST_WAIT 300

@@ -8,7 +8,7 @@
 #include "drivers/framer.h"
 #include "drivers/terminal.h"
 #include "fuzz.h"
-#include "message.h"
+#include "scheduler/message.h"
 
 #define NOTICES 16
 

@@ -1,0 +1,1 @@
+"""The host's connection and requests, and the console."""

@@ -1,0 +1,212 @@
+#include "link/link.h"
+
+#include <stddef.h>
+
+#include "drivers/deframer.h"
+#include "drivers/framer.h"
+#include "drivers/system.h"
+#include "drivers/terminal.h"
+#include "hot.h"
+#include "link/ring.h"
+
+/* On UDP, news waits until there is so much of it, or for a tenth of a millisecond. Otherwise
+ * device and host would both do little but handle acknowledgements. */
+#define ACKNOWLEDGE_BYTES (RING_BYTES / 4)
+#define ACKNOWLEDGE_CYCLES (CPU_HZ / 10000)
+
+struct stored_reply {
+    uint32_t payload[REPLY_BYTES / 4];
+    uint8_t kind, tag, bytes;
+};
+
+static uint32_t connection;
+static struct peer host;
+static struct stored_reply replies[REPLY_WINDOW];
+/* Sequence numbers of replies: acknowledged <= sent <= queued. */
+static uint16_t acknowledged, sent, queued;
+/* What the host last heard. */
+static uint16_t told_expected;
+static uint32_t told_credit, told_time;
+static bool welcome_due;
+
+static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t bytes) {
+    uint16_t expected = deframer_expected();
+    uint32_t credit = ring_credit();
+    const uint32_t header[] = {connection, kind | (uint32_t)tag << 8 | 8 * bytes << 16,
+                               sent | (uint32_t)expected << 16, credit};
+    if (!framer_send(&host, header, payload, (bytes + 3) / 4))
+        return false;
+    told_expected = expected;
+    told_credit = credit;
+    if (HAS_ETHERNET)
+        told_time = system_ticks();
+    return true;
+}
+
+/* Carries no state, so it can go to anyone. If there is no room for it, they will ask again. */
+static void tell(const struct deframer_notice *asker, enum reply kind) {
+    uint32_t signs_of_life = deframer_silence() | (deframer_expected() - connection) << 16;
+    uint32_t words = kind == REPLY_BUSY;
+    const uint32_t header[FRAMER_HEADER_WORDS] = {asker->sender, kind | 32 * words << 16};
+    framer_send(&asker->peer, header, &signs_of_life, words);
+}
+
+static bool is_from_host(const struct deframer_notice *notice) {
+    return notice->sender == connection && peer_equals(&notice->peer, &host);
+}
+
+static bool host_is_present(void) {
+    uint32_t patience = peer_is_remote(&host) ? LAPSE_MILLISECONDS : SILENCE_MILLISECONDS;
+    return connection && deframer_silence() < patience;
+}
+
+/* A port has one user at a time, so whoever had this one before has gone. */
+static bool may_take_over(const struct peer *peer) {
+    return peer_equals(peer, &host) || !host_is_present();
+}
+
+static void accept_host(uint32_t id, struct peer peer) {
+    if (connection && ring_has_news())
+        ring_expect_key(); /* No one will ever know what those records held. */
+    connection = id;
+    host = peer;
+    deframer_hold(true); /* Until `protocol_reset` has wiped the ring. */
+    deframer_connect(0, &host);
+    ring_reset(id & -(uint32_t)GRANULE);
+    deframer_connect(id, &host);
+    acknowledged = sent = queued = told_expected = (uint16_t)id;
+    welcome_due = id;
+    told_credit = ring_credit();
+}
+
+COLD void link_hang_up(void) {
+    accept_host(0, (struct peer){0});
+}
+
+bool link_has_remote_host(void) {
+    return peer_is_remote(&host) && host_is_present();
+}
+
+static COLD void take_acknowledgement(void) {
+    uint16_t news = deframer_acked() - acknowledged;
+    if (news > (uint16_t)(queued - acknowledged))
+        return; /* From a frame that was overtaken. */
+    if (news > (uint16_t)(sent - acknowledged))
+        sent = acknowledged + news;
+    acknowledged += news;
+}
+
+static void answer(const struct deframer_notice *notice) {
+    int16_t ahead = (int16_t)(notice->sequence - deframer_expected());
+
+    if (notice->kind == REQUEST_HELLO) {
+        welcome_due = true;
+    } else if (notice->kind == REQUEST_POLL) {
+        send(ahead > 0 ? REPLY_GAP : REPLY_ACK, notice->tag, NULL, 0);
+    } else if (notice->kind == REQUEST_RESEND) {
+        take_acknowledgement();
+        sent = acknowledged;
+    } else if (notice->kind & KIND_SEQUENCED) {
+        send(ahead >= 0 ? REPLY_GAP : REPLY_ACK, 0, NULL, 0);
+    }
+}
+
+/* Returns whether it is now the host. */
+static COLD bool meet_stranger(const struct deframer_notice *notice) {
+    bool welcome = notice->kind == REQUEST_HELLO && may_take_over(&notice->peer);
+    if (welcome)
+        accept_host(notice->sender, notice->peer);
+    else if (notice->kind != REQUEST_GOODBYE)
+        tell(notice, notice->kind == REQUEST_HELLO ? REPLY_BUSY : REPLY_STRANGER);
+    return welcome;
+}
+
+static COLD bool take_notice(void) {
+    struct deframer_notice notice;
+    if (!deframer_next_notice(&notice))
+        return false;
+
+    if (notice.kind == REQUEST_DAMAGED || !notice.sender) {
+        if (connection && peer_equals(&notice.peer, &host))
+            send(REPLY_GAP, 0, NULL, 0);
+    } else if (!is_from_host(&notice)) {
+        return meet_stranger(&notice);
+    } else if (notice.kind == REQUEST_GOODBYE) {
+        if (!peer_is_remote(&host))
+            terminal_wake();
+        link_hang_up();
+        return true;
+    } else {
+        answer(&notice);
+    }
+    return false;
+}
+
+bool link_listen(void) {
+    return deframer_has_notice() && take_notice();
+}
+
+static COLD bool put_off(void) {
+    struct deframer_notice notice;
+    if (!deframer_next_notice(&notice) || notice.kind == REQUEST_DAMAGED)
+        return true;
+    if (notice.kind == REQUEST_GOODBYE && is_from_host(&notice))
+        return false;
+    bool newcomer = notice.kind == REQUEST_HELLO && !is_from_host(&notice);
+    bool welcome = newcomer && may_take_over(&notice.peer);
+    tell(&notice, newcomer && !welcome ? REPLY_BUSY : REPLY_WAIT);
+    return !welcome;
+}
+
+bool link_stall(void) {
+    return !deframer_has_notice() || put_off();
+}
+
+uint32_t *link_reply_space(void) {
+    if ((uint16_t)(queued - acknowledged) >= REPLY_WINDOW / 2)
+        take_acknowledgement();
+    if ((uint16_t)(queued - acknowledged) == REPLY_WINDOW)
+        return NULL;
+    return replies[queued % REPLY_WINDOW].payload;
+}
+
+void link_reply(enum reply kind, uint8_t tag, uint32_t bytes) {
+    struct stored_reply *reply = &replies[queued++ % REPLY_WINDOW];
+    reply->kind = kind;
+    reply->tag = tag;
+    reply->bytes = (uint8_t)bytes;
+}
+
+bool link_is_silent(void) {
+    return connection && deframer_silence() >= SILENCE_MILLISECONDS;
+}
+
+/* Returns whether there is news left to tell. */
+static bool acknowledge(void) {
+    uint32_t frames = (uint16_t)(deframer_expected() - told_expected);
+    uint32_t bytes = ring_credit() - told_credit;
+    if (!connection || !(frames || bytes))
+        return false;
+    if (peer_is_remote(&host) && frames < ACKNOWLEDGE_FRAMES && bytes < ACKNOWLEDGE_BYTES &&
+        system_ticks() - told_time < ACKNOWLEDGE_CYCLES)
+        return true;
+    return !send(REPLY_ACK, 0, NULL, 0);
+}
+
+/* Returns whether some are left. */
+static COLD bool send_replies(void) {
+    static const uint32_t welcome[] = {PROTOCOL_VERSION, GRANULE, SLACK};
+    if (welcome_due && !send(REPLY_WELCOME, 0, welcome, sizeof welcome))
+        return true;
+    welcome_due = false;
+    for (; sent != queued; sent++) {
+        const struct stored_reply *reply = &replies[sent % REPLY_WINDOW];
+        if (!send(reply->kind, reply->tag, reply->payload, reply->bytes))
+            return true;
+    }
+    return false;
+}
+
+bool link_flush(void) {
+    return ((welcome_due || sent != queued) && send_replies()) || acknowledge();
+}

@@ -1,0 +1,91 @@
+#include "link/options.h"
+
+#include "drivers/buffer.h"
+#include "scheduler/lane.h"
+
+/* A type with this bit may be passed over by firmware that does not know it. */
+#define OPTIONAL 0x80
+
+static uint8_t byte_at(const struct piece *payload, uint32_t offset) {
+    return buffer_byte(piece_address(payload, offset));
+}
+
+static enum refusal within(uint64_t value, uint64_t most) {
+    return value <= most ? REFUSAL_NONE : REFUSAL_BAD_OPTION;
+}
+
+static enum refusal take(struct options *options, uint32_t type, uint64_t value) {
+    struct recipe *recipe = &options->recipe;
+    switch (type) {
+    case OPTION_ENGINE:
+        options->engine = (uint32_t)value;
+        return within(value, ENGINE_COUNT - 1);
+    case OPTION_ALGORITHM:
+        options->algorithm = (uint32_t)value;
+        return within(value, UINT8_MAX);
+    case OPTION_OUTPUT_BITS:
+        recipe->output_bits = (uint32_t)value;
+        return within(value - 1, UINT32_MAX - 1);
+    case OPTION_ARGUMENTS:
+        recipe->arguments = (uint8_t)value;
+        return within(value, (2u << ARGUMENT_NONCE) - 1);
+    case OPTION_TREE:
+        recipe->tree.leaf = (uint8_t)value;
+        recipe->tree.fanout = (uint8_t)(value >> 8);
+        recipe->tree.height = (uint8_t)(value >> 16);
+        return within(value - 1, 0xffffff - 1);
+    case OPTION_TREE_FROM:
+        recipe->tree.from = (uint8_t)value;
+        return within(value, UINT8_MAX);
+    case OPTION_TREE_TO:
+        recipe->tree.to = (uint8_t)value;
+        return within(value, UINT8_MAX);
+    case OPTION_TREE_OFFSET:
+        recipe->tree.offset = value;
+        return REFUSAL_NONE;
+    case OPTION_TREE_IN_HARDWARE:
+        recipe->tree.in_hardware = value;
+        return within(value, 1);
+    case OPTION_BENCH_BYTES:
+        options->bench_bytes = value;
+        return within(value, UINT64_MAX / 8);
+    case OPTION_BENCH_FIRST:
+        options->bench_first = (uint32_t)value;
+        return REFUSAL_NONE;
+    case OPTION_BENCH_MESSAGES:
+        options->bench_messages = (uint32_t)value;
+        return within(value, MAX_BENCH_MESSAGES);
+    default:
+        return REFUSAL_UNKNOWN_OPTION;
+    }
+}
+
+enum refusal options_read(const struct piece *payload, struct options *options) {
+    *options = (struct options){.engine = ENGINE_COUNT, .algorithm = UINT32_MAX};
+
+    for (uint32_t at = 0, end = payload->bits / 8; at < end;) {
+        if (end - at < 2 || end - at - 2 < byte_at(payload, at + 1))
+            return REFUSAL_BAD_OPTION;
+        uint32_t type = byte_at(payload, at), length = byte_at(payload, at + 1);
+        at += 2 + length;
+        if (type & OPTIONAL)
+            continue;
+        uint64_t value = 0;
+        for (uint32_t i = 1; i <= length; i++)
+            value = value << 8 | byte_at(payload, at - i);
+        enum refusal refusal =
+            length > sizeof value ? REFUSAL_BAD_OPTION : take(options, type, value);
+        if (refusal)
+            return refusal;
+    }
+
+    if (options->engine == ENGINE_COUNT ||
+        options->algorithm >= engines[options->engine].algorithm_count)
+        return REFUSAL_BAD_OPTION;
+    const struct engine *engine = options->recipe.engine = &engines[options->engine];
+    options->recipe.algorithm = &engine->algorithms[options->algorithm];
+    /* A tree takes every lane. */
+    if (lanes_working(engine) < (options->recipe.tree.leaf ? engine->lanes : 1))
+        return REFUSAL_DISABLED;
+    return recipe_complete(&options->recipe);
+}

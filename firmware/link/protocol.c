@@ -1,0 +1,232 @@
+#include "link/protocol.h"
+
+#include "drivers/buffer.h"
+#include "drivers/deframer.h"
+#include "drivers/system.h"
+#include "hot.h"
+#include "link/link.h"
+#include "link/ring.h"
+#include "selftest/bench.h"
+#include "selftest/selftest.h"
+
+struct engine_status {
+    uint8_t enabled, lanes, spare[2];
+    uint32_t passed, failed;
+    struct dma_counters dma;
+};
+
+#define ROW_BYTES sizeof(struct engine_status)
+
+struct status {
+    uint32_t cycles_low, cycles_high;
+    struct deframer_counters frames;
+    struct engine_status engines[ENGINE_COUNT];
+    /* In whole rows, which a host that knows only of engines passes over. */
+    bool disabled_lanes[(LANE_COUNT + ROW_BYTES - 1) / ROW_BYTES * ROW_BYTES];
+};
+
+/* An answer that may take several replies. No request is read until it has gone. */
+static struct {
+    const volatile uint8_t *next;
+    uint32_t bytes_left;
+    uint8_t tag;
+} answer;
+
+static void start_answer(uint8_t tag, const volatile void *data, uint32_t bytes) {
+    answer.next = data;
+    answer.bytes_left = bytes;
+    answer.tag = tag;
+}
+
+/* A host opens as many messages as the description gives lanes, so it counts only those that work.
+ * The `bytes` at `part` are a copy of those at `source`, which may be any answer's. */
+static void correct_lane_counts(char *part, uintptr_t source, uint32_t bytes) {
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
+        uint32_t count = lanes_working(&engines[i]);
+        if (!count)
+            continue;
+        for (const char *digit = described_lanes[i]; *digit != ':'; digit--, count /= 10)
+            if ((uintptr_t)digit - source < bytes)
+                part[(uintptr_t)digit - source] = count ? (char)('0' + count % 10) : ' ';
+    }
+}
+
+static COLD void continue_answer(uint32_t *space) {
+    uint32_t bytes = answer.bytes_left < REPLY_BYTES ? answer.bytes_left : REPLY_BYTES;
+    space[(bytes - 1) / 4] = 0; /* Its last bytes may still be an earlier reply's. */
+    for (uint32_t i = 0; i < bytes; i++)
+        ((uint8_t *)space)[i] = answer.next[i];
+    correct_lane_counts((char *)space, (uintptr_t)answer.next, bytes);
+    answer.next += bytes;
+    answer.bytes_left -= bytes;
+    link_reply(answer.bytes_left ? REPLY_PART : REPLY_DONE, answer.tag, bytes);
+    if (!answer.bytes_left)
+        deframer_hold(false);
+}
+
+static COLD void answer_status(uint8_t tag) {
+    static struct status status;
+    uint64_t cycles = system_cycles();
+    status.cycles_low = (uint32_t)cycles;
+    status.cycles_high = (uint32_t)(cycles >> 32);
+    status.frames = deframer_counters();
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
+        status.engines[i].enabled = !health[i].disabled;
+        status.engines[i].lanes = engines[i].lanes;
+        status.engines[i].passed = health[i].passed;
+        status.engines[i].failed = health[i].failed;
+        status.engines[i].dma = dma_counters(i);
+    }
+    for (uint32_t i = 0; i < LANE_COUNT; i++)
+        status.disabled_lanes[i] = lane_is_disabled(&lanes[i]);
+    start_answer(tag, &status, sizeof status);
+}
+
+/* Until the answer has gone, the ring belongs to pattern.c. */
+static bool borrow_ring(void) {
+    deframer_hold(true);
+    ring_collect();
+    return !messages_in_use() && !ring_has_news();
+}
+
+static enum refusal run_selftest(const struct record *request) {
+    if (!borrow_ring())
+        return REFUSAL_BUSY;
+    selftest_run();
+    answer_status(request->tag);
+    return REFUSAL_NONE;
+}
+
+static enum refusal run_bench(const struct record *request) {
+    struct options options;
+    uint32_t bytes;
+    enum refusal refusal = options_read(&request->payload, &options);
+    if (!refusal)
+        refusal = borrow_ring() ? bench_run(&options, &bytes) : REFUSAL_BUSY;
+    if (!refusal)
+        start_answer(request->tag, &buffer_memory[PATTERN_DIGESTS / 4], bytes);
+    return refusal;
+}
+
+static void refuse(uint32_t *space, uint8_t tag, enum refusal refusal) {
+    space[0] = refusal;
+    link_reply(REPLY_REFUSED, tag, sizeof space[0]);
+}
+
+static bool send_output(struct message *message, uint32_t address, uint32_t bytes, bool final) {
+    uint8_t tag = (uint8_t)(message - messages);
+    uint32_t *space = link_reply_space(), words = (bytes + 3) / 4;
+    if (!space)
+        return false;
+    if (message->refusal) {
+        refuse(space, tag, message->refusal);
+        return true;
+    }
+    buffer_read(space, address, words);
+    if (final) {
+        space[words++] = (uint32_t)message->bytes_read;
+        space[words++] = (uint32_t)(message->bytes_read >> 32);
+        space[words++] = message->checksum;
+    }
+    link_reply(final ? REPLY_DONE : REPLY_PART, tag, 4 * words);
+    return true;
+}
+
+static enum refusal open_message(const struct record *request) {
+    if (request->tag >= MAX_MESSAGES || messages[request->tag].in_use)
+        return REFUSAL_BAD_TAG;
+    static struct recipe recipes[MAX_MESSAGES];
+    struct options options;
+    enum refusal refusal = options_read(&request->payload, &options);
+    recipes[request->tag] = options.recipe;
+    if (recipe_has(&options.recipe, ARGUMENT_KEY))
+        ring_expect_key();
+    return refusal ? refusal
+                   : message_open(&messages[request->tag], &recipes[request->tag], send_output);
+}
+
+/* A string is pieces of whole blocks and then a last one, which is empty only if the string is. */
+static bool is_next_piece(const struct message *message, const struct record *request) {
+    const struct piece *piece = &request->payload;
+    bool argument = record_is_argument(request);
+    if (argument != !!message->arguments_due || (argument && piece->bits % 8))
+        return false;
+    if (piece->ends)
+        return piece->bits || !message->within_string;
+    uint32_t block = 8u * message->recipe->algorithm->block_bytes; /* Dividing takes 35 cycles. */
+    return piece->bits && !(block & (block - 1) ? piece->bits % block : piece->bits & (block - 1));
+}
+
+/* A message has exactly one final reply, so what follows its refusal is dropped in silence. */
+static void continue_message(struct record *request) {
+    if (request->tag >= MAX_MESSAGES || !messages[request->tag].open)
+        return;
+    struct message *message = &messages[request->tag];
+    if (request->kind == REQUEST_CANCEL) {
+        message_abandon(message, REFUSAL_CANCELLED);
+    } else if (!is_next_piece(message, request)) {
+        message_abandon(message, REFUSAL_BAD_LENGTH);
+    } else {
+        message->within_string = !request->payload.ends;
+        message_append(message, &request->payload);
+    }
+}
+
+/* All but data, which is nearly everything. */
+static enum refusal answer_request(struct record *request) {
+    switch (request->kind) {
+    case REQUEST_DESCRIBE:
+        start_answer(request->tag, description, DESCRIPTION_BYTES);
+        return REFUSAL_NONE;
+    case REQUEST_STATUS:
+        answer_status(request->tag);
+        return REFUSAL_NONE;
+    case REQUEST_SELFTEST:
+        return run_selftest(request);
+    case REQUEST_BENCH:
+        return run_bench(request);
+    case REQUEST_OPEN:
+        return open_message(request);
+    case REQUEST_END:
+    case REQUEST_ARGUMENT:
+    case REQUEST_ARGUMENT_END:
+    case REQUEST_CANCEL:
+        continue_message(request);
+        return REFUSAL_NONE;
+    default:
+        return REFUSAL_UNKNOWN_REQUEST;
+    }
+}
+
+static COLD void serve(struct record *request, uint32_t *space) {
+    enum refusal refusal = answer_request(request);
+    if (refusal) {
+        deframer_hold(false);
+        refuse(space, request->tag, refusal);
+    }
+}
+
+COLD void protocol_reset(void) {
+    messages_drop();
+    ring_wipe();
+    answer.bytes_left = 0;
+    deframer_hold(false);
+}
+
+bool protocol_poll(void) {
+    bool worked = false;
+    for (uint32_t *space; (space = link_reply_space()); worked = true) {
+        if (answer.bytes_left) {
+            continue_answer(space);
+            continue;
+        }
+        struct record *request = ring_next();
+        if (!request)
+            break;
+        if (request->kind == REQUEST_DATA)
+            continue_message(request);
+        else
+            serve(request, space);
+    }
+    return worked;
+}

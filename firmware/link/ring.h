@@ -1,0 +1,36 @@
+/* The records that the deframer leaves in the ring, and the freeing of their space. */
+#pragma once
+
+#include "config.h"
+#include "scheduler/piece.h"
+
+struct record {
+    struct piece payload; /* It stays in place for as long as it has users. */
+    uint32_t end;
+    uint8_t kind, tag;
+};
+
+static inline bool record_is_argument(const struct record *record) {
+    return (record->kind & ~KIND_PADDED) == REQUEST_ARGUMENT;
+}
+
+/* Starts empty at this position. */
+void ring_reset(uint32_t position);
+
+/* The next record, or none. Give its payload a user before the next `ring_collect`, or lose it. */
+struct record *ring_next(void);
+
+/* Whether records wait that `ring_next` has not given yet. */
+bool ring_has_news(void);
+
+/* Frees the oldest records that nothing uses, and wipes those that may hold a key. */
+void ring_collect(void);
+
+/* A key is on its way, and may lie anywhere in the ring if its host stops short. */
+void ring_expect_key(void);
+
+/* For an empty ring: clears it if a key may have been left in it. */
+void ring_wipe(void);
+
+/* The position up to which the host may fill the ring. */
+uint32_t ring_credit(void);

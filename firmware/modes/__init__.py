@@ -1,0 +1,1 @@
+"""The modes of hashing: plain, HMAC, Skein and its trees."""

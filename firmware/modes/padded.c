@@ -1,0 +1,83 @@
+/* Pad the message and compress its blocks in order; from a sponge, squeeze further results. */
+
+#include "modes/padded.h"
+
+#include <stddef.h>
+
+#include "drivers/buffer.h"
+#include "hot.h"
+
+/* At the end of the workspace. */
+static uint32_t salt_address(const struct message *message) {
+    const struct engine *engine = message->recipe->engine;
+    return message->lane->workspace + engine->workspace_bytes - engine->salt_space;
+}
+
+bool padded_take_salt(struct message *message) {
+    const struct piece *salt = message->oldest;
+    uint32_t bytes = message->recipe->engine->salt_bytes;
+    if (!recipe_has(message->recipe, ARGUMENT_SALT))
+        return true;
+    if (!salt)
+        return false;
+    if (!salt->ends || salt->bits != 8 * bytes) {
+        message_fail(message, REFUSAL_BAD_LENGTH);
+        return false;
+    }
+    for (uint32_t at = 0; at < bytes; at += 4)
+        buffer_set_word(salt_address(message) + at, buffer_word(piece_address(salt, at)));
+    drop_piece(message);
+    return true;
+}
+
+void padded_begin(struct message *message, uint32_t result) {
+    uint32_t salt = NO_CHAIN;
+    if (DMA_HAS_LOAD && message->recipe->engine->salt_bytes)
+        salt = recipe_has(message->recipe, ARGUMENT_SALT) ? salt_address(message) : ZEROS;
+    begin_string(message, salt, 0, result);
+}
+
+static COLD void squeeze(struct message *message) {
+    struct dma_descriptor zeros = {
+        .address = ZEROS,
+        .ring = ZEROS_LOG2,
+        .size = message->recipe->algorithm->block_bytes,
+        .mode = message->recipe->algorithm->mode,
+        .last = true,
+        .result = result_address(message),
+    };
+    lane_submit(message->lane, &zeros, (struct job){0}, NULL);
+}
+
+static HOT_MESSAGE enum progress output(struct message *message) {
+    return give_output(message, result_address(message), squeeze);
+}
+
+static HOT_MESSAGE enum progress absorbing(struct message *message) {
+    if (absorb(message))
+        message->stage = output;
+    return PROGRESS_WAITING;
+}
+
+static enum progress start_salted(struct message *message) {
+    if (!padded_take_salt(message))
+        return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
+    padded_begin(message, message->lane->workspace);
+    return go_on(message, absorbing);
+}
+
+enum refusal construction_sponge(struct recipe *recipe) {
+    recipe->start = absorbing;
+    return recipe->arguments || recipe->tree.leaf ? REFUSAL_BAD_OPTION : REFUSAL_NONE;
+}
+
+enum refusal construction_padded(struct recipe *recipe) {
+    const struct algorithm *algorithm = recipe->algorithm;
+    bool keyed = recipe_has(recipe, ARGUMENT_KEY);
+    if (recipe->arguments & ~(1 << ARGUMENT_SALT | 1 << ARGUMENT_KEY) || recipe->tree.leaf ||
+        recipe->output_bits != 8u * algorithm->digest_bytes ||
+        (keyed && algorithm->block_bytes < algorithm->digest_bytes))
+        return REFUSAL_BAD_OPTION;
+    recipe->start = keyed ? hmac_start : recipe->engine->salt_bytes ? start_salted : absorbing;
+    return REFUSAL_NONE;
+}

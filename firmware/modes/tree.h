@@ -1,0 +1,12 @@
+/* A Skein tree whose nodes the firmware assigns to the lanes of an engine. */
+#pragma once
+
+#include "scheduler/message.h"
+
+#define TYPE_MESSAGE 48
+
+bool tree_is_possible(const struct recipe *recipe);
+
+/* The message must have all the engine's lanes, and they must be idle. Every node starts from the
+ * chaining value at `chain`, and the root's value replaces it before the stage `then`. */
+enum progress tree_start(struct message *message, uint32_t chain, stage *then);

@@ -1,0 +1,1 @@
+"""Lanes, and the messages that share them."""

@@ -1,0 +1,277 @@
+#include "scheduler/message.h"
+
+#include <stddef.h>
+
+#include "hot.h"
+#include "scheduler/stages.h"
+#include "scheduler/watchdog.h"
+
+struct queue {
+    struct message *oldest, *newest;
+};
+
+HOT_DATA(3) struct message messages[MAX_MESSAGES];
+struct engine_health health[ENGINE_COUNT];
+
+static struct queue retries;
+/* Lanes go to messages in the order of opening. Otherwise the pieces of a message that was passed
+ * over could hold the ring against the one that has its lane. */
+static struct queue waiting[ENGINE_COUNT];
+/* To open messages; disabled lanes count too. */
+static uint8_t lanes_promised[ENGINE_COUNT];
+/* A lane of this engine was disabled with no reset, and may yet hold up the others. */
+static const struct engine *awaiting_reset;
+
+static COLD void enqueue(struct queue *queue, struct message *message) {
+    message->next = NULL;
+    *(queue->oldest ? &queue->newest->next : &queue->oldest) = message;
+    queue->newest = message;
+}
+
+/* For a message that cannot go on now, but can without any event. */
+static COLD void retry_later(struct message *message) {
+    message->retrying = true;
+    enqueue(&retries, message);
+}
+
+static COLD void grant_lanes(struct queue *queue) {
+    for (struct message *heir; (heir = queue->oldest);) {
+        heir->lane = lanes_acquire(heir->recipe->engine, heir->lane_count, heir);
+        if (!heir->lane)
+            return;
+        queue->oldest = heir->next;
+        retry_later(heir);
+    }
+}
+
+static HOT_MESSAGE void retire(struct message *message) {
+    message->in_use = false;
+    struct lane *lane = message->lane, *end = lane + message->lane_count;
+    do
+        lane->owner = NULL;
+    while (++lane != end);
+    struct queue *queue = &waiting[message->recipe->engine->index];
+    if (queue->oldest)
+        grant_lanes(queue);
+}
+
+/* Something has changed for this message. If it stands in a queue, its turn will come. */
+static void wake(struct message *message) {
+    if (!message->lane || message->retrying)
+        return;
+    enum progress progress = message->stage(message);
+    if (progress == PROGRESS_FINISHED)
+        retire(message);
+    else if (progress == PROGRESS_AGAIN)
+        retry_later(message);
+}
+
+COLD void messages_reset(void) {
+    lanes_reset();
+    retries.oldest = NULL;
+    awaiting_reset = NULL;
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
+        waiting[i].oldest = NULL;
+        lanes_promised[i] = (uint8_t)(engines[i].lanes - lanes_working(&engines[i]));
+    }
+    for (struct message *message = messages; message < messages + MAX_MESSAGES; message++)
+        message->in_use = message->open = false;
+}
+
+static bool discard(struct message *message, uint32_t address, uint32_t bytes, bool final) {
+    (void)message, (void)address, (void)bytes, (void) final;
+    return true;
+}
+
+void messages_drop(void) {
+    for (struct message *message = messages; message < messages + MAX_MESSAGES; message++) {
+        message->deliver = discard;
+        if (message->in_use)
+            message_abandon(message, REFUSAL_CANCELLED);
+    }
+    while (messages_poll()) {
+    }
+    if (awaiting_reset)
+        messages_reset();
+}
+
+uint32_t messages_in_use(void) {
+    uint32_t count = 0;
+    for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
+        count += message->in_use;
+    return count;
+}
+
+COLD bool messages_hold_a_key(void) {
+    for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
+        if (message->in_use && recipe_has(message->recipe, ARGUMENT_KEY))
+            return true;
+    return false;
+}
+
+enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver) {
+    const struct engine *engine = recipe->engine;
+    uint32_t index = engine->index, lane_count = recipe->tree.leaf ? engine->lanes : 1;
+    if (health[index].disabled)
+        return REFUSAL_DISABLED;
+    if (lanes_promised[index] + lane_count > engine->lanes)
+        return REFUSAL_NO_LANE;
+
+    lanes_promised[index] += lane_count;
+    message->in_use = message->open = true;
+    message->retrying = message->within_string = false;
+    message->recipe = recipe;
+    message->string.bits = message->string.result_offset = 0;
+    if (DMA_HAS_LOAD || DMA_HAS_TWEAK)
+        message->string.chain = message->string.tweak = 0;
+    message->deliver = deliver;
+    message->stage = recipe->start;
+    message->lane_count = (uint8_t)lane_count;
+    message->refusal = REFUSAL_NONE;
+    message->oldest = NULL;
+    message->arguments_due = recipe->arguments;
+    message->bytes_read = message->position = message->checksum = message->count = 0;
+    message->lane = waiting[index].oldest ? NULL : lanes_acquire(engine, lane_count, message);
+    if (!message->lane)
+        enqueue(&waiting[index], message);
+    return REFUSAL_NONE;
+}
+
+static void close_input(struct message *message) {
+    lanes_promised[message->recipe->engine->index] -= message->lane_count;
+    message->open = false;
+}
+
+void message_append(struct message *message, struct piece *piece) {
+    piece->next = NULL;
+    piece->users++;
+    *(message->oldest ? &message->newest->next : &message->oldest) = piece;
+    message->newest = piece;
+    if (piece->ends && message->arguments_due)
+        message->arguments_due &= message->arguments_due - 1;
+    else if (piece->ends)
+        close_input(message);
+    wake(message);
+}
+
+COLD enum progress message_fail(struct message *message, enum refusal refusal) {
+    if (message->open)
+        close_input(message);
+    while (message->oldest)
+        drop_piece(message);
+    message->refusal = refusal;
+    message->final_bytes = message->count = 0;
+    message->stage = wind_up;
+    return PROGRESS_AGAIN;
+}
+
+COLD void message_abandon(struct message *message, enum refusal refusal) {
+    message_fail(message, refusal);
+    wake(message);
+}
+
+static RARE void time_out(struct message *message) {
+    message_fail(message, REFUSAL_TIMED_OUT);
+    if (!message->retrying)
+        retry_later(message);
+}
+
+/* Ends a message without any more help from its engine. */
+static RARE void evict(struct message *message) {
+    time_out(message);
+    if (message->lane) {
+        wipe_workspaces(message);
+        for (uint32_t i = 0; i < message->lane_count; i++)
+            if (!lane_is_disabled(&message->lane[i]))
+                message->lane[i].owner = NULL;
+    }
+    message->lane = &no_lane;
+    message->lane_count = 1;
+}
+
+/* Those that were promised more lanes than are left might wait for ever. */
+static void evict_waiting(const struct engine *engine) {
+    struct queue *queue = &waiting[engine->index];
+    struct message *next = queue->oldest;
+    queue->oldest = NULL;
+    for (struct message *message; (message = next);) {
+        next = message->next;
+        uint32_t wanted = lanes_promised[engine->index] + (message->open ? 0 : message->lane_count);
+        if (health[engine->index].disabled || wanted > engine->lanes)
+            evict(message);
+        else
+            enqueue(queue, message);
+    }
+}
+
+/* A reset loses every message that has a lane. So it is put off if there are others, unless the
+ * DMA is stuck or the lane holds a key. */
+static RARE void recover(const struct hang *hang) {
+    const struct engine *engine = hang->engine;
+    uint32_t before = lanes_working(engine);
+    bool again = awaiting_reset == engine;
+    /* A lane may only be waiting: behind one that hung earlier, or for the rest of its tree. */
+    struct lane *lane =
+        hang->lane && !again && hang->lane->owner->lane_count == 1 ? hang->lane : NULL;
+    bool spare_others = lane && !hang->holds_dma && !awaiting_reset && messages_in_use() > 1 &&
+                        !recipe_has(lane->owner->recipe, ARGUMENT_KEY);
+    awaiting_reset = spare_others ? engine : NULL;
+    if (!spare_others)
+        watchdog_try_lanes(engine);
+    if (lane)
+        lane_disable(lane);
+
+    uint32_t working = lanes_working(engine);
+    lanes_promised[engine->index] += before - working;
+    /* If no lane can be blamed, none can be trusted. */
+    health[engine->index].disabled |= !working || (working == before && !again);
+    for (struct message *message = messages; message < messages + MAX_MESSAGES; message++) {
+        if (!message->in_use || !message->lane || message->lane == &no_lane)
+            continue;
+        if (spare_others ? message->lane == lane : message->recipe->engine == engine)
+            evict(message);
+        else if (!spare_others)
+            time_out(message);
+    }
+    evict_waiting(engine);
+}
+
+static COLD void retry(void) {
+    struct message *next = retries.oldest;
+    retries.oldest = NULL;
+    for (struct message *message; (message = next);) {
+        next = message->next;
+        message->retrying = false;
+        wake(message);
+    }
+}
+
+/* One copy for both of the calls below. */
+static HOT void wake_apart(struct message *message) {
+    wake(message);
+}
+
+HOT bool messages_poll(void) {
+    /* A run of events for one message wakes it once, and only if it can do something. */
+    struct message *due = NULL;
+    for (struct receipt receipt; lanes_next_receipt(&receipt);) {
+        struct message *message = receipt.lane->owner;
+        if (!receipt.result) {
+            message->bytes_read += receipt.length;
+            message->checksum += receipt.checksum;
+            if (!message->oldest && lane_expects_result(receipt.lane))
+                continue;
+        }
+        if (due && due != message)
+            wake_apart(due);
+        due = message;
+    }
+    if (due)
+        wake_apart(due);
+    if (retries.oldest)
+        retry();
+    const struct hang *hang = watchdog_poll();
+    if (hang)
+        recover(hang);
+    return retries.oldest || lanes_busy();
+}

@@ -1,0 +1,64 @@
+/* The parts from which constructions are made. None of them blocks. */
+#pragma once
+
+#include "scheduler/message.h"
+
+#define NO_CHAIN 0
+/* As a `ring`: too large to wrap. */
+#define NO_RING 31
+
+static inline enum progress go_on(struct message *message, stage *next) {
+    message->stage = next;
+    return next(message);
+}
+
+static inline void drop_piece(struct message *message) {
+    message->oldest->users--;
+    message->oldest = message->oldest->next;
+}
+
+/* The weight in the checksum of the CRC of the next `bits` of input: odd, and different at every
+ * position. */
+static inline uint32_t next_weight(struct message *message, uint32_t bits) {
+    uint32_t position = message->position;
+    message->position = position + bits / 8;
+    return 2 * position + 1;
+}
+
+/* A message starts with a string that has no chain and no tweak, and its result at the
+ * start of the workspace. */
+static inline void begin_string(struct message *message, uint32_t chain, uint32_t tweak,
+                                uint32_t result) {
+    message->string = (struct string){
+        .chain = chain, .tweak = tweak, .result_offset = result - message->lane->workspace};
+}
+
+static inline uint32_t result_address(const struct message *message) {
+    return message->lane->workspace + message->string.result_offset;
+}
+
+/* Queues a piece of the string on the message's lane, which must have room; pads it if it is the
+ * last. A piece that is not input has the `weight` 0, and need not outlive the call. */
+void absorb_piece(struct message *message, struct piece *piece, uint32_t weight);
+
+/* Queues what has come of the string. Returns true once its last piece is queued. */
+bool absorb(struct message *message);
+
+bool is_idle(const struct message *message);
+
+/* Once the lane is idle, gives the result at `address` as the next part of the output. If more is
+ * wanted, calls `more` to queue the job for it. `count` must be 0 at first. */
+enum progress give_output(struct message *message, uint32_t address,
+                          void (*more)(struct message *message));
+
+/* Ends with this output, by way of `wind_up`. */
+enum progress finish(struct message *message, uint32_t address, uint32_t bytes);
+
+/* Clears the message's own bytes of the buffer, but for its final output. */
+void wipe_workspaces(const struct message *message);
+
+/* The last stage: wipes what a key has touched, then gives the final output or the refusal. */
+stage wind_up;
+
+/* As `message_abandon`, from within a stage, which returns what this does. */
+enum progress message_fail(struct message *message, enum refusal refusal);

@@ -1,0 +1,89 @@
+#include "scheduler/watchdog.h"
+
+#include <stddef.h>
+
+#include "drivers/system.h"
+#include "hot.h"
+#include "link/link.h"
+
+/* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
+#define PATIENCE_CYCLES (1u << 20)
+/* No job has an even weight but 0. */
+#define MARK 2
+
+static uint32_t checked_at;
+static struct { uint32_t blocks, jobs; } last_check[ENGINE_COUNT];
+
+/* Whether the lane has had nothing to do but give a result since the last check. Its counts wrap
+ * too soon to tell, so a mark is left where its next job would go. */
+static bool is_overdue(struct lane *lane) {
+    if (lane->submitted != lane->read)
+        return false;
+    struct job *next = &lane->jobs[lane->submitted % DMA_QUEUE_DEPTH];
+    bool marked = next->weight == MARK;
+    next->weight = MARK;
+    return marked;
+}
+
+static COLD const struct hang *check(void) {
+    static struct hang hang;
+    checked_at = system_ticks();
+    for (uint32_t index = 0; index < ENGINE_COUNT; index++) {
+        const struct engine *engine = &engines[index];
+        struct lane *lane = &lanes[engine->first_lane], *overdue = NULL, *at_work = NULL;
+        uint32_t jobs = 0, busy = 0;
+        for (const struct lane *end = lane + engine->lanes; lane < end; lane++) {
+            jobs += lane->submitted | (uint32_t)lane->results_come << 16;
+            if (lane_is_idle(lane))
+                continue;
+            busy++;
+            at_work = lane;
+            if (is_overdue(lane))
+                overdue = lane;
+        }
+
+        uint32_t blocks = dma_counters(index).blocks;
+        uint32_t blocks_since = blocks - last_check[index].blocks;
+        bool stalled = busy && !blocks_since && jobs == last_check[index].jobs;
+        last_check[index].blocks = blocks;
+        last_check[index].jobs = jobs;
+        /* With more gone by than the queue holds, the lane's words cannot be stuck in it. */
+        bool overtaken = overdue && blocks_since > QUEUE_WORDS;
+        if (overtaken || stalled) {
+            hang = (struct hang){engine,
+                                 overtaken   ? overdue
+                                 : busy == 1 ? at_work
+                                             : NULL,
+                                 !overdue};
+            return &hang;
+        }
+    }
+    return NULL;
+}
+
+const struct hang *watchdog_poll(void) {
+    return system_ticks() - checked_at < PATIENCE_CYCLES ? NULL : check();
+}
+
+static bool becomes_idle(const struct lane *lane) {
+    uint32_t began = system_ticks();
+    for (struct receipt receipt; !lane_is_idle(lane); lanes_next_receipt(&receipt)) {
+        if (system_ticks() - began > PATIENCE_CYCLES)
+            return false;
+        link_stall();
+    }
+    return true;
+}
+
+RARE void watchdog_try_lanes(const struct engine *engine) {
+    struct lane *lane = &lanes[engine->first_lane];
+    lanes_abort();
+    for (const struct lane *end = lane + engine->lanes; lane < end; lane++)
+        for (uint32_t i = 0; i < WIPING_MESSAGES && !lane_is_disabled(lane); i++) {
+            lane_submit_zeros(lane, engine, engine->algorithms);
+            if (!becomes_idle(lane)) {
+                lane_disable(lane);
+                lanes_abort();
+            }
+        }
+}

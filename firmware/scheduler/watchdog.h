@@ -1,0 +1,20 @@
+/* Finding the lane that hangs.
+ *
+ * An engine's lanes share one queue of words, so a lane that takes no more holds up the others, and
+ * only a reset of the DMA and of every engine frees them. */
+#pragma once
+
+#include "scheduler/lane.h"
+
+struct hang {
+    const struct engine *engine;
+    struct lane *lane; /* None, if it could be any of several. */
+    bool holds_dma;    /* Its jobs have not all been read. */
+};
+
+/* Work that has not moved for a long time, or none. Call it often, when no event waits. */
+const struct hang *watchdog_poll(void);
+
+/* Resets the hardware, then runs zeros through each of the engine's lanes by itself, and disables
+ * those that give no result. Blocks, keeping the host waiting. */
+void watchdog_try_lanes(const struct engine *engine);

@@ -1,0 +1,1 @@
+"""Messages made on the chip: the self-test and the benchmark."""

@@ -1,0 +1,172 @@
+#include "selftest/pattern.h"
+
+#include <stddef.h>
+
+#include "drivers/buffer.h"
+#include "drivers/system.h"
+#include "hot.h"
+#include "link/link.h"
+
+#define PERIOD_LOG2 8
+#define PERIOD (1u << PERIOD_LOG2)
+
+/* Feeds one message, from two pieces in turn. */
+struct feeder {
+    uint64_t bits_left;
+    const struct recipe *recipe; /* Until its message has been opened. */
+    struct piece pieces[2];
+    uint32_t tail, digest;
+    uint8_t seed, key_bytes, turn, block_bytes, port_mask;
+    bool keeps_last_block; /* For the last piece, as the padding may add nothing. */
+    bool direct;           /* Its output is one result, which the DMA can put where it is wanted. */
+};
+
+static HOT_DATA(2) struct feeder feeders[MAX_ENGINE_LANES];
+static uint32_t unfinished;
+static bool feeding; /* Some message may be open, or due. */
+static uint64_t began, ended;
+static enum refusal outcome;
+
+/* Adds bytewise; those of `small` are below 128. */
+static uint32_t add_bytes(uint32_t bytes, uint32_t small) {
+    return ((bytes & 0x7f7f7f7f) + small) ^ (bytes & 0x80808080);
+}
+
+static COLD void write_pattern(uint32_t address, uint32_t seed, uint32_t bytes) {
+    uint32_t word = add_bytes(seed * 0x01010101u, 0x03020100);
+    for (uint32_t at = 0; at < bytes; at += 4, word = add_bytes(word, 0x04040404))
+        buffer_set_word(address + at, word);
+}
+
+/* The DMA reads aligned words, so each residue of the seed has a period of its own. */
+void pattern_lay(const struct engine *engine) {
+    for (uint32_t residue = 0; residue < engine->port_bytes; residue++)
+        write_pattern(residue * PERIOD, residue, PERIOD);
+}
+
+static COLD bool copy_output(struct message *message, uint32_t address, uint32_t bytes) {
+    struct feeder *feeder = &feeders[message - messages];
+    buffer_copy(feeder->digest, address, bytes);
+    feeder->digest += bytes;
+    if (message->refusal)
+        outcome = message->refusal;
+    return true;
+}
+
+static HOT_MESSAGE bool store(struct message *message, uint32_t address, uint32_t bytes,
+                              bool final) {
+    if (final && !--unfinished)
+        ended = system_cycles();
+    /* Workspaces lie beyond the ring, so an address within it is the digest's own. */
+    return (address < RING_BYTES && !message->refusal) || copy_output(message, address, bytes);
+}
+
+/* It has the tail's place, and keeps the turn so that nothing follows until it is read. */
+static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct message *message) {
+    *piece = (struct piece){
+        .address = feeder->tail, .bits = 8u * feeder->key_bytes, .ring = RING_LOG2, .ends = true};
+    write_pattern(piece->address, feeder->seed, feeder->key_bytes);
+    message_append(message, piece);
+}
+
+/* Whole blocks are read from the pattern. The rest is written apart, to be padded. */
+static void feed(struct feeder *feeder, struct piece *piece, struct message *message) {
+    uint32_t block_bits = 8u * feeder->block_bytes, most = 8 * DMA_MAX_BYTES - 1;
+    uint64_t left = feeder->bits_left;
+    uint32_t bits = left < most ? (uint32_t)left : most, seed = feeder->seed;
+    uint32_t kept = feeder->keeps_last_block;
+    feeder->turn ^= 1;
+    piece->ends = bits < block_bits + kept;
+    if (bits < block_bits + kept) {
+        piece->address = feeder->tail;
+        piece->ring = RING_LOG2;
+        if (bits)
+            write_pattern(piece->address, seed, (bits + 7) / 8);
+    } else {
+        uint32_t residue = seed & feeder->port_mask;
+        bits -= kept;
+        bits -= block_bits & (block_bits - 1) ? bits % block_bits : bits & (block_bits - 1);
+        piece->address = residue * PERIOD + seed - residue;
+        piece->ring = PERIOD_LOG2;
+        feeder->bits_left = left - bits;
+        feeder->seed = (uint8_t)(seed + bits / 8);
+    }
+    piece->bits = bits;
+    message_append(message, piece);
+}
+
+static void prepare(struct feeder *feeder, uint32_t index, sampler *describe, const void *context) {
+    struct sample sample;
+    describe(index, &sample, context);
+    feeding = true;
+    feeder->recipe = sample.recipe;
+    feeder->bits_left = sample.bits;
+    feeder->tail = PATTERN_TAILS + (feeder - feeders) * PATTERN_TAIL_BYTES;
+    feeder->digest = sample.digest;
+    feeder->direct = sample.recipe->output_bits == 8u * sample.recipe->algorithm->digest_bytes;
+    feeder->block_bytes = (uint8_t)sample.recipe->algorithm->block_bytes;
+    feeder->port_mask = sample.recipe->engine->port_bytes - 1;
+    feeder->keeps_last_block = !sample.recipe->algorithm->padding.least_bits;
+    feeder->seed = sample.seed;
+    feeder->key_bytes = sample.key_bytes;
+    feeder->pieces[0].users = feeder->pieces[1].users = 0;
+}
+
+/* Opens the messages that are due and gives each open one a piece. Returns whether more pieces may
+ * follow at once. */
+static bool feed_all(const struct feeder *end) {
+    bool more = false;
+    bool open = false;
+    struct message *message = messages;
+    for (struct feeder *feeder = feeders; feeder < end; feeder++, message++) {
+        if (feeder->recipe) {
+            enum refusal refusal = message_open(message, feeder->recipe, store);
+            feeder->recipe = NULL;
+            if (refusal)
+                outcome = refusal;
+            else if (feeder->direct)
+                message->string.result_offset = feeder->digest - message->lane->workspace;
+        }
+        struct piece *piece = &feeder->pieces[feeder->turn];
+        if (!message->open)
+            continue;
+        open = true;
+        if (piece->users)
+            continue;
+        if (message->arguments_due)
+            feed_key(feeder, piece, message);
+        else
+            feed(feeder, piece, message);
+        more |= message->open;
+    }
+    feeding = open;
+    return more;
+}
+
+HOT_PATTERN enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
+                                      const void *context, bool interruptible) {
+    uint32_t prepared = 0;
+    outcome = REFUSAL_NONE;
+    unfinished = count;
+    at_once = at_once < count ? at_once : count;
+    do {
+        bool starting = !prepared;
+        for (uint32_t i = 0; prepared < count && i < at_once; i++)
+            if (!messages[i].in_use)
+                prepare(&feeders[i], prepared++, describe, context);
+        if (starting)
+            began = system_cycles();
+        while (feeding && feed_all(feeders + at_once)) {
+        }
+        messages_poll();
+        if (!link_stall() && interruptible)
+            outcome = REFUSAL_CANCELLED;
+    } while (unfinished && !outcome);
+    if (outcome)
+        messages_reset();
+    return outcome;
+}
+
+uint64_t pattern_cycles(void) {
+    return ended - began;
+}

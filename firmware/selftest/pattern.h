@@ -1,0 +1,26 @@
+/* Hashing messages that the chip makes itself, for the self-test and the benchmark. Byte j of such
+ * a message is (seed + j) mod 256. They borrow the ring, so the deframer must be held and no other
+ * message be in use. */
+#pragma once
+
+#include "scheduler/message.h"
+
+struct sample {
+    const struct recipe *recipe; /* Complete, lasting, and with at most a key for argument. */
+    uint64_t bits;
+    uint32_t digest; /* Where in the buffer it is to go: from PATTERN_DIGESTS on. */
+    uint8_t seed, key_bytes;
+};
+
+typedef void sampler(uint32_t index, struct sample *sample, const void *context);
+
+/* Writes the pattern for this engine's port. */
+void pattern_lay(const struct engine *engine);
+
+/* Hashes `count` samples, `at_once` at a time; the first go to the lanes in turn. Blocks until
+ * they are done, keeping the host waiting. If `interruptible`, gives way to a new host. */
+enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe, const void *context,
+                          bool interruptible);
+
+/* Of the latest `pattern_hash`, from the opening of its first message to its last digest. */
+uint64_t pattern_cycles(void);

@@ -1,0 +1,92 @@
+#include "selftest/selftest.h"
+
+#include "drivers/buffer.h"
+#include "selftest/pattern.h"
+
+/* Some of an engine's cases, one on each of `lanes` lanes. */
+struct round {
+    const struct engine *engine;
+    const struct known_answer *answers;
+    uint32_t answer_count, lanes, number;
+};
+
+/* In one round each lane has a different case, so that lanes which get mixed up show. */
+static const struct known_answer *answer_for(const struct round *round, uint32_t lane) {
+    return &round->answers[(round->number + lane) % round->answer_count];
+}
+
+static uint32_t digest_address(uint32_t lane) {
+    return PATTERN_DIGESTS + lane * PATTERN_DIGEST_BYTES;
+}
+
+static void describe(uint32_t lane, struct sample *sample, const void *context) {
+    static struct recipe recipes[MAX_ENGINE_LANES];
+    struct recipe *recipe = &recipes[lane];
+    const struct round *round = context;
+    const struct known_answer *answer = answer_for(round, lane);
+    *recipe = (struct recipe){
+        .engine = round->engine,
+        .algorithm = answer->algorithm,
+        .output_bits = answer->output_bits,
+        .arguments = !!answer->key_bytes << ARGUMENT_KEY,
+        .tree = {.leaf = answer->tree[0], .fanout = answer->tree[1], .height = answer->tree[2]},
+    };
+    /* An engine with a controller has every other tree in hardware. */
+    recipe->tree.in_hardware = recipe->tree.leaf && round->engine->has_tree && round->number % 2;
+    recipe_complete(recipe);
+    *sample = (struct sample){recipe, answer->bits, digest_address(lane), answer->seed,
+                              answer->key_bytes};
+}
+
+static bool is_right(const struct round *round, uint32_t lane) {
+    const struct known_answer *answer = answer_for(round, lane);
+    for (uint32_t i = 0; i < answer->output_bits / 8u; i++)
+        if (buffer_byte(digest_address(lane) + i) != answer->digest[i])
+            return false;
+    return true;
+}
+
+/* Returns false if a hang cut them short, and left some lanes to go on with. */
+static bool run_rounds(struct round round, struct engine_health *verdict) {
+    for (; round.number < round.answer_count; round.number++) {
+        enum refusal refusal = pattern_hash(round.lanes, round.lanes, describe, &round, false);
+        if (refusal == REFUSAL_TIMED_OUT && !verdict->disabled)
+            return false;
+        for (uint32_t lane = 0; lane < round.lanes; lane++)
+            *(!refusal && is_right(&round, lane) ? &verdict->passed : &verdict->failed) += 1;
+    }
+    return true;
+}
+
+static bool run_cases(const struct engine *engine, struct engine_health *verdict) {
+    const struct known_answer *trees = engine->answers + engine->answer_count;
+    uint32_t working = lanes_working(engine);
+    uint32_t tree_count = working == engine->lanes ? engine->tree_answer_count : 0;
+    verdict->passed = 0;
+    return run_rounds((struct round){engine, engine->answers, engine->answer_count, working, 0},
+                      verdict) &&
+           run_rounds((struct round){engine, trees, tree_count, 1, 0}, verdict);
+}
+
+static void test(const struct engine *engine) {
+    struct engine_health *verdict = &health[engine->index];
+    bool was_disabled = verdict->disabled;
+    *verdict = (struct engine_health){0};
+    pattern_lay(engine);
+    while (!run_cases(engine, verdict)) {
+    }
+    /* An engine that has been wrong once is not trusted again until the next reset. */
+    verdict->disabled |= was_disabled || verdict->failed;
+}
+
+void selftest_run(void) {
+    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++)
+        test(engine);
+}
+
+bool selftest_passed(void) {
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++)
+        if (health[i].disabled)
+            return false;
+    return true;
+}
