@@ -1,0 +1,1 @@
+"""C that the firmware shares with the library of `add_hash_engine`."""
