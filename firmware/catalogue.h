@@ -4,25 +4,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "scheduler/parameters.h"
-
-/* See gateware/padding.py. */
-struct padding {
-    uint8_t marker; /* The first byte of padding after whole bytes. */
-    bool marks_whole_bytes;
-    uint8_t order; /* enum bit_order */
-    uint8_t length_bytes, after_length, constant_bytes;
-    uint16_t least_bits;
-    uint32_t constant; /* Its first byte is the lowest. */
-    bool big_endian, counts_blocks;
-};
+#include "common/hash_padding.h"
+#include "config.h"
 
 struct algorithm {
     const char *name;
-    construction *construction;
-    struct padding padding;
+    struct hash_padding padding;
     uint16_t block_bytes, digest_bytes;
-    uint8_t mode;
+    uint8_t construction; /* enum construction */
+    uint8_t mode;         /* The value of the core's side band. */
 };
 
 /* The first `bits` bits of the pattern that starts with `seed` have this digest. The key, if it has
@@ -45,13 +35,14 @@ struct engine {
     uint16_t leaf_slots, salt_space;
     uint8_t index, first_lane, lanes, algorithm_count, port_bytes, salt_bytes, tree_index;
     uint8_t answer_count, tree_answer_count; /* Those with a tree come after the others. */
-    bool loads, has_tree;
+    uint8_t tree_limits[2]; /* The largest Yl and Yf of its tree controller; 0 if it has none. */
+    bool loads;
 };
 
 extern const struct engine engines[ENGINE_COUNT];
 
-/* The same for the host, as JSON. */
+/* The description that the host reads, as JSON. */
 extern const char description[DESCRIPTION_BYTES + 1];
 
-/* In it, the last digit of each engine's count of lanes. */
+/* Points to the last digit of each engine's number of lanes in `description`. */
 extern const char *const described_lanes[ENGINE_COUNT];

@@ -3,7 +3,7 @@
  * together fit the cache. */
 #pragma once
 
-/* Such a function has its own copy of all that it calls, but for what is marked here itself. */
+/* Inlines every callee that is not marked noinline. */
 #define IN_SECTION(name) __attribute__((section(".text.hot." name), noinline, flatten))
 
 #define HOT_LEAF IN_SECTION("leaf")       /* Runs for every leaf of a tree. */

@@ -9,6 +9,7 @@
 #include "link/protocol.h"
 #include "link/ring.h"
 #include "scheduler/message.h"
+#include "scheduler/watchdog.h"
 #include "selftest/selftest.h"
 
 static HOT_FRAME _Noreturn void serve_for_ever(void) {
@@ -32,6 +33,7 @@ int main(void) {
     if (HAS_ETHERNET)
         ethernet_set_address(IP_ADDRESS);
     buffer_clear(0, BUFFER_BYTES); /* A reset leaves block RAM as it was, keys and all. */
+    watchdog_while_waiting = link_stall;
     messages_reset();
     console_start();
     serve_for_ever();

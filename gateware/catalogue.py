@@ -36,19 +36,22 @@ def engines() -> list[Engine]:
 
 def canonical_name(name: str) -> str:
     """An algorithm's name in lower case, also from `hashlib`'s `sha3_256` or `shake_128`."""
-    return name.lower().replace("shake_", "shake").replace("_", "-")
+    name = name.lower()
+    joined = name.replace("_", "")
+    return joined if joined in _algorithms_by_name() else name.replace("_", "-")
 
 
 def split_length(name: str) -> tuple[str, int | None]:
     """The name under which a core serves this algorithm, and any length of output in the name."""
     name = canonical_name(name)
-    if skein := re.fullmatch(r"skein(\d+)-([0-9]{1,12})(-v1\.2)?", name):
-        return f"skein{skein[1]}-{skein[1]}{skein[3] or ''}", int(skein[2])
+    for pattern, served in _sized_names():
+        if sized := pattern.fullmatch(name):
+            return served, int(sized[1])
     return name, None
 
 
 def find_algorithm(name: str) -> Algorithm:
-    """For Skein, whatever the length in the name, the one whose output is the whole state."""
+    """A name with a length of output in it gives the algorithm that serves all such names."""
     served, _ = split_length(name)
     if served not in _algorithms_by_name():
         raise _unknown("algorithm", name, _algorithms_by_name())
@@ -108,6 +111,15 @@ def _with_sbox(name: str) -> dict[str, Engine]:
 @cache
 def _algorithms_by_name() -> dict[str, Algorithm]:
     return {algorithm.name: algorithm for algorithm in algorithms()}
+
+
+@cache
+def _sized_names() -> list[tuple[re.Pattern[str], str]]:
+    return [
+        (re.compile("([0-9]{1,12})".join(map(re.escape, a.takes.sized_name.split("{}")))), a.name)
+        for a in algorithms()
+        if a.takes.sized_name
+    ]
 
 
 def _unknown(kind: str, name: str, known: Iterable[str]) -> CatalogueError:

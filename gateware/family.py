@@ -6,6 +6,7 @@ from enum import IntEnum, StrEnum
 from math import gcd
 from typing import Any
 
+from hashsoc.gateware.link.wire import Argument
 from hashsoc.gateware.padding import Padding
 
 
@@ -15,9 +16,38 @@ class Construction(IntEnum):
     PADDED = 0
     """Pad it, and compress the blocks in order."""
     UBI = 1
-    """Skein's chain of tweaked calls, with any length of output."""
+    """Unique Block Iteration: a chain of tweaked calls, with any length of output."""
     SPONGE = 2
     """As `PADDED`; then each further `last` block of zeros squeezes out another result."""
+
+
+MAX_ARGUMENT_BYTES = 2**20
+ANY_SIZE = range(MAX_ARGUMENT_BYTES + 1)
+
+
+@dataclass(frozen=True)
+class TreeMode:
+    """A mode in which one message is hashed as a tree, on all the lanes of an engine."""
+
+    levels: int
+    """The greatest height."""
+    controller_limits: tuple[int, int] = (0, 0)
+    """The largest leaf and fan-out, as powers of two, that a `-tree` controller takes."""
+
+
+@dataclass(frozen=True)
+class Takes:
+    """What an algorithm takes beside its message. The host checks requests against this."""
+
+    arguments: Mapping[Argument, range] = field(default_factory=dict, hash=False)
+    """Its own arguments, with their sizes in bytes. Without `KEY` here, a key means HMAC."""
+    empty_is_absent: bool = False
+    """An empty argument gives the same digest as none."""
+    any_length: bool = False
+    """The option `length` sets the bits of output."""
+    sized_name: str | None = None
+    """Or else the name does: this is the name, with `{}` in place of the bits."""
+    tree: TreeMode | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +64,9 @@ class Algorithm:
     construction: Construction = Construction.PADDED
     default_bits: int | None = None
     """The length of output if none is asked for, where that is not `digest_bits`."""
+    takes: Takes = Takes()
+    workspace_blocks: int = 0
+    """Blocks of the buffer that its firmware needs for each lane, if more than HMAC does."""
 
     @property
     def usual_bits(self) -> int:
@@ -41,7 +74,12 @@ class Algorithm:
 
     @property
     def has_hmac(self) -> bool:
-        return self.construction == Construction.PADDED and self.digest_bits <= 8 * self.block_bytes
+        fits = self.digest_bits <= 8 * self.block_bytes
+        return self.construction == Construction.PADDED and fits and not self.has_own_key
+
+    @property
+    def has_own_key(self) -> bool:
+        return Argument.KEY in self.takes.arguments
 
 
 class SBox(StrEnum):
@@ -66,7 +104,7 @@ class Architecture:
     cycles_per_block: int
     """From one block of a message to its next; the shared core test counts this."""
     mhz: float
-    """The clock to ask of a slowest-grade ECP5 in a whole SoC."""
+    """The target clock in a whole SoC, on the slowest speed grade of ECP5."""
     lanes: int = 1
     parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Keyword arguments of the core's class."""
@@ -105,6 +143,8 @@ class CoreType:
     """The size of the salt that the suffix `-salt` lets it take, as the start of a `load` block."""
     tree: str | None = None
     """The `hardware` of the controller that the suffix `-tree` puts round an engine."""
+    constants: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """Macros for the family's C code, by name."""
 
     @property
     def family(self) -> str:
@@ -146,12 +186,17 @@ class Engine:
 
     @property
     def behind_padding(self) -> "Engine":
-        """What a `-pad` front end feeds. Nothing squeezes it, so a result is just a digest."""
+        """The engine inside a `-pad` front end. Each result is cut to the default length."""
         cut = (replace(a, digest_bits=a.usual_bits) for a in self.algorithms)
         return replace(self, core=replace(self.core, algorithms=tuple(cut)), pad=False)
 
     @property
+    def tree_mode(self) -> TreeMode | None:
+        return next((a.takes.tree for a in self.algorithms if a.takes.tree), None)
+
+    @property
     def chains_calls(self) -> bool:
+        """Whether a message is a chain of tweaked calls, which a `-pad` front end has to make."""
         return self.algorithms[0].construction == Construction.UBI
 
     @property

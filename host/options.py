@@ -1,18 +1,18 @@
-"""What can be asked for beside an algorithm, and whether it makes sense."""
+"""The options of a message, such as a key or a tree, and their checks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 
 from hashsoc.gateware import catalogue
-from hashsoc.gateware.families.skein import TREE_LEVELS
-from hashsoc.gateware.family import Construction
+from hashsoc.gateware.family import MAX_ARGUMENT_BYTES, Algorithm, Construction, Takes
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.link.wire import Argument
 from hashsoc.host.arguments import as_bytes, integer, integers, require
 from hashsoc.host.errors import ArgumentTypeError, UsageError
 
-MAX_KEY_BYTES = 2**20
-"""Also of each of Skein's other arguments."""
+MAX_KEY_BYTES = MAX_ARGUMENT_BYTES
+"""Also the limit of every other argument."""
 MAX_OUTPUT_BITS = wire.MAX_OUTPUT_BITS
 
 
@@ -52,14 +52,19 @@ class Options:
                 value = as_bytes(name, value)
             object.__setattr__(self, name, value)
 
-    def arguments(self, construction: Construction) -> dict[Argument, bytes]:
-        """The strings that go before the message. To Skein, an empty one is one left out."""
+    def strings_for(self, algorithm: Algorithm) -> dict[Argument, bytes]:
+        """The arguments that are sent before a message of this algorithm."""
         strings = {argument: getattr(self, argument.name.lower()) for argument in Argument}
         return {
             argument: string
             for argument, string in strings.items()
-            if string or (string is not None and construction != Construction.UBI)
+            if string or (string is not None and not algorithm.takes.empty_is_absent)
         }
+
+    def arguments(self, construction: Construction) -> dict[Argument, bytes]:
+        """`strings_for` the first algorithm of this construction."""
+        known = catalogue.algorithms()
+        return self.strings_for(next(a for a in known if a.construction == construction))
 
 
 NO_OPTIONS = Options()
@@ -77,56 +82,65 @@ def check(name: str, options: Options) -> None:
     require("the algorithm's name", name, str)
     require("options", options, Options)
     try:
-        algorithm, core = catalogue.find_algorithm(name), catalogue.default_engine(name).core
+        algorithm = catalogue.find_algorithm(name)
     except catalogue.CatalogueError as error:
         raise UsageError(str(error)) from error
-    construction = algorithm.construction
 
-    def refuse_unless(condition: bool, reason: str) -> None:
-        if not condition:
-            raise UsageError(reason)
+    for argument, string in options.strings_for(algorithm).items():
+        _check_argument(name, algorithm, argument, len(string))
 
-    for argument, string in options.arguments(construction).items():
-        what = argument.name.lower().replace("_", " ")
-        refuse_unless(len(string) <= MAX_KEY_BYTES, f"a {what} has at most {MAX_KEY_BYTES} bytes")
-        if argument == Argument.SALT:
-            refuse_unless(core.salt_bytes > 0, f"{name} takes no salt")
-            refuse_unless(
-                len(string) == core.salt_bytes, f"{name} takes a salt of {core.salt_bytes} bytes"
-            )
-        elif argument == Argument.KEY:
-            reason = f"{name} takes no key: it has no keyed mode, and HMAC is not defined for it"
-            refuse_unless(construction == Construction.UBI or algorithm.has_hmac, reason)
-        else:
-            refuse_unless(construction == Construction.UBI, f"only Skein takes a {what}")
+    natural = catalogue.output_bits(name)
+    bits = natural if options.length is None else options.length
+    _require(algorithm.takes.any_length or bits == natural, f"{name} always gives {natural} bits")
+    _require(1 <= bits <= MAX_OUTPUT_BITS, f"an output has 1 to {MAX_OUTPUT_BITS} bits")
+    _check_tree(name, algorithm, options)
 
-    if options.length is not None:
-        natural = catalogue.output_bits(name)
-        free = construction == Construction.SPONGE
-        refuse_unless(free or options.length == natural, f"{name} always gives {natural} bits")
-    bits = catalogue.output_bits(name) if options.length is None else options.length
-    refuse_unless(1 <= bits <= MAX_OUTPUT_BITS, f"an output has 1 to {MAX_OUTPUT_BITS} bits")
 
+def _require(condition: bool, reason: str) -> None:
+    if not condition:
+        raise UsageError(reason)
+
+
+def _families(takes: Callable[[Takes], object]) -> str:
+    cores = (c for c in catalogue.cores() if any(takes(a.takes) for a in c.algorithms))
+    return " and ".join(dict.fromkeys(core.family.capitalize() for core in cores))
+
+
+def _check_argument(name: str, algorithm: Algorithm, argument: Argument, size: int) -> None:
+    what = argument.name.lower().replace("_", " ")
+    _require(size <= MAX_KEY_BYTES, f"a {what} has at most {MAX_KEY_BYTES} bytes")
+    if sizes := algorithm.takes.arguments.get(argument):
+        _require(size in sizes, f"{name} takes a {what} of {sizes[0]} to {sizes[-1]} bytes")
+    elif argument == Argument.SALT:
+        salt_bytes = catalogue.default_engine(name).core.salt_bytes
+        _require(salt_bytes > 0, f"{name} takes no salt")
+        _require(size == salt_bytes, f"{name} takes a salt of {salt_bytes} bytes")
+    elif argument == Argument.KEY:
+        reason = f"{name} takes no key: it has no keyed mode, and HMAC is not defined for it"
+        _require(algorithm.has_hmac, reason)
+    else:
+        raise UsageError(f"only {_families(lambda t: argument in t.arguments)} takes a {what}")
+
+
+def _check_tree(name: str, algorithm: Algorithm, options: Options) -> None:
     if options.tree is None:
-        refuse_unless(
-            options.subtree is None and options.values_of is None,
-            "a part of a tree needs the tree's parameters",
-        )
-        return
-    refuse_unless(construction == Construction.UBI, f"{name} has no tree mode; only Skein has")
+        whole = options.subtree is None and options.values_of is None
+        return _require(whole, "a part of a tree needs the tree's parameters")
+    if not (mode := algorithm.takes.tree):
+        raise UsageError(f"{name} has no tree mode; only {_families(lambda t: t.tree)} has")
     leaf, fanout, height = options.tree
-    refuse_unless(
+    _require(
         1 <= leaf <= 255 and 1 <= fanout <= 255 and 2 <= height <= 255,
         "a tree has Yl and Yf from 1 to 255, and Ym from 2 to 255",
     )
-    below_root = range(1, min(height, TREE_LEVELS))
+    below_root = range(1, min(height, mode.levels))
     levels = f"the level has to be from 1 to {below_root[-1]}"
-    refuse_unless(options.values_of is None or options.values_of in below_root, levels)
+    _require(options.values_of is None or options.values_of in below_root, levels)
     if options.subtree:
         level, offset = options.subtree
-        refuse_unless(level in below_root and level > (options.values_of or 0), levels)
+        _require(level in below_root and level > (options.values_of or 0), levels)
         span = (0 if options.values_of else leaf - fanout) + fanout * (
             level - (options.values_of or 0)
         )
         aligned = 0 <= offset < 2**60 and offset % (algorithm.block_bytes << span) == 0
-        refuse_unless(aligned, f"no node of level {level} starts at byte {offset}")
+        _require(aligned, f"no node of level {level} starts at byte {offset}")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Construction
 from hashsoc.gateware.link.wire import Argument, Option
 from hashsoc.host.description import AlgorithmInfo, EngineInfo
@@ -30,7 +31,7 @@ class Recipe:
 
     @property
     def arguments(self) -> dict[Argument, bytes]:
-        return self.options.arguments(Construction(self.algorithm.construction))
+        return self.options.strings_for(catalogue.find_algorithm(self.name))
 
     @property
     def tree_in_hardware(self) -> bool:

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 
 from hashsoc.gateware import catalogue
-from hashsoc.gateware.family import Construction
 
 TAGS = {
     "sha512t224": "sha512-224",
@@ -38,4 +37,4 @@ def tag_meaning(tag: str) -> tuple[str, int | None]:
 
 def has_any_length(algorithm: str) -> bool:
     """Whether the name leaves the length of output open, as SHAKE's does."""
-    return catalogue.find_algorithm(algorithm).construction == Construction.SPONGE
+    return catalogue.find_algorithm(algorithm).takes.any_length

@@ -9,12 +9,13 @@ from ipaddress import IPv4Address
 from pathlib import Path
 
 from hashsoc import firmware
+from hashsoc.gateware import catalogue
+from hashsoc.gateware.dma.channel import FIFO_DEPTH
 from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH, SIZE_BITS
-from hashsoc.gateware.families import skein
-from hashsoc.gateware.family import Algorithm, CoreType
+from hashsoc.gateware.family import Algorithm, Construction, CoreType, Engine
 from hashsoc.gateware.link import wire
-from hashsoc.gateware.padding import BitOrder
-from hashsoc.soc.plan import SHARED_BYTES, TREE_UPPER_SLOTS, Plan, leaf_slots
+from hashsoc.gateware.padding import BitOrder, Padding
+from hashsoc.soc.plan import PATTERN_PERIOD, SHARED_BYTES, TREE_UPPER_SLOTS, Plan, leaf_slots
 
 VECTORS = Path(firmware.__file__).parent / "selftest" / "vectors"
 
@@ -62,7 +63,7 @@ def describe(plan: Plan, build_id: str) -> str:
             "clock_hz": hz,
             "port_bytes": port_bits // 8,
             "salt_bytes": engine.core.salt_bytes * engine.salt,
-            "tree_limits": [skein.TREE_MAX_LEAF * engine.tree, skein.TREE_MAX_FANOUT * engine.tree],
+            "tree_limits": _controller_limits(engine),
             "algorithms": [
                 {
                     key: getattr(a, key)
@@ -86,6 +87,23 @@ def describe(plan: Plan, build_id: str) -> str:
     return json.dumps(device, separators=(",", ":"))
 
 
+def _controller_limits(engine: Engine) -> list[int]:
+    return list(engine.tree_mode.controller_limits if engine.tree and engine.tree_mode else (0, 0))
+
+
+def _macros(constants: Mapping[str, object]) -> list[str]:
+    return [f"#define {name} {initialiser(value)}" for name, value in constants.items()]
+
+
+def constants_header() -> str:
+    """The macros that the families declare for their C code."""
+    constants = {
+        name: value for core in catalogue.cores() for name, value in core.constants.items()
+    }
+    orders = {f"BIT_ORDER_{order.name}": order for order in BitOrder}
+    return "\n".join(["#pragma once", *_macros(constants | orders), ""])
+
+
 def config_header(plan: Plan, build_id: str) -> str:
     constants = {
         "DEVICE_NAME": plan.name,
@@ -102,24 +120,24 @@ def config_header(plan: Plan, build_id: str) -> str:
         "RING_LOG2": plan.ring_bytes.bit_length() - 1,
         "GRANULE": plan.granule,
         "SLACK": plan.slack,
+        "PATTERN_PERIOD": PATTERN_PERIOD,
         "PATTERN_TAILS": plan.pattern_tails,
         "PATTERN_TAIL_BYTES": plan.pattern_tail_bytes,
         "PATTERN_DIGESTS": plan.pattern_digests,
         "PATTERN_DIGEST_BYTES": wire.PATTERN_DIGEST_BYTES,
         "DMA_QUEUE_DEPTH": QUEUE_DEPTH,
+        "DMA_FIFO_WORDS": FIFO_DEPTH,
         "DMA_MAX_BYTES": 2**SIZE_BITS,
         "DMA_HAS_COUNT": any(engine.side_band.count for engine in plan.engines),
         "DMA_HAS_TWEAK": any(engine.side_band.tweak_bits for engine in plan.engines),
         "DMA_HAS_LOAD": any(engine.side_band.load for engine in plan.engines),
         "ZEROS": plan.zeros,
         "ZEROS_LOG2": SHARED_BYTES.bit_length() - 1,
-        "JUNK": plan.junk,
+        "DISCARD": plan.discard,
         "TREE_COUNT": len(plan.tree_engines),
-        "TREE_LEVELS": skein.TREE_LEVELS,
+        "TREE_LEVELS": plan.tree_levels,
         "TREE_UPPER_SLOTS": TREE_UPPER_SLOTS,
         "TREE_MAX_LEAF_SLOTS": max(map(leaf_slots, plan.tree_engines), default=1),
-        "TREE_MAX_LEAF": skein.TREE_MAX_LEAF,
-        "TREE_MAX_FANOUT": skein.TREE_MAX_FANOUT,
         "MAX_OUTPUT_BITS": wire.MAX_OUTPUT_BITS,
         "SILENCE_MILLISECONDS": wire.SILENCE_MILLISECONDS,
         "LAPSE_MILLISECONDS": wire.LAPSE_MILLISECONDS,
@@ -138,13 +156,11 @@ def config_header(plan: Plan, build_id: str) -> str:
         "option": wire.Option,
         "refusal": wire.Refusal,
         "argument": wire.Argument,
-        "bit_order": BitOrder,
-        "tweak": skein.Tweak,
+        "construction": Construction,
     }
-    lines = [
-        "#pragma once",
-        *(f"#define {name} {initialiser(value)}" for name, value in constants.items()),
-    ]
+    used = {algorithm.construction for engine in plan.engines for algorithm in engine.algorithms}
+    constants |= {f"HAS_{kind.name}": kind in used for kind in Construction}
+    lines = ["#pragma once", '#include "hash_constants.h"', *_macros(constants)]
     for name, members in enums.items():
         values = ", ".join(f"{name.upper()}_{member.name} = {member.value}" for member in members)
         lines.append(f"enum {name} {{{values}}};")
@@ -186,6 +202,17 @@ def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[Know
     return "\n".join(lines) + "\n"
 
 
+def config_files(
+    plan: Plan, build_id: str, answers: Mapping[str, Sequence[KnownAnswer]]
+) -> dict[str, str]:
+    """The text of every generated table and header, by file name."""
+    return {
+        "hash_constants.h": constants_header(),
+        "config.h": config_header(plan, build_id),
+        "config.c": config_source(plan, build_id, answers),
+    }
+
+
 def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str, object]:
     engine, trees = plan.engines[index], sum(any(answer.tree) for answer in answers)
     fields: dict[str, object] = {
@@ -205,7 +232,7 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
         "salt_bytes": engine.core.salt_bytes * engine.salt,
         "salt_space": plan.salt_space(engine),
         "loads": engine.side_band.load,
-        "has_tree": engine.tree,
+        "tree_limits": _controller_limits(engine),
     }
     if space := plan.tree_spaces.get(engine):
         fields |= {"tree_space": space.start, "tree_space_bytes": len(space)}
@@ -213,19 +240,23 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
     return fields
 
 
-def _algorithm(algorithm: Algorithm) -> dict[str, object]:
-    rule = algorithm.padding
+def padding_fields(rule: Padding) -> dict[str, object]:
+    """The fields of a `struct hash_padding`."""
     same = ("order", "length_bytes", "after_length", "least_bits", "big_endian", "counts_blocks")
     return {
+        "marker": rule.marker_byte * rule.marks_whole_bytes,
+        "bit_marker": rule.marker_byte,
+        "constant": int.from_bytes(rule.constant, "little"),
+        "constant_bytes": len(rule.constant),
+        **{name: getattr(rule, name) for name in same},
+    }
+
+
+def _algorithm(algorithm: Algorithm) -> dict[str, object]:
+    return {
         "name": algorithm.name,
-        "construction": Code(f"construction_{algorithm.construction.name.lower()}"),
-        "padding": {
-            "marks_whole_bytes": rule.marks_whole_bytes,
-            "marker": rule.marker_byte,
-            "constant": int.from_bytes(rule.constant, "little"),
-            "constant_bytes": len(rule.constant),
-            **{name: getattr(rule, name) for name in same},
-        },
+        "construction": algorithm.construction,
+        "padding": padding_fields(algorithm.padding),
         "block_bytes": algorithm.block_bytes,
         "digest_bytes": algorithm.digest_bits // 8,
         "mode": algorithm.mode,
@@ -233,7 +264,7 @@ def _algorithm(algorithm: Algorithm) -> dict[str, object]:
 
 
 class Code(str):
-    """C that stands as it is."""
+    """C source text, which `initialiser` does not quote."""
 
 
 def initialiser(value: object) -> str:

@@ -12,7 +12,7 @@ from litex.soc.integration import export
 
 from hashsoc import firmware
 from hashsoc.gateware.catalogue import CatalogueError
-from hashsoc.soc.firmware_tables import config_header, config_source, known_answers
+from hashsoc.soc.firmware_tables import config_files, known_answers
 from hashsoc.soc.flow import tools
 from hashsoc.soc.flow.cache import fingerprint
 from hashsoc.soc.plan import Plan
@@ -64,9 +64,7 @@ def undated(verilog: str) -> str:
 
 def _compile_firmware(soc: HashSoC, plan: Plan, build_id: str, folder: Path) -> bytes:
     answers = {engine.core.name: known_answers(engine.core) for engine in plan.engines}
-    generated = {
-        "config.h": config_header(plan, build_id),
-        "config.c": config_source(plan, build_id, answers),
+    generated = config_files(plan, build_id, answers) | {
         "csr.h": export.get_csr_header(soc.csr_regions, soc.constants, with_access_functions=False),
         "regions.ld": export.get_linker_regions(soc.mem_regions),
     }

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from hashsoc.gateware.catalogue import MAX_LANES, CatalogueError, find_engine
-from hashsoc.gateware.families.skein import TREE_LEVELS
-from hashsoc.gateware.family import Algorithm, Construction, Engine
+from hashsoc.gateware.family import Algorithm, Engine
 from hashsoc.gateware.link.wire import PATTERN_DIGEST_BYTES
 
 DEFAULT_ENGINES = ("cubehash:x1-par4", "sha256:x1")
@@ -121,35 +120,37 @@ class Plan:
         return round_up(engine.block_bytes, self.granule) * engine.salt
 
     def workspace_bytes(self, engine: Engine) -> int:
-        """Of one lane. Skein takes three blocks; HMAC a block, and a digest with its padding."""
+        """The size of one lane's workspace. HMAC needs a block, and a digest with its padding."""
 
         def needed(a: Algorithm) -> int:
-            if a.construction == Construction.UBI:
-                return 3 * a.block_bytes
             padded_digest = round_up(a.digest_bits + a.padding.least_bits, 8 * a.block_bytes) // 8
-            return a.block_bytes + padded_digest
+            return max(a.block_bytes + padded_digest, a.workspace_blocks * a.block_bytes)
 
         return round_up(max(map(needed, engine.algorithms)), self.granule) + self.salt_space(engine)
 
     @property
     def workspaces(self) -> list[int]:
-        """Where each engine's start, and where the last end."""
+        """The address of each engine's first workspace, and then the end of the last."""
         sizes = (engine.lanes * self.workspace_bytes(engine) for engine in self.engines)
-        return list(accumulate(sizes, initial=self.junk + SHARED_BYTES))
+        return list(accumulate(sizes, initial=self.discard + SHARED_BYTES))
 
     @property
     def zeros(self) -> int:
-        """`SHARED_BYTES` that are never written."""
+        """The address of `SHARED_BYTES` that always hold zeros."""
         return self.ring_bytes
 
     @property
-    def junk(self) -> int:
-        """As many that are never read."""
+    def discard(self) -> int:
+        """The address of `SHARED_BYTES` for discarded results."""
         return self.zeros + SHARED_BYTES
 
     @property
     def tree_engines(self) -> list[Engine]:
-        return [e for e in self.engines if e.chains_calls]
+        return [e for e in self.engines if e.tree_mode]
+
+    @property
+    def tree_levels(self) -> int:
+        return max((e.tree_mode.levels for e in self.engines if e.tree_mode), default=1)
 
     @property
     def tree_spaces(self) -> dict[Engine, range]:
@@ -157,7 +158,7 @@ class Plan:
         spaces, end = {}, self.workspaces[-1]
         for engine in self.tree_engines:
             start = round_up(end, leaf_slots(engine) * engine.block_bytes)
-            blocks = leaf_slots(engine) + TREE_LEVELS * (TREE_UPPER_SLOTS + 1)
+            blocks = leaf_slots(engine) + self.tree_levels * (TREE_UPPER_SLOTS + 1)
             end = start + blocks * engine.block_bytes
             spaces[engine] = range(start, end)
         return spaces

@@ -41,10 +41,10 @@ static inline void buffer_copy(uint32_t to, uint32_t from, uint32_t bytes) {
         *target++ = *source++;
 }
 
-static inline uint8_t buffer_byte(uint32_t address) {
-    return ((volatile uint8_t *)buffer_memory)[address];
+static inline volatile uint8_t *buffer_bytes(uint32_t address) {
+    return (volatile uint8_t *)buffer_memory + address;
 }
 
-static inline void buffer_set_byte(uint32_t address, uint8_t byte) {
-    ((volatile uint8_t *)buffer_memory)[address] = byte;
+static inline uint8_t buffer_byte(uint32_t address) {
+    return *buffer_bytes(address);
 }

@@ -9,7 +9,7 @@
 #include "hot.h"
 #include "link/ring.h"
 
-/* On UDP, news waits until there is so much of it, or for a tenth of a millisecond. Otherwise
+/* On UDP, an acknowledgement waits until so many bytes have been freed, or for 0.1 ms. Otherwise
  * device and host would both do little but handle acknowledgements. */
 #define ACKNOWLEDGE_BYTES (RING_BYTES / 4)
 #define ACKNOWLEDGE_CYCLES (CPU_HZ / 10000)
@@ -24,9 +24,9 @@ static struct peer host;
 static struct stored_reply replies[REPLY_WINDOW];
 /* Sequence numbers of replies: acknowledged <= sent <= queued. */
 static uint16_t acknowledged, sent, queued;
-/* What the host last heard. */
-static uint16_t told_expected;
-static uint32_t told_credit, told_time;
+/* The acknowledgement and the credit that were last sent, and when. */
+static uint16_t reported_expected;
+static uint32_t reported_credit, reported_time;
 static bool welcome_due;
 
 static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t bytes) {
@@ -36,19 +36,20 @@ static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t
                                sent | (uint32_t)expected << 16, credit};
     if (!framer_send(&host, header, payload, (bytes + 3) / 4))
         return false;
-    told_expected = expected;
-    told_credit = credit;
+    reported_expected = expected;
+    reported_credit = credit;
     if (HAS_ETHERNET)
-        told_time = system_ticks();
+        reported_time = system_ticks();
     return true;
 }
 
-/* Carries no state, so it can go to anyone. If there is no room for it, they will ask again. */
-static void tell(const struct deframer_notice *asker, enum reply kind) {
-    uint32_t signs_of_life = deframer_silence() | (deframer_expected() - connection) << 16;
+/* Sends a reply that holds no state of the connection, so anyone may get it. If the framer is full
+ * it is dropped, and the sender asks again. */
+static void send_stateless(const struct deframer_notice *asker, enum reply kind) {
+    uint32_t activity = deframer_silence() | (deframer_expected() - connection) << 16;
     uint32_t words = kind == REPLY_BUSY;
     const uint32_t header[FRAMER_HEADER_WORDS] = {asker->sender, kind | 32 * words << 16};
-    framer_send(&asker->peer, header, &signs_of_life, words);
+    framer_send(&asker->peer, header, &activity, words);
 }
 
 static bool is_from_host(const struct deframer_notice *notice) {
@@ -56,27 +57,28 @@ static bool is_from_host(const struct deframer_notice *notice) {
 }
 
 static bool host_is_present(void) {
-    uint32_t patience = peer_is_remote(&host) ? LAPSE_MILLISECONDS : SILENCE_MILLISECONDS;
-    return connection && deframer_silence() < patience;
+    uint32_t timeout = peer_is_remote(&host) ? LAPSE_MILLISECONDS : SILENCE_MILLISECONDS;
+    return connection && deframer_silence() < timeout;
 }
 
-/* A port has one user at a time, so whoever had this one before has gone. */
+/* A port has one user at a time, so a new host on the owner's port means that the owner has gone.
+ */
 static bool may_take_over(const struct peer *peer) {
     return peer_equals(peer, &host) || !host_is_present();
 }
 
 static void accept_host(uint32_t id, struct peer peer) {
-    if (connection && ring_has_news())
-        ring_expect_key(); /* No one will ever know what those records held. */
+    if (connection && ring_has_unread())
+        ring_expect_key(); /* The unread records may hold a key. */
     connection = id;
     host = peer;
     deframer_hold(true); /* Until `protocol_reset` has wiped the ring. */
     deframer_connect(0, &host);
     ring_reset(id & -(uint32_t)GRANULE);
     deframer_connect(id, &host);
-    acknowledged = sent = queued = told_expected = (uint16_t)id;
+    acknowledged = sent = queued = reported_expected = (uint16_t)id;
     welcome_due = id;
-    told_credit = ring_credit();
+    reported_credit = ring_credit();
 }
 
 COLD void link_hang_up(void) {
@@ -88,12 +90,12 @@ bool link_has_remote_host(void) {
 }
 
 static COLD void take_acknowledgement(void) {
-    uint16_t news = deframer_acked() - acknowledged;
-    if (news > (uint16_t)(queued - acknowledged))
+    uint16_t newly_acknowledged = deframer_acked() - acknowledged;
+    if (newly_acknowledged > (uint16_t)(queued - acknowledged))
         return; /* From a frame that was overtaken. */
-    if (news > (uint16_t)(sent - acknowledged))
-        sent = acknowledged + news;
-    acknowledged += news;
+    if (newly_acknowledged > (uint16_t)(sent - acknowledged))
+        sent = acknowledged + newly_acknowledged;
+    acknowledged += newly_acknowledged;
 }
 
 static void answer(const struct deframer_notice *notice) {
@@ -111,13 +113,13 @@ static void answer(const struct deframer_notice *notice) {
     }
 }
 
-/* Returns whether it is now the host. */
-static COLD bool meet_stranger(const struct deframer_notice *notice) {
+/* Answers a sender that is not the host. Returns whether it has become the host. */
+static COLD bool answer_other_sender(const struct deframer_notice *notice) {
     bool welcome = notice->kind == REQUEST_HELLO && may_take_over(&notice->peer);
     if (welcome)
         accept_host(notice->sender, notice->peer);
     else if (notice->kind != REQUEST_GOODBYE)
-        tell(notice, notice->kind == REQUEST_HELLO ? REPLY_BUSY : REPLY_STRANGER);
+        send_stateless(notice, notice->kind == REQUEST_HELLO ? REPLY_BUSY : REPLY_STRANGER);
     return welcome;
 }
 
@@ -130,7 +132,7 @@ static COLD bool take_notice(void) {
         if (connection && peer_equals(&notice.peer, &host))
             send(REPLY_GAP, 0, NULL, 0);
     } else if (!is_from_host(&notice)) {
-        return meet_stranger(&notice);
+        return answer_other_sender(&notice);
     } else if (notice.kind == REQUEST_GOODBYE) {
         if (!peer_is_remote(&host))
             terminal_wake();
@@ -146,7 +148,7 @@ bool link_listen(void) {
     return deframer_has_notice() && take_notice();
 }
 
-static COLD bool put_off(void) {
+static COLD bool answer_with_wait(void) {
     struct deframer_notice notice;
     if (!deframer_next_notice(&notice) || notice.kind == REQUEST_DAMAGED)
         return true;
@@ -154,12 +156,12 @@ static COLD bool put_off(void) {
         return false;
     bool newcomer = notice.kind == REQUEST_HELLO && !is_from_host(&notice);
     bool welcome = newcomer && may_take_over(&notice.peer);
-    tell(&notice, newcomer && !welcome ? REPLY_BUSY : REPLY_WAIT);
+    send_stateless(&notice, newcomer && !welcome ? REPLY_BUSY : REPLY_WAIT);
     return !welcome;
 }
 
 bool link_stall(void) {
-    return !deframer_has_notice() || put_off();
+    return !deframer_has_notice() || answer_with_wait();
 }
 
 uint32_t *link_reply_space(void) {
@@ -181,19 +183,19 @@ bool link_is_silent(void) {
     return connection && deframer_silence() >= SILENCE_MILLISECONDS;
 }
 
-/* Returns whether there is news left to tell. */
+/* Sends an acknowledgement if one is due. Returns whether one is still pending. */
 static bool acknowledge(void) {
-    uint32_t frames = (uint16_t)(deframer_expected() - told_expected);
-    uint32_t bytes = ring_credit() - told_credit;
+    uint32_t frames = (uint16_t)(deframer_expected() - reported_expected);
+    uint32_t bytes = ring_credit() - reported_credit;
     if (!connection || !(frames || bytes))
         return false;
     if (peer_is_remote(&host) && frames < ACKNOWLEDGE_FRAMES && bytes < ACKNOWLEDGE_BYTES &&
-        system_ticks() - told_time < ACKNOWLEDGE_CYCLES)
+        system_ticks() - reported_time < ACKNOWLEDGE_CYCLES)
         return true;
     return !send(REPLY_ACK, 0, NULL, 0);
 }
 
-/* Returns whether some are left. */
+/* Returns whether some replies are still unsent. */
 static COLD bool send_replies(void) {
     static const uint32_t welcome[] = {PROTOCOL_VERSION, GRANULE, SLACK};
     if (welcome_due && !send(REPLY_WELCOME, 0, welcome, sizeof welcome))

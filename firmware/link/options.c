@@ -1,6 +1,7 @@
 #include "link/options.h"
 
 #include "drivers/buffer.h"
+#include "modes/modes.h"
 #include "scheduler/lane.h"
 
 /* A type with this bit may be passed over by firmware that does not know it. */
@@ -15,7 +16,7 @@ static enum refusal within(uint64_t value, uint64_t most) {
 }
 
 static enum refusal take(struct options *options, uint32_t type, uint64_t value) {
-    struct recipe *recipe = &options->recipe;
+    struct parameters *parameters = &options->parameters;
     switch (type) {
     case OPTION_ENGINE:
         options->engine = (uint32_t)value;
@@ -24,27 +25,27 @@ static enum refusal take(struct options *options, uint32_t type, uint64_t value)
         options->algorithm = (uint32_t)value;
         return within(value, UINT8_MAX);
     case OPTION_OUTPUT_BITS:
-        recipe->output_bits = (uint32_t)value;
+        parameters->output_bits = (uint32_t)value;
         return within(value - 1, UINT32_MAX - 1);
     case OPTION_ARGUMENTS:
-        recipe->arguments = (uint8_t)value;
+        parameters->arguments = (uint8_t)value;
         return within(value, (2u << ARGUMENT_NONCE) - 1);
     case OPTION_TREE:
-        recipe->tree.leaf = (uint8_t)value;
-        recipe->tree.fanout = (uint8_t)(value >> 8);
-        recipe->tree.height = (uint8_t)(value >> 16);
+        parameters->tree.leaf = (uint8_t)value;
+        parameters->tree.fanout = (uint8_t)(value >> 8);
+        parameters->tree.height = (uint8_t)(value >> 16);
         return within(value - 1, 0xffffff - 1);
     case OPTION_TREE_FROM:
-        recipe->tree.from = (uint8_t)value;
+        parameters->tree.from = (uint8_t)value;
         return within(value, UINT8_MAX);
     case OPTION_TREE_TO:
-        recipe->tree.to = (uint8_t)value;
+        parameters->tree.to = (uint8_t)value;
         return within(value, UINT8_MAX);
     case OPTION_TREE_OFFSET:
-        recipe->tree.offset = value;
+        parameters->tree.offset = value;
         return REFUSAL_NONE;
     case OPTION_TREE_IN_HARDWARE:
-        recipe->tree.in_hardware = value;
+        parameters->tree.in_hardware = value;
         return within(value, 1);
     case OPTION_BENCH_BYTES:
         options->bench_bytes = value;
@@ -82,10 +83,10 @@ enum refusal options_read(const struct piece *payload, struct options *options) 
     if (options->engine == ENGINE_COUNT ||
         options->algorithm >= engines[options->engine].algorithm_count)
         return REFUSAL_BAD_OPTION;
-    const struct engine *engine = options->recipe.engine = &engines[options->engine];
-    options->recipe.algorithm = &engine->algorithms[options->algorithm];
+    const struct engine *engine = options->parameters.engine = &engines[options->engine];
+    options->parameters.algorithm = &engine->algorithms[options->algorithm];
     /* A tree takes every lane. */
-    if (lanes_working(engine) < (options->recipe.tree.leaf ? engine->lanes : 1))
+    if (lanes_working(engine) < (options->parameters.tree.leaf ? engine->lanes : 1))
         return REFUSAL_DISABLED;
-    return recipe_complete(&options->recipe);
+    return parameters_complete(&options->parameters);
 }

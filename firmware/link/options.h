@@ -4,7 +4,7 @@
 #include "scheduler/message.h"
 
 struct options {
-    struct recipe recipe;
+    struct parameters parameters;
     uint64_t bench_bytes;
     uint32_t engine, algorithm, bench_first, bench_messages;
 };

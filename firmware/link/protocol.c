@@ -21,7 +21,7 @@ struct status {
     uint32_t cycles_low, cycles_high;
     struct deframer_counters frames;
     struct engine_status engines[ENGINE_COUNT];
-    /* In whole rows, which a host that knows only of engines passes over. */
+    /* Filled to whole rows, so that a host that knows only the engines' rows can skip it. */
     bool disabled_lanes[(LANE_COUNT + ROW_BYTES - 1) / ROW_BYTES * ROW_BYTES];
 };
 
@@ -82,11 +82,11 @@ static COLD void answer_status(uint8_t tag) {
     start_answer(tag, &status, sizeof status);
 }
 
-/* Until the answer has gone, the ring belongs to pattern.c. */
+/* Lends the ring to selftest/pattern.c until the answer has been sent. Fails if it is in use. */
 static bool borrow_ring(void) {
     deframer_hold(true);
     ring_collect();
-    return !messages_in_use() && !ring_has_news();
+    return !messages_in_use() && !ring_has_unread();
 }
 
 static enum refusal run_selftest(const struct record *request) {
@@ -135,14 +135,14 @@ static bool send_output(struct message *message, uint32_t address, uint32_t byte
 static enum refusal open_message(const struct record *request) {
     if (request->tag >= MAX_MESSAGES || messages[request->tag].in_use)
         return REFUSAL_BAD_TAG;
-    static struct recipe recipes[MAX_MESSAGES];
+    static struct parameters by_tag[MAX_MESSAGES];
     struct options options;
     enum refusal refusal = options_read(&request->payload, &options);
-    recipes[request->tag] = options.recipe;
-    if (recipe_has(&options.recipe, ARGUMENT_KEY))
+    by_tag[request->tag] = options.parameters;
+    if (parameters_have(&options.parameters, ARGUMENT_KEY))
         ring_expect_key();
     return refusal ? refusal
-                   : message_open(&messages[request->tag], &recipes[request->tag], send_output);
+                   : message_open(&messages[request->tag], &by_tag[request->tag], send_output);
 }
 
 /* A string is pieces of whole blocks and then a last one, which is empty only if the string is. */
@@ -153,7 +153,8 @@ static bool is_next_piece(const struct message *message, const struct record *re
         return false;
     if (piece->ends)
         return piece->bits || !message->within_string;
-    uint32_t block = 8u * message->recipe->algorithm->block_bytes; /* Dividing takes 35 cycles. */
+    uint32_t block =
+        8u * message->parameters->algorithm->block_bytes; /* Dividing takes 35 cycles. */
     return piece->bits && !(block & (block - 1) ? piece->bits % block : piece->bits & (block - 1));
 }
 
@@ -172,7 +173,7 @@ static void continue_message(struct record *request) {
     }
 }
 
-/* All but data, which is nearly everything. */
+/* Handles every request but DATA, which `protocol_poll` handles itself for speed. */
 static enum refusal answer_request(struct record *request) {
     switch (request->kind) {
     case REQUEST_DESCRIBE:

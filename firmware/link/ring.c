@@ -12,7 +12,7 @@
 static struct record records[RECORDS];
 static uint32_t oldest, newest;
 static uint32_t tail, cursor;
-static bool tainted;
+static bool may_hold_key;
 
 void ring_reset(uint32_t position) {
     oldest = newest;
@@ -20,12 +20,12 @@ void ring_reset(uint32_t position) {
     deframer_release(tail);
 }
 
-bool ring_has_news(void) {
+bool ring_has_unread(void) {
     return cursor != deframer_head();
 }
 
 struct record *ring_next(void) {
-    if (newest - oldest == RECORDS || !ring_has_news())
+    if (newest - oldest == RECORDS || !ring_has_unread())
         return NULL;
     struct record *record = &records[newest++ % RECORDS];
     uint32_t header = buffer_word(cursor % RING_BYTES), bits = header >> 16;
@@ -61,13 +61,13 @@ void ring_collect(void) {
 }
 
 void ring_expect_key(void) {
-    tainted = true;
+    may_hold_key = true;
 }
 
 void ring_wipe(void) {
-    if (tainted)
+    if (may_hold_key)
         buffer_clear(0, RING_BYTES);
-    tainted = false;
+    may_hold_key = false;
 }
 
 uint32_t ring_credit(void) {

@@ -17,16 +17,16 @@ static inline bool record_is_argument(const struct record *record) {
 /* Starts empty at this position. */
 void ring_reset(uint32_t position);
 
-/* The next record, or none. Give its payload a user before the next `ring_collect`, or lose it. */
+/* The next record, or NULL. The next `ring_collect` frees it unless its payload has a user. */
 struct record *ring_next(void);
 
 /* Whether records wait that `ring_next` has not given yet. */
-bool ring_has_news(void);
+bool ring_has_unread(void);
 
 /* Frees the oldest records that nothing uses, and wipes those that may hold a key. */
 void ring_collect(void);
 
-/* A key is on its way, and may lie anywhere in the ring if its host stops short. */
+/* Notes that a key is coming. If its host dies, the key may be left anywhere in the ring. */
 void ring_expect_key(void);
 
 /* For an empty ring: clears it if a key may have been left in it. */

@@ -4,13 +4,14 @@
 #include <stddef.h>
 
 #include "drivers/buffer.h"
+#include "modes/modes.h"
 #include "modes/padded.h"
 
 #define INNER_PAD 0x36363636u
 #define OUTER_PAD 0x5c5c5c5cu
 
 static uint32_t block_bytes(const struct message *message) {
-    return message->recipe->algorithm->block_bytes;
+    return message->parameters->algorithm->block_bytes;
 }
 
 static uint32_t digest_address(const struct message *message) {
@@ -22,7 +23,7 @@ static struct piece in_workspace(uint32_t address, uint32_t bytes, bool ends) {
 }
 
 /* Fills the first block of the workspace with `key`, zeros behind it, all XORed with `pad`. */
-static void lay_key(const struct message *message, const struct piece *key, uint32_t pad) {
+static void write_key(const struct message *message, const struct piece *key, uint32_t pad) {
     for (uint32_t at = 0, bytes = key->bits / 8; at < block_bytes(message); at += 4) {
         uint32_t word = at < bytes ? buffer_word(piece_address(key, at)) : 0;
         if (at < bytes && bytes - at < 4)
@@ -40,46 +41,54 @@ static enum progress start_outer(struct message *message) {
         return PROGRESS_WAITING;
     uint32_t workspace = message->lane->workspace;
     struct piece piece = in_workspace(workspace, block_bytes(message), true);
-    lay_key(message, &piece, INNER_PAD ^ OUTER_PAD);
-    piece.bits += 8u * message->recipe->algorithm->digest_bytes;
+    write_key(message, &piece, INNER_PAD ^ OUTER_PAD);
+    piece.bits += 8u * message->parameters->algorithm->digest_bytes;
     padded_begin(message, workspace);
     absorb_piece(message, &piece, 0);
-    return go_on(message, output);
+    return continue_with(message, output);
 }
 
 static enum progress inner(struct message *message) {
-    return absorb(message) ? go_on(message, start_outer) : PROGRESS_WAITING;
+    return absorb(message) ? continue_with(message, start_outer) : PROGRESS_WAITING;
 }
 
 static enum progress start_inner(struct message *message) {
     if (!is_idle(message))
         return PROGRESS_WAITING;
     if (message->string.bits > 8 * block_bytes(message)) {
-        uint32_t bytes = message->recipe->algorithm->digest_bytes;
+        uint32_t bytes = message->parameters->algorithm->digest_bytes;
         struct piece shortened = in_workspace(digest_address(message), bytes, true);
-        lay_key(message, &shortened, INNER_PAD);
+        write_key(message, &shortened, INNER_PAD);
     }
     struct piece key = in_workspace(message->lane->workspace, block_bytes(message), false);
     padded_begin(message, digest_address(message));
     absorb_piece(message, &key, 0);
-    return go_on(message, inner);
+    return continue_with(message, inner);
 }
 
 static enum progress hash_key(struct message *message) {
-    return absorb(message) ? go_on(message, start_inner) : PROGRESS_WAITING;
+    return absorb(message) ? continue_with(message, start_inner) : PROGRESS_WAITING;
 }
 
-/* Even a short key is hashed, for nothing but the DMA's account of it. */
+/* A short key needs no hashing, but is hashed anyway so that the DMA's checksum covers it. */
 static enum progress take_key(struct message *message) {
     if (!message->oldest)
         return PROGRESS_WAITING;
-    lay_key(message, message->oldest, INNER_PAD);
+    write_key(message, message->oldest, INNER_PAD);
     padded_begin(message, digest_address(message));
-    return go_on(message, hash_key);
+    return continue_with(message, hash_key);
 }
 
-enum progress hmac_start(struct message *message) {
+static enum progress start(struct message *message) {
     if (padded_take_salt(message))
-        return go_on(message, take_key);
+        return continue_with(message, take_key);
     return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
+}
+
+enum refusal hmac_check(struct parameters *parameters) {
+    const struct algorithm *algorithm = parameters->algorithm;
+    if (padded_check(parameters) || algorithm->block_bytes < algorithm->digest_bytes)
+        return REFUSAL_BAD_OPTION;
+    parameters->start = start;
+    return REFUSAL_NONE;
 }

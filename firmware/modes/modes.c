@@ -1,17 +1,30 @@
-#include "scheduler/parameters.h"
+#include "modes/modes.h"
 
-#include "catalogue.h"
+#include <stddef.h>
 
-enum refusal recipe_complete(struct recipe *recipe) {
-    const struct tree_shape *tree = &recipe->tree;
-    if (!recipe->output_bits)
-        recipe->output_bits = 8u * recipe->algorithm->digest_bytes;
-    if (recipe->output_bits > MAX_OUTPUT_BITS)
+/* Modes that no engine of this SoC needs are left out, so that they are not linked. */
+static const struct {
+    mode_check *plain, *keyed;
+} modes[] = {
+    [CONSTRUCTION_PADDED] = {HAS_PADDED ? padded_check : NULL, HAS_PADDED ? hmac_check : NULL},
+    [CONSTRUCTION_UBI] = {HAS_UBI ? skein_check : NULL, HAS_UBI ? skein_check : NULL},
+    [CONSTRUCTION_SPONGE] = {HAS_SPONGE ? sponge_check : NULL, NULL},
+};
+
+enum refusal parameters_complete(struct parameters *parameters) {
+    const struct tree_shape *tree = &parameters->tree;
+    if (!parameters->output_bits)
+        parameters->output_bits = 8u * parameters->algorithm->digest_bytes;
+    if (parameters->output_bits > MAX_OUTPUT_BITS)
         return REFUSAL_BAD_OPTION;
-    if (recipe_has(recipe, ARGUMENT_SALT) && !recipe->engine->salt_bytes)
+    if (parameters_have(parameters, ARGUMENT_SALT) && !parameters->engine->salt_bytes)
         return REFUSAL_BAD_OPTION;
     if (!tree->leaf && (tree->fanout || tree->height || tree->from || tree->to || tree->offset ||
                         tree->in_hardware))
         return REFUSAL_BAD_OPTION;
-    return recipe->algorithm->construction(recipe);
+    parameters->all_lanes = tree->leaf;
+    uint32_t row = parameters->algorithm->construction;
+    mode_check *check =
+        parameters_have(parameters, ARGUMENT_KEY) ? modes[row].keyed : modes[row].plain;
+    return check ? check(parameters) : REFUSAL_BAD_OPTION;
 }

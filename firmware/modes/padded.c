@@ -6,17 +6,18 @@
 
 #include "drivers/buffer.h"
 #include "hot.h"
+#include "modes/modes.h"
 
 /* At the end of the workspace. */
 static uint32_t salt_address(const struct message *message) {
-    const struct engine *engine = message->recipe->engine;
+    const struct engine *engine = message->parameters->engine;
     return message->lane->workspace + engine->workspace_bytes - engine->salt_space;
 }
 
 bool padded_take_salt(struct message *message) {
     const struct piece *salt = message->oldest;
-    uint32_t bytes = message->recipe->engine->salt_bytes;
-    if (!recipe_has(message->recipe, ARGUMENT_SALT))
+    uint32_t bytes = message->parameters->engine->salt_bytes;
+    if (!parameters_have(message->parameters, ARGUMENT_SALT))
         return true;
     if (!salt)
         return false;
@@ -32,8 +33,8 @@ bool padded_take_salt(struct message *message) {
 
 void padded_begin(struct message *message, uint32_t result) {
     uint32_t salt = NO_CHAIN;
-    if (DMA_HAS_LOAD && message->recipe->engine->salt_bytes)
-        salt = recipe_has(message->recipe, ARGUMENT_SALT) ? salt_address(message) : ZEROS;
+    if (DMA_HAS_LOAD && message->parameters->engine->salt_bytes)
+        salt = parameters_have(message->parameters, ARGUMENT_SALT) ? salt_address(message) : ZEROS;
     begin_string(message, salt, 0, result);
 }
 
@@ -41,8 +42,8 @@ static COLD void squeeze(struct message *message) {
     struct dma_descriptor zeros = {
         .address = ZEROS,
         .ring = ZEROS_LOG2,
-        .size = message->recipe->algorithm->block_bytes,
-        .mode = message->recipe->algorithm->mode,
+        .size = message->parameters->algorithm->block_bytes,
+        .mode = message->parameters->algorithm->mode,
         .last = true,
         .result = result_address(message),
     };
@@ -63,21 +64,19 @@ static enum progress start_salted(struct message *message) {
     if (!padded_take_salt(message))
         return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
     padded_begin(message, message->lane->workspace);
-    return go_on(message, absorbing);
+    return continue_with(message, absorbing);
 }
 
-enum refusal construction_sponge(struct recipe *recipe) {
-    recipe->start = absorbing;
-    return recipe->arguments || recipe->tree.leaf ? REFUSAL_BAD_OPTION : REFUSAL_NONE;
+enum refusal sponge_check(struct parameters *parameters) {
+    parameters->start = absorbing;
+    return parameters->arguments || parameters->tree.leaf ? REFUSAL_BAD_OPTION : REFUSAL_NONE;
 }
 
-enum refusal construction_padded(struct recipe *recipe) {
-    const struct algorithm *algorithm = recipe->algorithm;
-    bool keyed = recipe_has(recipe, ARGUMENT_KEY);
-    if (recipe->arguments & ~(1 << ARGUMENT_SALT | 1 << ARGUMENT_KEY) || recipe->tree.leaf ||
-        recipe->output_bits != 8u * algorithm->digest_bytes ||
-        (keyed && algorithm->block_bytes < algorithm->digest_bytes))
+enum refusal padded_check(struct parameters *parameters) {
+    if (parameters->arguments & ~(1 << ARGUMENT_SALT | 1 << ARGUMENT_KEY) ||
+        parameters->tree.leaf ||
+        parameters->output_bits != 8u * parameters->algorithm->digest_bytes)
         return REFUSAL_BAD_OPTION;
-    recipe->start = keyed ? hmac_start : recipe->engine->salt_bytes ? start_salted : absorbing;
+    parameters->start = parameters->engine->salt_bytes ? start_salted : absorbing;
     return REFUSAL_NONE;
 }

@@ -3,11 +3,9 @@
 
 #include "scheduler/stages.h"
 
-/* Takes the salt, if the recipe has one. Returns false while it has not come, or if it has the
+/* Takes the salt, if the parameters has one. Returns false while it has not come, or if it has the
  * wrong size, in which case the message has failed. */
 bool padded_take_salt(struct message *message);
 
 /* Starts a hash, salted if the engine takes a salt. */
 void padded_begin(struct message *message, uint32_t result);
-
-stage hmac_start;

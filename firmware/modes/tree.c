@@ -44,7 +44,7 @@ struct tree {
 static struct tree trees[TREE_COUNT ? TREE_COUNT : 1];
 
 /* 2^log2 - 1, for sizes that may be far beyond any message. */
-static uint64_t below(uint32_t log2) {
+static uint64_t low_mask(uint32_t log2) {
     return log2 < 63 ? ((uint64_t)1 << log2) - 1 : INT64_MAX;
 }
 
@@ -52,35 +52,36 @@ static uint32_t base_level(const struct tree_shape *shape) {
     return shape->from ? shape->from : 1;
 }
 
-/* Of the blocks in a node of this level. The highest level has one node, whatever that takes. */
+/* The log2 of the blocks in a node of this level. The highest level has one node, of any size. */
 static uint32_t node_log2(const struct tree_shape *shape, uint32_t level) {
     return level >= shape->height ? 63 : level == 1 ? shape->leaf : shape->fanout;
 }
 
-static uint32_t block_log2(const struct recipe *recipe) {
-    return __builtin_ctz(recipe->algorithm->block_bytes);
+static uint32_t block_log2(const struct parameters *parameters) {
+    return __builtin_ctz(parameters->algorithm->block_bytes);
 }
 
-bool tree_is_possible(const struct recipe *recipe) {
-    const struct tree_shape *shape = &recipe->tree;
+bool tree_is_possible(const struct parameters *parameters) {
+    const struct tree_shape *shape = &parameters->tree;
     uint32_t base = base_level(shape);
     if (!shape->fanout || shape->height < 2 || base > shape->height || base > TREE_LEVELS)
         return false;
     if (shape->in_hardware)
-        return recipe->engine->has_tree && shape->leaf <= TREE_MAX_LEAF &&
-               shape->fanout <= TREE_MAX_FANOUT && !shape->from && !shape->to && !shape->offset;
+        return shape->leaf <= parameters->engine->tree_limits[0] &&
+               shape->fanout <= parameters->engine->tree_limits[1] && !shape->from && !shape->to &&
+               !shape->offset;
     if (!shape->to)
         return !shape->offset;
 
-    uint32_t span_log2 = block_log2(recipe);
+    uint32_t span_log2 = block_log2(parameters);
     for (uint32_t level = base; level <= shape->to; level++)
         span_log2 += node_log2(shape, level);
     return shape->to >= base && shape->to < shape->height && shape->to <= TREE_LEVELS &&
-           !(shape->offset & below(span_log2)) && shape->offset <= INT64_MAX / 8;
+           !(shape->offset & low_mask(span_log2)) && shape->offset <= INT64_MAX / 8;
 }
 
 static struct tree *tree_of(const struct message *message) {
-    return &trees[message->recipe->engine->tree_index];
+    return &trees[message->parameters->engine->tree_index];
 }
 
 /* `first` is the number of its first node. */
@@ -101,21 +102,21 @@ static struct level *add_level(struct tree *tree, const struct engine *engine, u
 static stage advance;
 
 enum progress tree_start(struct message *message, uint32_t chain, stage *then) {
-    const struct tree_shape *shape = &message->recipe->tree;
+    const struct tree_shape *shape = &message->parameters->tree;
     struct tree *tree = tree_of(message);
     tree->chain = chain;
     tree->then = then;
     tree->base = (uint8_t)base_level(shape);
-    tree->block_log2 = (uint8_t)block_log2(message->recipe);
-    tree->leaf_bits = below(3 + tree->block_log2 + node_log2(shape, tree->base)) + 1;
+    tree->block_log2 = (uint8_t)block_log2(message->parameters);
+    tree->leaf_bits = low_mask(3 + tree->block_log2 + node_log2(shape, tree->base)) + 1;
     tree->position = 8 * shape->offset;
     tree->leaf_lane = NULL;
     tree->next_lane = message->lane;
     tree->piece_offset = tree->height = 0;
     tree->parents_wait = true;
     tree->lone_value = false;
-    add_level(tree, message->recipe->engine, tree->position / tree->leaf_bits);
-    return go_on(message, advance);
+    add_level(tree, message->parameters->engine, tree->position / tree->leaf_bits);
+    return continue_with(message, advance);
 }
 
 static uint32_t slot_address(const struct tree *tree, const struct level *level, uint32_t node) {
@@ -153,11 +154,11 @@ static COLD enum refusal take_tail(struct message *message, struct tree *tree) {
     if ((tree->base > 1 && tail->bits % block_bits) ||
         (!tail->bits && (tree->position || tree->base > 1)))
         return REFUSAL_BAD_LENGTH;
-    tree->lone_value =
-        tree->base > 1 && !message->recipe->tree.to && !tree->position && tail->bits == block_bits;
+    tree->lone_value = tree->base > 1 && !message->parameters->tree.to && !tree->position &&
+                       tail->bits == block_bits;
     for (uint32_t at = 0; tree->lone_value && 8 * at < block_bits; at += 4)
         buffer_set_word(tree->levels[0].parent + at, buffer_word(piece_address(tail, at)));
-    padding_append(message->recipe->algorithm, tail, 0);
+    padding_append(message->parameters->algorithm, tail, 0);
     return REFUSAL_NONE;
 }
 
@@ -181,15 +182,15 @@ static bool feed_leaf(struct message *message, struct tree *tree) {
         .size = bits ? ((bits + 7) / 8 + block - 1) & -block : block,
         .bits = bits,
         .count = tree->position,
-        .mode = message->recipe->algorithm->mode,
+        .mode = message->parameters->algorithm->mode,
         .first = first,
         .last = ends || bits == left,
         .load = first,
         .chain = tree->chain,
-        .tweak = TYPE_MESSAGE << TWEAK_TYPE | tree->base,
+        .tweak = SKEIN_TYPE_MESSAGE << SKEIN_TWEAK_TYPE | tree->base,
         .result = slot_address(tree, leaves, leaves->started),
     };
-    struct job job = {piece, next_weight(message, bits)};
+    struct job job = {piece, next_multiplier(message, bits)};
     lane_submit(lane, &descriptor, job, descriptor.last ? start_node(leaves) : NULL);
 
     tree->position += bits;
@@ -202,11 +203,11 @@ static bool feed_leaf(struct message *message, struct tree *tree) {
     return true;
 }
 
-/* Gives the parent of this level's oldest nodes those that are ready, if it is worth a job. */
+/* Queues this level's finished nodes as input of their parent, if there are enough. */
 static enum refusal feed_parent(struct message *message, struct tree *tree, uint32_t index) {
     struct level *level = &tree->levels[index], *above = level + 1;
     uint32_t number = tree->base + index + 1, taken = (uint32_t)level->taken;
-    uint64_t last_child = below(node_log2(&message->recipe->tree, number));
+    uint64_t last_child = low_mask(node_log2(&message->parameters->tree, number));
     uint64_t child = level->taken & last_child;
 
     uint32_t count = level->ready - taken;
@@ -223,7 +224,7 @@ static enum refusal feed_parent(struct message *message, struct tree *tree, uint
     if (number > TREE_LEVELS)
         return REFUSAL_BAD_LENGTH;
     if (index + 1 == tree->height)
-        add_level(tree, message->recipe->engine, level->taken / (last_child + 1));
+        add_level(tree, message->parameters->engine, level->taken / (last_child + 1));
     final |= closes;
     struct lane *lane = final && !has_free_slot(above) ? NULL : lane_with_room(message, tree);
     tree->parents_wait |= !lane;
@@ -236,12 +237,12 @@ static enum refusal feed_parent(struct message *message, struct tree *tree, uint
         .size = count << tree->block_log2,
         .bits = 8 * count << tree->block_log2,
         .count = 8 * level->taken << tree->block_log2,
-        .mode = message->recipe->algorithm->mode,
+        .mode = message->parameters->algorithm->mode,
         .first = !child,
         .last = true,
         .load = true,
         .chain = child ? level->parent : tree->chain,
-        .tweak = TYPE_MESSAGE << TWEAK_TYPE | !final << TWEAK_PAUSE | number,
+        .tweak = SKEIN_TYPE_MESSAGE << SKEIN_TWEAK_TYPE | !final << SKEIN_TWEAK_PAUSE | number,
         .result = final ? slot_address(tree, above, above->started) : level->parent,
     };
     level->parent_done = false;
@@ -263,9 +264,9 @@ static bool parent_has_ended(const struct level *level) {
     return level->parent_flag && *level->parent_flag;
 }
 
-/* From the top down, so that a parent finds the room that its own parent has made. */
-static WARM_PARENTS enum progress tend_parents(struct message *message, struct tree *tree) {
-    const struct tree_shape *shape = &message->recipe->tree;
+/* Advances every level, from the top down: a level then sees the slots freed just above it. */
+static WARM_PARENTS enum progress advance_parents(struct message *message, struct tree *tree) {
+    const struct tree_shape *shape = &message->parameters->tree;
     tree->parents_wait = false;
     for (uint32_t index = tree->height; index--;) {
         struct level *level = &tree->levels[index];
@@ -293,14 +294,14 @@ static WARM_PARENTS enum progress tend_parents(struct message *message, struct t
     }
 
     const struct level *leaves = tree->levels;
-    uint64_t last_child = below(node_log2(shape, tree->base + 1));
+    uint64_t last_child = low_mask(node_log2(shape, tree->base + 1));
     uint64_t after_next = last_child - (leaves->taken & last_child);
     tree->due = (uint32_t)leaves->taken +
                 (after_next < leaves->slots / 2 ? after_next + 1 : leaves->slots / 2);
     return PROGRESS_WAITING;
 }
 
-/* Most calls only have a leaf to replace, and stay clear of the rest. */
+/* A quick test, as most calls of `advance` only have a new leaf to queue. */
 static bool parents_have_work(struct tree *tree) {
     struct level *leaves = tree->levels;
     note_ready(leaves);
@@ -315,9 +316,9 @@ static bool parents_have_work(struct tree *tree) {
 static HOT_LEAF enum progress advance(struct message *message) {
     struct tree *tree = tree_of(message);
     enum progress progress =
-        parents_have_work(tree) ? tend_parents(message, tree) : PROGRESS_WAITING;
+        parents_have_work(tree) ? advance_parents(message, tree) : PROGRESS_WAITING;
     if (progress == PROGRESS_FINISHED)
-        return go_on(message, tree->then);
+        return continue_with(message, tree->then);
 
     while (message->oldest) {
         enum refusal refusal =

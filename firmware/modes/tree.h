@@ -3,9 +3,7 @@
 
 #include "scheduler/message.h"
 
-#define TYPE_MESSAGE 48
-
-bool tree_is_possible(const struct recipe *recipe);
+bool tree_is_possible(const struct parameters *parameters);
 
 /* The message must have all the engine's lanes, and they must be idle. Every node starts from the
  * chaining value at `chain`, and the root's value replaces it before the stage `then`. */

@@ -9,19 +9,19 @@ struct lane no_lane;
 static struct lane *next_lanes[ENGINE_COUNT];
 static uint32_t events_due;
 
-/* Returns its weight. */
+/* Returns its multiplier. */
 static inline uint32_t end_job(struct lane *lane) {
     struct job *job = &lane->jobs[lane->read++ % DMA_QUEUE_DEPTH];
     if (job->piece)
         job->piece->users--;
-    return job->weight;
+    return job->multiplier;
 }
 
 void lanes_abort(void) {
     dma_reset();
     events_due = 0;
     for (struct lane *lane = lanes; lane < lanes + LANE_COUNT; lane++) {
-        lane->results_come = lane->results_asked;
+        lane->results_stored = lane->results_requested;
         while (lane->read != lane->submitted)
             end_job(lane);
     }
@@ -71,7 +71,7 @@ inline __attribute__((always_inline)) void lane_submit(struct lane *lane,
     dma_push(lane->number, descriptor);
     lane->jobs[lane->submitted++ % DMA_QUEUE_DEPTH] = job;
     if (descriptor->last)
-        lane->flags[lane->results_asked++ % DMA_QUEUE_DEPTH] = flag;
+        lane->flags[lane->results_requested++ % DMA_QUEUE_DEPTH] = flag;
     events_due += 1 + descriptor->last;
     if (job.piece)
         job.piece->users++;
@@ -80,7 +80,7 @@ inline __attribute__((always_inline)) void lane_submit(struct lane *lane,
 /* A tree controller takes this as the sign to wipe itself. */
 COLD void lane_submit_zeros(struct lane *lane, const struct engine *engine,
                             const struct algorithm *algorithm) {
-    uint32_t bytes = (QUEUE_WORDS + 1) * engine->port_bytes;
+    uint32_t bytes = (DMA_FIFO_WORDS + 1) * engine->port_bytes;
     uint32_t size = (bytes / algorithm->block_bytes + 1) * algorithm->block_bytes;
     struct dma_descriptor zeros = {
         .address = ZEROS,
@@ -92,29 +92,29 @@ COLD void lane_submit_zeros(struct lane *lane, const struct engine *engine,
         .last = true,
         .load = engine->loads,
         .chain = ZEROS,
-        .result = JUNK,
+        .result = DISCARD,
     };
     lane_submit(lane, &zeros, (struct job){0}, NULL);
 }
 
-bool lanes_next_receipt(struct receipt *receipt) {
+bool lanes_next_completion(struct completion *completion) {
     struct dma_event event;
     if (!dma_next_event(&event))
         return false;
     struct lane *lane = &lanes[event.lane];
-    *receipt = (struct receipt){.lane = lane, .result = event.result};
+    *completion = (struct completion){.lane = lane, .result = event.result};
 
     if (event.result) {
         /* A broken engine may give a result that nobody asked for. */
         if (event.lane >= LANE_COUNT || !lane_expects_result(lane))
             return false;
-        bool *flag = lane->flags[lane->results_come++ % DMA_QUEUE_DEPTH];
+        bool *flag = lane->flags[lane->results_stored++ % DMA_QUEUE_DEPTH];
         if (flag)
             *flag = true;
     } else {
-        uint32_t weight = end_job(lane);
-        receipt->length = weight ? event.length : 0;
-        receipt->checksum = weight * event.checksum;
+        uint32_t multiplier = end_job(lane);
+        completion->length = multiplier ? event.length : 0;
+        completion->checksum = multiplier * event.checksum;
     }
     events_due--;
     return true;
@@ -125,9 +125,9 @@ bool lanes_busy(void) {
 }
 
 COLD void lane_disable(struct lane *lane) {
-    events_due -= (uint8_t)(lane->results_asked - lane->results_come);
-    lane->results_come = lane->results_asked;
-    lane->owner = NOBODY;
+    events_due -= (uint8_t)(lane->results_requested - lane->results_stored);
+    lane->results_stored = lane->results_requested;
+    lane->owner = DISABLED_OWNER;
 }
 
 COLD uint32_t lanes_working(const struct engine *engine) {

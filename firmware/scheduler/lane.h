@@ -5,16 +5,14 @@
 #include "drivers/dma.h"
 #include "scheduler/piece.h"
 
-/* The DMA's queues hold 16 words each way. Three results of any size push out all that was there.
- */
-#define QUEUE_WORDS 16
+/* Three results of any size overwrite all that the DMA's result queue held. */
 #define WIPING_MESSAGES 3
 
 struct message;
 
 struct job {
     struct piece *piece; /* In use until the DMA has read it; or none. */
-    uint32_t weight;     /* Of its CRC in the message's checksum; 0 if it is no part of that. */
+    uint32_t multiplier; /* Of its CRC in the message's checksum; 0 if it is no part of that. */
 };
 
 struct lane {
@@ -24,11 +22,11 @@ struct lane {
     uint32_t workspace; /* Its own bytes of the buffer. */
     uint8_t number;
     uint8_t submitted, read; /* Counts of jobs, which wrap. */
-    uint8_t results_asked, results_come;
+    uint8_t results_requested, results_stored;
 };
 
 /* What an event adds to the account of its lane's owner. */
-struct receipt {
+struct completion {
     struct lane *lane;
     bool result;
     uint32_t length, checksum;
@@ -37,7 +35,7 @@ struct receipt {
 extern struct lane lanes[LANE_COUNT];
 
 /* The owner of a disabled lane, so that no message is given it. */
-#define NOBODY ((struct message *)lanes)
+#define DISABLED_OWNER ((struct message *)lanes)
 
 /* For a message that has lost its lanes, and has only its refusal left to give. */
 extern struct lane no_lane;
@@ -54,11 +52,11 @@ struct lane *lanes_acquire(const struct engine *engine, uint32_t count, struct m
 
 static inline bool lane_has_room(const struct lane *lane) {
     return (uint8_t)(lane->submitted - lane->read) < DMA_QUEUE_DEPTH &&
-           (uint8_t)(lane->results_asked - lane->results_come) < DMA_QUEUE_DEPTH;
+           (uint8_t)(lane->results_requested - lane->results_stored) < DMA_QUEUE_DEPTH;
 }
 
 static inline bool lane_expects_result(const struct lane *lane) {
-    return lane->results_asked != lane->results_come;
+    return lane->results_requested != lane->results_stored;
 }
 
 static inline bool lane_is_idle(const struct lane *lane) {
@@ -74,7 +72,7 @@ void lane_submit_zeros(struct lane *lane, const struct engine *engine,
                        const struct algorithm *algorithm);
 
 /* Books the DMA's next event, if there is one. */
-bool lanes_next_receipt(struct receipt *receipt);
+bool lanes_next_completion(struct completion *completion);
 
 bool lanes_busy(void);
 
@@ -82,7 +80,7 @@ bool lanes_busy(void);
 void lane_disable(struct lane *lane);
 
 static inline bool lane_is_disabled(const struct lane *lane) {
-    return lane->owner == NOBODY;
+    return lane->owner == DISABLED_OWNER;
 }
 
 /* How many of the engine's are not disabled. */

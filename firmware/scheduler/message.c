@@ -18,7 +18,7 @@ static struct queue retries;
  * over could hold the ring against the one that has its lane. */
 static struct queue waiting[ENGINE_COUNT];
 /* To open messages; disabled lanes count too. */
-static uint8_t lanes_promised[ENGINE_COUNT];
+static uint8_t lanes_reserved[ENGINE_COUNT];
 /* A lane of this engine was disabled with no reset, and may yet hold up the others. */
 static const struct engine *awaiting_reset;
 
@@ -35,12 +35,12 @@ static COLD void retry_later(struct message *message) {
 }
 
 static COLD void grant_lanes(struct queue *queue) {
-    for (struct message *heir; (heir = queue->oldest);) {
-        heir->lane = lanes_acquire(heir->recipe->engine, heir->lane_count, heir);
-        if (!heir->lane)
+    for (struct message *waiter; (waiter = queue->oldest);) {
+        waiter->lane = lanes_acquire(waiter->parameters->engine, waiter->lane_count, waiter);
+        if (!waiter->lane)
             return;
-        queue->oldest = heir->next;
-        retry_later(heir);
+        queue->oldest = waiter->next;
+        retry_later(waiter);
     }
 }
 
@@ -50,7 +50,7 @@ static HOT_MESSAGE void retire(struct message *message) {
     do
         lane->owner = NULL;
     while (++lane != end);
-    struct queue *queue = &waiting[message->recipe->engine->index];
+    struct queue *queue = &waiting[message->parameters->engine->index];
     if (queue->oldest)
         grant_lanes(queue);
 }
@@ -72,7 +72,7 @@ COLD void messages_reset(void) {
     awaiting_reset = NULL;
     for (uint32_t i = 0; i < ENGINE_COUNT; i++) {
         waiting[i].oldest = NULL;
-        lanes_promised[i] = (uint8_t)(engines[i].lanes - lanes_working(&engines[i]));
+        lanes_reserved[i] = (uint8_t)(engines[i].lanes - lanes_working(&engines[i]));
     }
     for (struct message *message = messages; message < messages + MAX_MESSAGES; message++)
         message->in_use = message->open = false;
@@ -104,32 +104,33 @@ uint32_t messages_in_use(void) {
 
 COLD bool messages_hold_a_key(void) {
     for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
-        if (message->in_use && recipe_has(message->recipe, ARGUMENT_KEY))
+        if (message->in_use && parameters_have(message->parameters, ARGUMENT_KEY))
             return true;
     return false;
 }
 
-enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver) {
-    const struct engine *engine = recipe->engine;
-    uint32_t index = engine->index, lane_count = recipe->tree.leaf ? engine->lanes : 1;
+enum refusal message_open(struct message *message, const struct parameters *parameters,
+                          output_callback *deliver) {
+    const struct engine *engine = parameters->engine;
+    uint32_t index = engine->index, lane_count = parameters->all_lanes ? engine->lanes : 1;
     if (health[index].disabled)
         return REFUSAL_DISABLED;
-    if (lanes_promised[index] + lane_count > engine->lanes)
+    if (lanes_reserved[index] + lane_count > engine->lanes)
         return REFUSAL_NO_LANE;
 
-    lanes_promised[index] += lane_count;
+    lanes_reserved[index] += lane_count;
     message->in_use = message->open = true;
     message->retrying = message->within_string = false;
-    message->recipe = recipe;
+    message->parameters = parameters;
     message->string.bits = message->string.result_offset = 0;
     if (DMA_HAS_LOAD || DMA_HAS_TWEAK)
         message->string.chain = message->string.tweak = 0;
     message->deliver = deliver;
-    message->stage = recipe->start;
+    message->stage = parameters->start;
     message->lane_count = (uint8_t)lane_count;
     message->refusal = REFUSAL_NONE;
     message->oldest = NULL;
-    message->arguments_due = recipe->arguments;
+    message->arguments_due = parameters->arguments;
     message->bytes_read = message->position = message->checksum = message->count = 0;
     message->lane = waiting[index].oldest ? NULL : lanes_acquire(engine, lane_count, message);
     if (!message->lane)
@@ -138,7 +139,7 @@ enum refusal message_open(struct message *message, const struct recipe *recipe, 
 }
 
 static void close_input(struct message *message) {
-    lanes_promised[message->recipe->engine->index] -= message->lane_count;
+    lanes_reserved[message->parameters->engine->index] -= message->lane_count;
     message->open = false;
 }
 
@@ -161,7 +162,7 @@ COLD enum progress message_fail(struct message *message, enum refusal refusal) {
         drop_piece(message);
     message->refusal = refusal;
     message->final_bytes = message->count = 0;
-    message->stage = wind_up;
+    message->stage = finalise;
     return PROGRESS_AGAIN;
 }
 
@@ -196,7 +197,7 @@ static void evict_waiting(const struct engine *engine) {
     queue->oldest = NULL;
     for (struct message *message; (message = next);) {
         next = message->next;
-        uint32_t wanted = lanes_promised[engine->index] + (message->open ? 0 : message->lane_count);
+        uint32_t wanted = lanes_reserved[engine->index] + (message->open ? 0 : message->lane_count);
         if (health[engine->index].disabled || wanted > engine->lanes)
             evict(message);
         else
@@ -214,7 +215,7 @@ static RARE void recover(const struct hang *hang) {
     struct lane *lane =
         hang->lane && !again && hang->lane->owner->lane_count == 1 ? hang->lane : NULL;
     bool spare_others = lane && !hang->holds_dma && !awaiting_reset && messages_in_use() > 1 &&
-                        !recipe_has(lane->owner->recipe, ARGUMENT_KEY);
+                        !parameters_have(lane->owner->parameters, ARGUMENT_KEY);
     awaiting_reset = spare_others ? engine : NULL;
     if (!spare_others)
         watchdog_try_lanes(engine);
@@ -222,13 +223,13 @@ static RARE void recover(const struct hang *hang) {
         lane_disable(lane);
 
     uint32_t working = lanes_working(engine);
-    lanes_promised[engine->index] += before - working;
+    lanes_reserved[engine->index] += before - working;
     /* If no lane can be blamed, none can be trusted. */
     health[engine->index].disabled |= !working || (working == before && !again);
     for (struct message *message = messages; message < messages + MAX_MESSAGES; message++) {
         if (!message->in_use || !message->lane || message->lane == &no_lane)
             continue;
-        if (spare_others ? message->lane == lane : message->recipe->engine == engine)
+        if (spare_others ? message->lane == lane : message->parameters->engine == engine)
             evict(message);
         else if (!spare_others)
             time_out(message);
@@ -254,12 +255,12 @@ static HOT void wake_apart(struct message *message) {
 HOT bool messages_poll(void) {
     /* A run of events for one message wakes it once, and only if it can do something. */
     struct message *due = NULL;
-    for (struct receipt receipt; lanes_next_receipt(&receipt);) {
-        struct message *message = receipt.lane->owner;
-        if (!receipt.result) {
-            message->bytes_read += receipt.length;
-            message->checksum += receipt.checksum;
-            if (!message->oldest && lane_expects_result(receipt.lane))
+    for (struct completion completion; lanes_next_completion(&completion);) {
+        struct message *message = completion.lane->owner;
+        if (!completion.result) {
+            message->bytes_read += completion.length;
+            message->checksum += completion.checksum;
+            if (!message->oldest && lane_expects_result(completion.lane))
                 continue;
         }
         if (due && due != message)

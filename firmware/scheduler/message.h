@@ -1,6 +1,6 @@
 /* A message in flight, and the scheduler that gives messages their lanes and their turns.
  *
- * Its input is a series of strings: its recipe's arguments, and then the message proper. */
+ * Its input is a series of strings: its parameters' arguments, and then the message proper. */
 #pragma once
 
 #include "catalogue.h"
@@ -10,11 +10,11 @@
 
 /* Takes `bytes` of output from the buffer. The `final` call ends the message, with no output if it
  * has a refusal. Returns false to be asked again later. */
-typedef bool outlet(struct message *message, uint32_t address, uint32_t bytes, bool final);
+typedef bool output_callback(struct message *message, uint32_t address, uint32_t bytes, bool final);
 
 struct message {
-    const struct recipe *recipe;
-    outlet *deliver;
+    const struct parameters *parameters;
+    output_callback *deliver;
     stage *stage;
     struct lane *lane;    /* The first of its lanes; none while it waits for them. */
     struct message *next; /* Among those that wait for a lane, or for a retry. */
@@ -54,15 +54,17 @@ extern struct engine_health health[ENGINE_COUNT];
 /* Resets the hardware and forgets every message at once, wiping nothing. */
 void messages_reset(void);
 
-/* Abandons every message, without a word to its outlet. Blocks until they are wiped and gone. */
+/* Abandons every message, without a word to its output_callback. Blocks until they are wiped and
+ * gone. */
 void messages_drop(void);
 
 uint32_t messages_in_use(void);
 bool messages_hold_a_key(void);
 
 /* An engine's open messages can have all its working lanes, with any number of ended ones behind
- * them. The recipe must be complete, and last as long as the message. */
-enum refusal message_open(struct message *message, const struct recipe *recipe, outlet *deliver);
+ * them. The parameters must be complete, and last as long as the message. */
+enum refusal message_open(struct message *message, const struct parameters *parameters,
+                          output_callback *deliver);
 
 /* The message must be open. */
 void message_append(struct message *message, struct piece *piece);

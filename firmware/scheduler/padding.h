@@ -1,9 +1,16 @@
-/* Padding, for every family, at any bit length. */
+/* Padding in the message buffer. */
 #pragma once
 
 #include "catalogue.h"
+#include "drivers/buffer.h"
 #include "scheduler/piece.h"
 
-/* Pads the last piece of a message of `message_bits` in place. Returns its size in bytes. */
-uint32_t padding_append(const struct algorithm *algorithm, const struct piece *tail,
-                        uint64_t message_bits);
+/* Pads the last piece of a message in place. `before` bits of the message precede it. Returns the
+ * padded size in bytes. */
+static inline uint32_t padding_append(const struct algorithm *algorithm, const struct piece *piece,
+                                      uint64_t before) {
+    uint32_t mask = (1u << piece->ring) - 1;
+    const struct hash_tail tail = {buffer_bytes(piece->address & ~mask), piece->address & mask,
+                                   mask, piece->bits, before};
+    return hash_pad_tail(&algorithm->padding, algorithm->block_bytes, &tail);
+}

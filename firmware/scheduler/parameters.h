@@ -4,13 +4,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "config.h"
+#include "catalogue.h"
 
 struct message;
 
 enum progress {
     PROGRESS_WAITING,  /* For a piece or a job. */
-    PROGRESS_AGAIN,    /* For its outlet. */
+    PROGRESS_AGAIN,    /* For its output_callback. */
     PROGRESS_FINISHED, /* Its last output has gone. */
 };
 
@@ -28,22 +28,16 @@ struct tree_shape {
     bool in_hardware; /* Leave the nodes to the engine's own controller. */
 };
 
-struct recipe {
+struct parameters {
     const struct engine *engine;
     const struct algorithm *algorithm;
-    stage *start;         /* Set by `recipe_complete`. */
+    stage *start;         /* Set by `parameters_complete`. */
     uint32_t output_bits; /* 0 until then, for the algorithm's own length. */
     uint8_t arguments;    /* A bit for each enum argument that comes before the message. */
+    bool all_lanes;       /* The message takes its whole engine. Set by `parameters_complete`. */
     struct tree_shape tree;
 };
 
-/* Checks that a recipe can be followed, and fills in what it leaves open. */
-enum refusal recipe_complete(struct recipe *recipe);
-
-static inline bool recipe_has(const struct recipe *recipe, enum argument argument) {
-    return recipe->arguments >> argument & 1;
+static inline bool parameters_have(const struct parameters *parameters, enum argument argument) {
+    return parameters->arguments >> argument & 1;
 }
-
-/* A construction's share of `recipe_complete`. Only those that the build names are linked. */
-typedef enum refusal construction(struct recipe *recipe);
-construction construction_padded, construction_sponge, construction_ubi;

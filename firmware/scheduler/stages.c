@@ -6,15 +6,15 @@
 #include "hot.h"
 #include "scheduler/padding.h"
 
-void absorb_piece(struct message *message, struct piece *piece, uint32_t weight) {
-    const struct algorithm *algorithm = message->recipe->algorithm;
+void absorb_piece(struct message *message, struct piece *piece, uint32_t multiplier) {
+    const struct algorithm *algorithm = message->parameters->algorithm;
     struct string *string = &message->string;
     uint64_t before = string->bits;
     string->bits += piece->bits;
     struct dma_descriptor descriptor = {
         .address = piece->address,
         .ring = piece->ring,
-        .size = piece->ends ? padding_append(algorithm, piece, string->bits) : piece->bits / 8,
+        .size = piece->ends ? padding_append(algorithm, piece, before) : piece->bits / 8,
         .bits = piece->bits,
         .count = before,
         .mode = algorithm->mode,
@@ -25,12 +25,13 @@ void absorb_piece(struct message *message, struct piece *piece, uint32_t weight)
         .tweak = string->tweak,
         .result = result_address(message),
     };
-    lane_submit(message->lane, &descriptor, (struct job){weight ? piece : NULL, weight}, NULL);
+    lane_submit(message->lane, &descriptor, (struct job){multiplier ? piece : NULL, multiplier},
+                NULL);
 }
 
 bool absorb(struct message *message) {
     for (struct piece *piece; (piece = message->oldest) && lane_has_room(message->lane);) {
-        absorb_piece(message, piece, next_weight(message, piece->bits));
+        absorb_piece(message, piece, next_multiplier(message, piece->bits));
         drop_piece(message);
         if (piece->ends)
             return true;
@@ -47,7 +48,7 @@ bool is_idle(const struct message *message) {
 
 static COLD enum progress give_part(struct message *message, uint32_t address,
                                     void (*more)(struct message *message)) {
-    uint32_t bytes = message->recipe->algorithm->digest_bytes;
+    uint32_t bytes = message->parameters->algorithm->digest_bytes;
     if (!message->deliver(message, address, bytes, false))
         return PROGRESS_AGAIN;
     message->count += bytes;
@@ -59,17 +60,17 @@ COLD enum progress finish(struct message *message, uint32_t address, uint32_t by
     message->final_address = address;
     message->final_bytes = bytes;
     message->count = 0;
-    return go_on(message, wind_up);
+    return continue_with(message, finalise);
 }
 
 enum progress give_output(struct message *message, uint32_t address,
                           void (*more)(struct message *message)) {
     if (!lane_is_idle(message->lane))
         return PROGRESS_WAITING;
-    uint32_t wanted = (message->recipe->output_bits + 7) / 8 - message->count;
-    if (wanted > message->recipe->algorithm->digest_bytes)
+    uint32_t wanted = (message->parameters->output_bits + 7) / 8 - message->count;
+    if (wanted > message->parameters->algorithm->digest_bytes)
         return give_part(message, address, more);
-    if (!recipe_has(message->recipe, ARGUMENT_KEY))
+    if (!parameters_have(message->parameters, ARGUMENT_KEY))
         return message->deliver(message, address, wanted, true) ? PROGRESS_FINISHED
                                                                 : PROGRESS_AGAIN;
     return finish(message, address, wanted);
@@ -82,29 +83,29 @@ static void wipe_workspace(const struct message *message, uint32_t from, uint32_
 }
 
 COLD void wipe_workspaces(const struct message *message) {
-    const struct engine *engine = message->recipe->engine;
+    const struct engine *engine = message->parameters->engine;
     wipe_workspace(message, message->lane->workspace, engine->workspace_bytes);
-    if (message->recipe->tree.leaf)
+    if (message->parameters->all_lanes)
         wipe_workspace(message, engine->tree_space, engine->tree_space_bytes);
 }
 
 /* Returns true once it is done. */
 static bool wipe(struct message *message) {
-    const struct recipe *recipe = message->recipe;
+    const struct parameters *parameters = message->parameters;
     if (message->lane == &no_lane)
         return true;
     if (message->count < WIPING_MESSAGES) {
         message->count++;
         for (uint32_t i = 0; i < message->lane_count; i++)
-            lane_submit_zeros(&message->lane[i], recipe->engine, recipe->algorithm);
+            lane_submit_zeros(&message->lane[i], parameters->engine, parameters->algorithm);
         return false;
     }
     wipe_workspaces(message);
     return true;
 }
 
-COLD enum progress wind_up(struct message *message) {
-    if (!is_idle(message) || (recipe_has(message->recipe, ARGUMENT_KEY) && !wipe(message)))
+COLD enum progress finalise(struct message *message) {
+    if (!is_idle(message) || (parameters_have(message->parameters, ARGUMENT_KEY) && !wipe(message)))
         return PROGRESS_WAITING;
     bool taken = message->deliver(message, message->final_address, message->final_bytes, true);
     return taken ? PROGRESS_FINISHED : PROGRESS_AGAIN;

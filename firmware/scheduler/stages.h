@@ -7,7 +7,7 @@
 /* As a `ring`: too large to wrap. */
 #define NO_RING 31
 
-static inline enum progress go_on(struct message *message, stage *next) {
+static inline enum progress continue_with(struct message *message, stage *next) {
     message->stage = next;
     return next(message);
 }
@@ -17,9 +17,9 @@ static inline void drop_piece(struct message *message) {
     message->oldest = message->oldest->next;
 }
 
-/* The weight in the checksum of the CRC of the next `bits` of input: odd, and different at every
- * position. */
-static inline uint32_t next_weight(struct message *message, uint32_t bits) {
+/* The multiplier in the checksum of the CRC of the next `bits` of input: odd, and different at
+ * every position. */
+static inline uint32_t next_multiplier(struct message *message, uint32_t bits) {
     uint32_t position = message->position;
     message->position = position + bits / 8;
     return 2 * position + 1;
@@ -38,8 +38,8 @@ static inline uint32_t result_address(const struct message *message) {
 }
 
 /* Queues a piece of the string on the message's lane, which must have room; pads it if it is the
- * last. A piece that is not input has the `weight` 0, and need not outlive the call. */
-void absorb_piece(struct message *message, struct piece *piece, uint32_t weight);
+ * last. A piece that is not input has the `multiplier` 0, and need not outlive the call. */
+void absorb_piece(struct message *message, struct piece *piece, uint32_t multiplier);
 
 /* Queues what has come of the string. Returns true once its last piece is queued. */
 bool absorb(struct message *message);
@@ -51,14 +51,14 @@ bool is_idle(const struct message *message);
 enum progress give_output(struct message *message, uint32_t address,
                           void (*more)(struct message *message));
 
-/* Ends with this output, by way of `wind_up`. */
+/* Ends with this output, by way of `finalise`. */
 enum progress finish(struct message *message, uint32_t address, uint32_t bytes);
 
 /* Clears the message's own bytes of the buffer, but for its final output. */
 void wipe_workspaces(const struct message *message);
 
 /* The last stage: wipes what a key has touched, then gives the final output or the refusal. */
-stage wind_up;
+stage finalise;
 
 /* As `message_abandon`, from within a stage, which returns what this does. */
 enum progress message_fail(struct message *message, enum refusal refusal);

@@ -4,24 +4,25 @@
 
 #include "drivers/system.h"
 #include "hot.h"
-#include "link/link.h"
 
 /* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
-#define PATIENCE_CYCLES (1u << 20)
-/* No job has an even weight but 0. */
+#define TIMEOUT_CYCLES (1u << 20)
+/* No job has an even multiplier but 0. */
 #define MARK 2
+
+bool (*watchdog_while_waiting)(void);
 
 static uint32_t checked_at;
 static struct { uint32_t blocks, jobs; } last_check[ENGINE_COUNT];
 
 /* Whether the lane has had nothing to do but give a result since the last check. Its counts wrap
- * too soon to tell, so a mark is left where its next job would go. */
+ * too soon to send_stateless, so a mark is left where its next job would go. */
 static bool is_overdue(struct lane *lane) {
     if (lane->submitted != lane->read)
         return false;
     struct job *next = &lane->jobs[lane->submitted % DMA_QUEUE_DEPTH];
-    bool marked = next->weight == MARK;
-    next->weight = MARK;
+    bool marked = next->multiplier == MARK;
+    next->multiplier = MARK;
     return marked;
 }
 
@@ -33,7 +34,7 @@ static COLD const struct hang *check(void) {
         struct lane *lane = &lanes[engine->first_lane], *overdue = NULL, *at_work = NULL;
         uint32_t jobs = 0, busy = 0;
         for (const struct lane *end = lane + engine->lanes; lane < end; lane++) {
-            jobs += lane->submitted | (uint32_t)lane->results_come << 16;
+            jobs += lane->submitted | (uint32_t)lane->results_stored << 16;
             if (lane_is_idle(lane))
                 continue;
             busy++;
@@ -48,7 +49,7 @@ static COLD const struct hang *check(void) {
         last_check[index].blocks = blocks;
         last_check[index].jobs = jobs;
         /* With more gone by than the queue holds, the lane's words cannot be stuck in it. */
-        bool overtaken = overdue && blocks_since > QUEUE_WORDS;
+        bool overtaken = overdue && blocks_since > DMA_FIFO_WORDS;
         if (overtaken || stalled) {
             hang = (struct hang){engine,
                                  overtaken   ? overdue
@@ -62,15 +63,16 @@ static COLD const struct hang *check(void) {
 }
 
 const struct hang *watchdog_poll(void) {
-    return system_ticks() - checked_at < PATIENCE_CYCLES ? NULL : check();
+    return system_ticks() - checked_at < TIMEOUT_CYCLES ? NULL : check();
 }
 
 static bool becomes_idle(const struct lane *lane) {
     uint32_t began = system_ticks();
-    for (struct receipt receipt; !lane_is_idle(lane); lanes_next_receipt(&receipt)) {
-        if (system_ticks() - began > PATIENCE_CYCLES)
+    for (struct completion completion; !lane_is_idle(lane); lanes_next_completion(&completion)) {
+        if (system_ticks() - began > TIMEOUT_CYCLES)
             return false;
-        link_stall();
+        if (watchdog_while_waiting)
+            watchdog_while_waiting();
     }
     return true;
 }

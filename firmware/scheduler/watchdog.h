@@ -16,5 +16,8 @@ struct hang {
 const struct hang *watchdog_poll(void);
 
 /* Resets the hardware, then runs zeros through each of the engine's lanes by itself, and disables
- * those that give no result. Blocks, keeping the host waiting. */
+ * those that give no result. Blocks. */
 void watchdog_try_lanes(const struct engine *engine);
+
+/* If set, `watchdog_try_lanes` calls it while it waits, and ignores its result. */
+extern bool (*watchdog_while_waiting)(void);

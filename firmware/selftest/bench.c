@@ -5,12 +5,12 @@
 #include "selftest/pattern.h"
 
 static uint32_t digest_offset(const struct options *options, uint32_t index) {
-    return sizeof(uint64_t) + index * ((options->recipe.output_bits + 31) / 32 * 4);
+    return sizeof(uint64_t) + index * ((options->parameters.output_bits + 31) / 32 * 4);
 }
 
 static HOT_MESSAGE void describe(uint32_t index, struct sample *sample, const void *context) {
     const struct options *options = context;
-    sample->recipe = &options->recipe;
+    sample->parameters = &options->parameters;
     sample->bits = 8 * options->bench_bytes;
     sample->digest = PATTERN_DIGESTS + digest_offset(options, index);
     sample->key_bytes = 0;
@@ -18,18 +18,18 @@ static HOT_MESSAGE void describe(uint32_t index, struct sample *sample, const vo
 }
 
 enum refusal bench_run(const struct options *options, uint32_t *bytes) {
-    const struct engine *engine = options->recipe.engine;
-    if (!options->bench_messages || options->recipe.arguments || options->recipe.tree.to ||
-        options->recipe.output_bits > 8 * PATTERN_DIGEST_BYTES)
+    const struct engine *engine = options->parameters.engine;
+    if (!options->bench_messages || options->parameters.arguments || options->parameters.tree.to ||
+        options->parameters.output_bits > 8 * PATTERN_DIGEST_BYTES)
         return REFUSAL_BAD_OPTION;
-    pattern_lay(engine);
+    pattern_write(engine);
 
     /* A short message on each lane first, so that the CPU's caches are as they are in use. */
-    uint32_t at_once = options->recipe.tree.leaf ? 1 : lanes_working(engine);
-    uint32_t rehearsals = at_once < options->bench_messages ? at_once : options->bench_messages;
+    uint32_t at_once = options->parameters.tree.leaf ? 1 : lanes_working(engine);
+    uint32_t warm_ups = at_once < options->bench_messages ? at_once : options->bench_messages;
     struct options run = *options;
-    run.bench_bytes = options->recipe.algorithm->block_bytes;
-    enum refusal refusal = pattern_hash(rehearsals, at_once, describe, &run, true);
+    run.bench_bytes = options->parameters.algorithm->block_bytes;
+    enum refusal refusal = pattern_hash(warm_ups, at_once, describe, &run, true);
     if (refusal)
         return refusal;
 

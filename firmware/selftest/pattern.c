@@ -7,13 +7,10 @@
 #include "hot.h"
 #include "link/link.h"
 
-#define PERIOD_LOG2 8
-#define PERIOD (1u << PERIOD_LOG2)
-
 /* Feeds one message, from two pieces in turn. */
 struct feeder {
     uint64_t bits_left;
-    const struct recipe *recipe; /* Until its message has been opened. */
+    const struct parameters *parameters; /* Until its message has been opened. */
     struct piece pieces[2];
     uint32_t tail, digest;
     uint8_t seed, key_bytes, turn, block_bytes, port_mask;
@@ -39,9 +36,9 @@ static COLD void write_pattern(uint32_t address, uint32_t seed, uint32_t bytes) 
 }
 
 /* The DMA reads aligned words, so each residue of the seed has a period of its own. */
-void pattern_lay(const struct engine *engine) {
+void pattern_write(const struct engine *engine) {
     for (uint32_t residue = 0; residue < engine->port_bytes; residue++)
-        write_pattern(residue * PERIOD, residue, PERIOD);
+        write_pattern(residue * PATTERN_PERIOD, residue, PATTERN_PERIOD);
 }
 
 static COLD bool copy_output(struct message *message, uint32_t address, uint32_t bytes) {
@@ -61,7 +58,8 @@ static HOT_MESSAGE bool store(struct message *message, uint32_t address, uint32_
     return (address < RING_BYTES && !message->refusal) || copy_output(message, address, bytes);
 }
 
-/* It has the tail's place, and keeps the turn so that nothing follows until it is read. */
+/* The key borrows the padding buffer. `turn` stays, so nothing follows until the DMA has read it.
+ */
 static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct message *message) {
     *piece = (struct piece){
         .address = feeder->tail, .bits = 8u * feeder->key_bytes, .ring = RING_LOG2, .ends = true};
@@ -86,8 +84,8 @@ static void feed(struct feeder *feeder, struct piece *piece, struct message *mes
         uint32_t residue = seed & feeder->port_mask;
         bits -= kept;
         bits -= block_bits & (block_bits - 1) ? bits % block_bits : bits & (block_bits - 1);
-        piece->address = residue * PERIOD + seed - residue;
-        piece->ring = PERIOD_LOG2;
+        piece->address = residue * PATTERN_PERIOD + seed - residue;
+        piece->ring = __builtin_ctz(PATTERN_PERIOD);
         feeder->bits_left = left - bits;
         feeder->seed = (uint8_t)(seed + bits / 8);
     }
@@ -99,14 +97,15 @@ static void prepare(struct feeder *feeder, uint32_t index, sampler *describe, co
     struct sample sample;
     describe(index, &sample, context);
     feeding = true;
-    feeder->recipe = sample.recipe;
+    feeder->parameters = sample.parameters;
     feeder->bits_left = sample.bits;
     feeder->tail = PATTERN_TAILS + (feeder - feeders) * PATTERN_TAIL_BYTES;
     feeder->digest = sample.digest;
-    feeder->direct = sample.recipe->output_bits == 8u * sample.recipe->algorithm->digest_bytes;
-    feeder->block_bytes = (uint8_t)sample.recipe->algorithm->block_bytes;
-    feeder->port_mask = sample.recipe->engine->port_bytes - 1;
-    feeder->keeps_last_block = !sample.recipe->algorithm->padding.least_bits;
+    feeder->direct =
+        sample.parameters->output_bits == 8u * sample.parameters->algorithm->digest_bytes;
+    feeder->block_bytes = (uint8_t)sample.parameters->algorithm->block_bytes;
+    feeder->port_mask = sample.parameters->engine->port_bytes - 1;
+    feeder->keeps_last_block = !sample.parameters->algorithm->padding.least_bits;
     feeder->seed = sample.seed;
     feeder->key_bytes = sample.key_bytes;
     feeder->pieces[0].users = feeder->pieces[1].users = 0;
@@ -119,9 +118,9 @@ static bool feed_all(const struct feeder *end) {
     bool open = false;
     struct message *message = messages;
     for (struct feeder *feeder = feeders; feeder < end; feeder++, message++) {
-        if (feeder->recipe) {
-            enum refusal refusal = message_open(message, feeder->recipe, store);
-            feeder->recipe = NULL;
+        if (feeder->parameters) {
+            enum refusal refusal = message_open(message, feeder->parameters, store);
+            feeder->parameters = NULL;
             if (refusal)
                 outcome = refusal;
             else if (feeder->direct)

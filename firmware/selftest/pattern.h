@@ -6,7 +6,8 @@
 #include "scheduler/message.h"
 
 struct sample {
-    const struct recipe *recipe; /* Complete, lasting, and with at most a key for argument. */
+    const struct parameters
+        *parameters; /* Complete, lasting, and with at most a key for argument. */
     uint64_t bits;
     uint32_t digest; /* Where in the buffer it is to go: from PATTERN_DIGESTS on. */
     uint8_t seed, key_bytes;
@@ -15,7 +16,7 @@ struct sample {
 typedef void sampler(uint32_t index, struct sample *sample, const void *context);
 
 /* Writes the pattern for this engine's port. */
-void pattern_lay(const struct engine *engine);
+void pattern_write(const struct engine *engine);
 
 /* Hashes `count` samples, `at_once` at a time; the first go to the lanes in turn. Blocks until
  * they are done, keeping the host waiting. If `interruptible`, gives way to a new host. */

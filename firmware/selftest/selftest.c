@@ -1,6 +1,7 @@
 #include "selftest/selftest.h"
 
 #include "drivers/buffer.h"
+#include "modes/modes.h"
 #include "selftest/pattern.h"
 
 /* Some of an engine's cases, one on each of `lanes` lanes. */
@@ -20,21 +21,22 @@ static uint32_t digest_address(uint32_t lane) {
 }
 
 static void describe(uint32_t lane, struct sample *sample, const void *context) {
-    static struct recipe recipes[MAX_ENGINE_LANES];
-    struct recipe *recipe = &recipes[lane];
+    static struct parameters by_lane[MAX_ENGINE_LANES];
+    struct parameters *parameters = &by_lane[lane];
     const struct round *round = context;
     const struct known_answer *answer = answer_for(round, lane);
-    *recipe = (struct recipe){
+    *parameters = (struct parameters){
         .engine = round->engine,
         .algorithm = answer->algorithm,
         .output_bits = answer->output_bits,
         .arguments = !!answer->key_bytes << ARGUMENT_KEY,
         .tree = {.leaf = answer->tree[0], .fanout = answer->tree[1], .height = answer->tree[2]},
     };
-    /* An engine with a controller has every other tree in hardware. */
-    recipe->tree.in_hardware = recipe->tree.leaf && round->engine->has_tree && round->number % 2;
-    recipe_complete(recipe);
-    *sample = (struct sample){recipe, answer->bits, digest_address(lane), answer->seed,
+    /* On an engine with a tree controller, the controller hashes every second tree. */
+    parameters->tree.in_hardware =
+        parameters->tree.leaf && round->engine->tree_limits[0] && round->number % 2;
+    parameters_complete(parameters);
+    *sample = (struct sample){parameters, answer->bits, digest_address(lane), answer->seed,
                               answer->key_bytes};
 }
 
@@ -46,7 +48,7 @@ static bool is_right(const struct round *round, uint32_t lane) {
     return true;
 }
 
-/* Returns false if a hang cut them short, and left some lanes to go on with. */
+/* Returns false if a lane hung and others still work; the rounds must then start again. */
 static bool run_rounds(struct round round, struct engine_health *verdict) {
     for (; round.number < round.answer_count; round.number++) {
         enum refusal refusal = pattern_hash(round.lanes, round.lanes, describe, &round, false);
@@ -72,7 +74,7 @@ static void test(const struct engine *engine) {
     struct engine_health *verdict = &health[engine->index];
     bool was_disabled = verdict->disabled;
     *verdict = (struct engine_health){0};
-    pattern_lay(engine);
+    pattern_write(engine);
     while (!run_cases(engine, verdict)) {
     }
     /* An engine that has been wrong once is not trusted again until the next reset. */

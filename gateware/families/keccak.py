@@ -4,7 +4,7 @@ Bertoni, Daemen, Peeters and Van Assche, "The Keccak reference"; NIST, FIPS 202,
 keccak256 and sha3-256 differ only in their padding, so they share a mode but not their digests.
 """
 
-from hashsoc.gateware.family import Algorithm, Architecture, Construction, CoreType
+from hashsoc.gateware.family import Algorithm, Architecture, Construction, CoreType, Takes
 from hashsoc.gateware.padding import BitOrder, Padding
 
 ROUNDS = 24
@@ -35,6 +35,7 @@ def _shake(mode: int, strength: int) -> Algorithm:
         padding=_padding("1111", BitOrder.LOW),
         construction=Construction.SPONGE,
         default_bits=2 * strength,
+        takes=Takes(any_length=True),
     )
 
 

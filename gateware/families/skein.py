@@ -6,7 +6,17 @@ output and trees are chains of such calls, which the firmware puts together.
 
 from enum import IntEnum
 
-from hashsoc.gateware.family import Algorithm, Architecture, Construction, CoreType, SideBand
+from hashsoc.gateware.family import (
+    ANY_SIZE,
+    Algorithm,
+    Architecture,
+    Construction,
+    CoreType,
+    SideBand,
+    Takes,
+    TreeMode,
+)
+from hashsoc.gateware.link.wire import Argument
 from hashsoc.gateware.padding import Padding
 
 VERSIONS = ("", "-v1.2")
@@ -17,6 +27,24 @@ TREE_LEVELS = 40
 TREE_MAX_LEAF = 4
 TREE_MAX_FANOUT = 4
 """The largest Yl and Yf that a `-tree` controller takes. Beyond them, firmware assigns nodes."""
+
+
+SCHEMA_AND_VERSION = int.from_bytes(b"SHA3\x01", "little")
+"""The first 8 bytes of the configuration. The output's bits follow in 8, then Yl, Yf and Ym."""
+CONFIGURATION_BITS = 256
+COUNTER_BITS = 64
+"""Of the input of an output call."""
+
+
+class CallType(IntEnum):
+    """The tweak's Type field."""
+
+    KEY = 0
+    CONFIGURATION = 4
+    PERSON = 8
+    """The public key, the key identifier and the nonce follow in steps of 4."""
+    MESSAGE = 48
+    OUTPUT = 63
 
 
 class Tweak(IntEnum):
@@ -32,6 +60,29 @@ class Tweak(IntEnum):
     """Likewise: the block ends a call, as `last` does, and its result goes to the controller."""
     TREE = 31
     """For a `-tree` controller: the three low bytes are Yl, Yf and Ym instead."""
+
+
+CONSTANTS = {
+    **{f"SKEIN_TYPE_{kind.name}": kind.value for kind in CallType},
+    **{f"SKEIN_TWEAK_{part.name}": part.value for part in Tweak},
+    "SKEIN_SCHEMA_AND_VERSION": SCHEMA_AND_VERSION,
+    "SKEIN_CONFIGURATION_BYTES": CONFIGURATION_BITS // 8,
+    "SKEIN_COUNTER_BYTES": COUNTER_BITS // 8,
+}
+
+
+def configuration(output_bits: int) -> bytes:
+    """The input of the configuration call, for sequential hashing."""
+    return (SCHEMA_AND_VERSION | output_bits << 64).to_bytes(CONFIGURATION_BITS // 8, "little")
+
+
+def _takes(sized_name: str) -> Takes:
+    return Takes(
+        {argument: ANY_SIZE for argument in Argument if Argument.KEY <= argument <= Argument.NONCE},
+        empty_is_absent=True,
+        sized_name=sized_name,
+        tree=TreeMode(TREE_LEVELS, (TREE_MAX_LEAF, TREE_MAX_FANOUT)),
+    )
 
 
 def _core(state_bits: int) -> CoreType:
@@ -61,6 +112,8 @@ def _core(state_bits: int) -> CoreType:
                 block_bytes=state_bits // 8,
                 padding=Padding(marks_whole_bytes=False),
                 construction=Construction.UBI,
+                takes=_takes(f"skein{state_bits}-{{}}{suffix}"),
+                workspace_blocks=3,
             )
             for mode, suffix in enumerate(VERSIONS)
         ),
@@ -76,6 +129,7 @@ def _core(state_bits: int) -> CoreType:
         default="x8",
         side_band=SideBand(count=True, load=True, tweak_bits=Tweak.TYPE + 6),
         tree="skein_tree:TreeController",
+        constants=CONSTANTS,
     )
 
 

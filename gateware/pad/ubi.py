@@ -1,4 +1,4 @@
-"""Skein's plain hashing: the calls that go round a message, and the one result that is wanted.
+"""Skein's plain hashing: the UBI calls before and after a message, and the choice of its digest.
 
 Making the configuration call afresh costs each message a block time. In return, no table of
 initial values is needed, and the digest may have any number of words.
@@ -9,22 +9,22 @@ from migen import FSM, Array, C, Cat, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core import RESULT_BITS, digest_words_bits
 from hashsoc.gateware.cores.common.timetable import LaneMemory
-from hashsoc.gateware.families.skein import Tweak
+from hashsoc.gateware.families.skein import (
+    CONFIGURATION_BITS,
+    COUNTER_BITS,
+    SCHEMA_AND_VERSION,
+    CallType,
+    Tweak,
+)
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, Value, index_bits, split
 
-CONFIGURATION, MESSAGE, OUTPUT = 4, 48, 63
-"""The types of call. Each gives a result."""
-SCHEMA_AND_VERSION = int.from_bytes(b"SHA3\x01", "little")
-CONFIGURATION_BITS = 256
-COUNTER_BITS = 64
-
 
 class Calls(Logic):
-    """Makes four strings of a message: zeros to load, the configuration, itself, and a counter.
+    """Sends four strings for a message: a zero key, the configuration, the message, a counter.
 
-    Its first word waits at `sink` during the two before it, and its last during the one after.
-    A lane starts only when `expected` has taken note of the digest.
+    The message's first word waits at `sink` during the first two, and its last word during the
+    fourth. A lane starts only after a handshake on `expected`, which gives the digest's length.
     """
 
     def __init__(
@@ -46,7 +46,7 @@ class Calls(Logic):
         going = self.wire("going", configured[sink.lane])
         fsm.act(
             "MESSAGE",
-            send(MESSAGE, sink.data, sink.bits, sink.last, valid=sink.valid & going),
+            send(CallType.MESSAGE, sink.data, sink.bits, sink.last, valid=sink.valid & going),
             sink.ready.eq(going & strings.ready & ~sink.last),
             expected.valid.eq(sink.valid & ~going),
             If(expected.valid & expected.ready, NextState("LOAD")),
@@ -65,12 +65,12 @@ class Calls(Logic):
             last = i == len(words) - 1
             fsm.act(
                 f"CONFIGURE{i}",
-                send(CONFIGURATION, word, len(word), last),
+                send(CallType.CONFIGURATION, word, len(word), last),
                 If(sent, NextState("MESSAGE" if last else f"CONFIGURE{i + 1}")),
             )
         fsm.act(
             "OUTPUT",
-            send(OUTPUT, data=0, bits=COUNTER_BITS, last=1),
+            send(CallType.OUTPUT, data=0, bits=COUNTER_BITS, last=1),
             sink.ready.eq(strings.ready),
             NextValue(configured[sink.lane], 0),
             If(sent, NextState("MESSAGE")),

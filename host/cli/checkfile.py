@@ -21,7 +21,6 @@ from typing import BinaryIO
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.catalogue import CatalogueError
-from hashsoc.gateware.family import Construction
 from hashsoc.host import Options, spelling
 from hashsoc.host.cli import checkfaults, digest_text
 from hashsoc.host.cli.files import Request
@@ -72,7 +71,7 @@ class _Unusable(Exception):
 def format_tag(algorithm: str, options: Options) -> str:
     tag = algorithm.upper()
     if options.key is not None:
-        own_mode = catalogue.find_algorithm(algorithm).construction == Construction.UBI
+        own_mode = catalogue.find_algorithm(algorithm).has_own_key
         tag = f"{'MAC' if own_mode else 'HMAC'}-{tag}"
     if options.length:
         tag += f":LENGTH={options.length}"

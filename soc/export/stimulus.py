@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 
 from hashsoc.gateware.core import RESULT_BITS
-from hashsoc.gateware.families.skein import Tweak
+from hashsoc.gateware.families.skein import COUNTER_BITS, CallType, Tweak, configuration
 from hashsoc.gateware.family import Algorithm, Construction, Engine
 from hashsoc.gateware.padding import BitOrder
 
 Word = dict[str, int]
 """The values of `sink`'s fields; those that are missing are 0."""
-
-SKEIN_CONFIGURATION, SKEIN_MESSAGE, SKEIN_OUTPUT = 4, 48, 63
 
 
 @dataclass(frozen=True)
@@ -64,11 +62,11 @@ def message_blocks(engine: Engine, algorithm: Algorithm, data: bytes, bits: int)
     if algorithm.construction != Construction.UBI:
         return [zeros] * engine.salt + padded_blocks(algorithm, data, bits)
 
-    configuration = b"SHA3\1\0\0\0" + algorithm.digest_bits.to_bytes(24, "little")
+    settings = configuration(algorithm.digest_bits)
     calls = [
-        (configuration, 8 * len(configuration), SKEIN_CONFIGURATION),
-        (data, bits, SKEIN_MESSAGE),
-        (bytes(8), 64, SKEIN_OUTPUT),
+        (settings, 8 * len(settings), CallType.CONFIGURATION),
+        (data, bits, CallType.MESSAGE),
+        (bytes(COUNTER_BITS // 8), COUNTER_BITS, CallType.OUTPUT),
     ]
     return [zeros] + [
         block

@@ -6,13 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hashsoc.firmware import common
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Algorithm, Engine
 from hashsoc.gateware.peripheral import HashPeripheral
-from hashsoc.soc.firmware_tables import Code, initialiser
+from hashsoc.soc.firmware_tables import Code, constants_header, initialiser, padding_fields
 
-LIBRARY = sorted(Path(__file__).parent.glob("*.[ch]"))
+LIBRARY = [
+    path
+    for module in (__file__, common.__file__)
+    for path in sorted(Path(module).parent.glob("*.[ch]"))
+]
 REGISTERS = (
     *("address", "blocks", "count_low", "count_high", "tweak", "control", "busy", "errors"),
     *("result_index", "result", "ev_pending", "ev_enable"),
@@ -30,6 +35,7 @@ class AddedEngine:
         folder.mkdir(parents=True, exist_ok=True)
         for source in LIBRARY:
             shutil.copy(source, folder)
+        (folder / "hash_constants.h").write_text(constants_header())
         (folder / f"{self.name}.h").write_text(self._header())
 
     def _header(self) -> str:
@@ -81,18 +87,11 @@ def add_hash_engine(
 
 
 def algorithm_fields(algorithm: Algorithm) -> dict[str, object]:
-    """Of a `struct hash_algorithm`."""
-    rule = algorithm.padding
-    same = ("length_bytes", "after_length", "least_bits", "big_endian", "counts_blocks")
+    """The fields of a `struct hash_algorithm`."""
     return {
         "name": algorithm.name,
         "construction": Code(f"HASH_{algorithm.construction.name}"),
-        "padding": {
-            "marker": rule.marker_byte * rule.marks_whole_bytes,
-            "constant": int.from_bytes(rule.constant, "little"),
-            "constant_bytes": len(rule.constant),
-            **{field: getattr(rule, field) for field in same},
-        },
+        "padding": padding_fields(algorithm.padding),
         "block_bytes": algorithm.block_bytes,
         "result_bytes": algorithm.digest_bits // 8,
         "digest_bytes": algorithm.usual_bits // 8,

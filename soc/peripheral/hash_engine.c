@@ -1,14 +1,11 @@
 #include "hash_engine.h"
 
+#include "hash_skein.h"
+
 #define REGISTER(engine, name) (*(volatile uint32_t *)(engine)->registers.name)
 
 /* The `control` register; see gateware/peripheral.py. */
 enum { MODE_SHIFT = 8, FIRST = 1 << 16, LAST = 1 << 17, LOAD = 1 << 18, INTERRUPT = 1 << 19 };
-
-/* Skein's types of call, where the tweak has them. */
-enum { CONFIGURATION = 4 << 8, MESSAGE = 48 << 8, OUTPUT = 63 << 8 };
-enum { CONFIGURATION_BYTES = 32, COUNTER_BYTES = 8 };
-#define SCHEMA_AND_VERSION 0x133414853ull /* "SHA3", 1 */
 
 bool hash_is_busy(const struct hash_engine *engine) {
     return REGISTER(engine, busy);
@@ -67,10 +64,10 @@ static void hold_number(struct hash_context *context, uint64_t value, uint32_t b
         context->tail[context->held++] = (uint8_t)value;
 }
 
-/* Of a message, or of one of Skein's calls. */
-static void begin_string(struct hash_context *context, uint32_t tweak) {
+/* Starts a message, or one of Skein's calls with its type. */
+static void begin_string(struct hash_context *context, uint32_t type) {
     context->sent = context->held = 0;
-    context->tweak = tweak;
+    context->tweak = type << SKEIN_TWEAK_TYPE;
 }
 
 static void end_string(struct hash_context *context) {
@@ -163,11 +160,11 @@ enum hash_status hash_init(struct hash_context *context, const struct hash_engin
     if (engine->salt_bytes || algorithm->construction == HASH_UBI)
         send_block(context, options->salt, options->salt ? engine->salt_bytes : 0, LOAD);
     if (algorithm->construction == HASH_UBI) {
-        begin_string(context, CONFIGURATION);
-        hold_number(context, SCHEMA_AND_VERSION, 8);
-        hold_number(context, 8 * (uint64_t)bytes, CONFIGURATION_BYTES - 8);
+        struct skein_configuration configuration = skein_configuration(8 * (uint64_t)bytes, 0);
+        begin_string(context, SKEIN_TYPE_CONFIGURATION);
+        hold(context, (const uint8_t *)configuration.words, sizeof configuration);
         end_string(context);
-        begin_string(context, MESSAGE);
+        begin_string(context, SKEIN_TYPE_MESSAGE);
     }
     return HASH_OK;
 }
@@ -229,8 +226,8 @@ enum hash_status hash_final(struct hash_context *context, uint8_t *digest) {
         if (is_skein) {
             if (at)
                 send_block(context, chain, step, LOAD);
-            begin_string(context, OUTPUT);
-            hold_number(context, at / step, COUNTER_BYTES);
+            begin_string(context, SKEIN_TYPE_OUTPUT);
+            hold_number(context, at / step, SKEIN_COUNTER_BYTES);
             end_string(context);
         } else if (at) {
             send_block(context, NULL, 0, LAST);

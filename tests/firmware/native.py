@@ -14,7 +14,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Construction
 from hashsoc.host.errors import DeviceError
 from hashsoc.host.link.transport import Transport
-from hashsoc.soc.firmware_tables import config_header, config_source, known_answers
+from hashsoc.soc.firmware_tables import config_files, known_answers
 from hashsoc.soc.generate import FIRMWARE
 from tests.firmware.selftest_vectors import answer
 from tests.models import model
@@ -82,8 +82,8 @@ def configure(plan, folder, cases=known_answers):
         )
 
     answers = {e.core.name: list(map(for_stand_in, cases(e.core))) for e in plan.engines}
-    (folder / "config.h").write_text(config_header(plan, "native"))
-    (folder / "config.c").write_text(config_source(plan, "native", answers))
+    for name, text in config_files(plan, "native", answers).items():
+        (folder / name).write_text(text)
     sources = [
         path
         for path in sorted(FIRMWARE.rglob("*.c"))

@@ -186,7 +186,7 @@ void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
         return; /* A shorter job fits the queue before the engine. */
     blocks_read[engine->index] += descriptor->size / algorithm->block_bytes;
 
-    give((struct pending){.event = outcome.receipt});
+    give((struct pending){.event = outcome.completion});
     if (descriptor->last && !hung)
         give((struct pending){{.lane = lane, .result = true}, descriptor->result, outcome.result});
 }

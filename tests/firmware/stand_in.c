@@ -63,13 +63,13 @@ static void run_ubi(uint32_t lane, const struct dma_descriptor *descriptor, uint
         uint32_t through =
             8 * (at + block) < descriptor->bits ? 8 * (at + block) : descriptor->bits;
         bool last = descriptor->last && at + block == descriptor->size;
-        bool pause = descriptor->tweak >> TWEAK_PAUSE & 1;
+        bool pause = descriptor->tweak >> SKEIN_TWEAK_PAUSE & 1;
         struct __attribute__((packed)) {
             uint64_t count;
             uint32_t tweak;
             bool first, last;
         } side = {through ? descriptor->count + through : 0,
-                  descriptor->tweak & ~(1u << TWEAK_PAUSE), descriptor->first && !at,
+                  descriptor->tweak & ~(1u << SKEIN_TWEAK_PAUSE), descriptor->first && !at,
                   last && !pause};
         struct dma_descriptor one = *descriptor;
         one.address = (one.address & ~mask) | ((one.address + at) & mask);
@@ -103,7 +103,7 @@ struct outcome stand_in_run(uint32_t lane, const struct dma_descriptor *descript
     assert(!descriptor->load || descriptor->chain % engine->port_bytes == 0);
     assert(descriptor->size && descriptor->size % algorithm->block_bytes == 0);
     assert(descriptor->size < DMA_MAX_BYTES && descriptor->bits <= 8 * descriptor->size);
-    if (algorithm->construction == construction_ubi)
+    if (algorithm->construction == CONSTRUCTION_UBI)
         run_ubi(lane, descriptor, algorithm->block_bytes);
     else
         run_padded(lane, descriptor, engine->salt_bytes);

@@ -10,7 +10,7 @@ struct result {
 };
 
 struct outcome {
-    struct dma_event receipt;
+    struct dma_event completion;
     struct result result; /* Counts only for a `last` descriptor. */
 };
 

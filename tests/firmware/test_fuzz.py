@@ -30,19 +30,24 @@ def bug(name, right, wrong, complaint, marks=pytest.mark.full):
     ("name", "right", "wrong", "complaint"),
     [
         bug(
-            "padded.c",
+            "modes/padded.c",
             "salt_address(message) : ZEROS",
             "salt_address(message) : salt_address(message)",
             "depends on another",
             marks=(),
         ),
-        bug("options.c", "within(value, ENGINE_COUNT - 1)", "REFUSAL_NONE", "out of bounds"),
-        bug("console.c", "line_length < sizeof line - 1", "line_length < 99", "out of bounds"),
-        bug("ring.c", " && !records[oldest % RECORDS].payload.users", "", "only its message's"),
-        bug("skein.c", "block_address(message, 1)", "block_address(message, 3)", "own place"),
-        bug("message.c", "retry_later(heir);", "", "rests only with an empty ring"),
+        bug("link/options.c", "within(value, ENGINE_COUNT - 1)", "REFUSAL_NONE", "out of bounds"),
+        bug("link/console.c", "line_length < sizeof line - 1", "line_length < 99", "out of bounds"),
         bug(
-            "link.c", "connection && peer_equals(&notice->peer, &host)", "connection", "owner keeps"
+            "link/ring.c", " && !records[oldest % RECORDS].payload.users", "", "only its message's"
+        ),
+        bug("modes/skein.c", "block_address(message, 1)", "block_address(message, 3)", "own place"),
+        bug("scheduler/message.c", "retry_later(waiter);", "", "rests only with an empty ring"),
+        bug(
+            "link/link.c",
+            "connection && peer_equals(&notice->peer, &host)",
+            "connection",
+            "owner keeps",
         ),
     ],
 )

@@ -44,9 +44,10 @@ static const struct message *owner_of(uint32_t lane) {
 static bool is_private(const struct message *owner, uint32_t address) {
     if (!owner)
         return false;
-    const struct engine *engine = owner->recipe->engine;
+    const struct engine *engine = owner->parameters->engine;
     return address - owner->lane->workspace < engine->workspace_bytes ||
-           (owner->recipe->tree.leaf && address - engine->tree_space < engine->tree_space_bytes);
+           (owner->parameters->tree.leaf &&
+            address - engine->tree_space < engine->tree_space_bytes);
 }
 
 /* A message of a host that has gone may read what it likes of the ring: no one gets its digest. */
@@ -60,7 +61,7 @@ static bool may_read(const struct task *task, uint32_t address) {
 static bool may_write(const struct task *task, uint32_t address) {
     if (address < RING_BYTES && task->owner)
         return task->on_loan && address >= PATTERN_DIGESTS && wire.head == wire.tail;
-    return address - JUNK < 1u << ZEROS_LOG2 || is_private(task->owner, address);
+    return address - DISCARD < 1u << ZEROS_LOG2 || is_private(task->owner, address);
 }
 
 static void check_reads(const struct task *task, uint32_t start, uint32_t bytes, uint32_t ring) {
@@ -80,7 +81,7 @@ static struct dma_event read_next(uint32_t lane) {
     check_reads(&task, descriptor->address, descriptor->size, descriptor->ring);
     if (descriptor->load)
         check_reads(&task, descriptor->chain, algorithm->block_bytes, 31);
-    if (algorithm->construction == construction_ubi && descriptor->size > MOST_UBI_BYTES) {
+    if (algorithm->construction == CONSTRUCTION_UBI && descriptor->size > MOST_UBI_BYTES) {
         descriptor->size = MOST_UBI_BYTES;
         descriptor->bits = 8 * MOST_UBI_BYTES;
     }
@@ -89,7 +90,7 @@ static struct dma_event read_next(uint32_t lane) {
     task.result = outcome.result;
     if (descriptor->last)
         queues[lane].unstored[queues[lane].computed++ % DMA_QUEUE_DEPTH] = task;
-    return outcome.receipt;
+    return outcome.completion;
 }
 
 static struct dma_event store_next(uint32_t lane) {

@@ -58,8 +58,9 @@ class Fuzzer:
         source = (FIRMWARE / name).read_text()
         assert source.count(right) == 1
         copy = Fuzzer(shutil.copytree(self.folder, folder / "planted"))
-        (copy.folder / name).write_text(source.replace(right, wrong))
-        copy._compile(copy.folder / "device", *COVERAGE, copy.folder / name)
+        planted = copy.folder / Path(name).name
+        planted.write_text(source.replace(right, wrong))
+        copy._compile(copy.folder / "device", *COVERAGE, planted)
         copy._link()
         return copy
 

@@ -137,8 +137,8 @@ static bool is_at_rest(void) {
 
 static void acknowledge_all(void) {
     if (wire.connection && wire.acked != wire.replies) {
-        struct frame receipt = from_owner(REQUEST_RECEIPT);
-        wire_receive(&receipt);
+        struct frame completion = from_owner(REQUEST_RECEIPT);
+        wire_receive(&completion);
         idle_turns = 0;
     }
     closing = is_at_rest() || ++waited > LONGEST_WAIT;

@@ -99,8 +99,8 @@ void wire_at_rest(void) {
 }
 
 void deframer_connect(uint32_t connection, const struct peer *host) {
-    uint32_t patience = peer_is_remote(&wire.host) ? LAPSE_MILLISECONDS : SILENCE_MILLISECONDS;
-    require(!wire.connection || may_hang_up || wire.silence >= patience,
+    uint32_t timeout = peer_is_remote(&wire.host) ? LAPSE_MILLISECONDS : SILENCE_MILLISECONDS;
+    require(!wire.connection || may_hang_up || wire.silence >= timeout,
             "a live owner keeps the device");
     wire.host = *host;
     wire.connection = connection;

@@ -161,8 +161,8 @@ def test_the_library_pads_for_every_algorithm(tmp_path):
         "unsigned pad(int i, uint8_t *tail, unsigned held, unsigned sent) {\n"
         "return hash_pad(&all[i].padding, all[i].block_bytes, tail, held, sent); }\n"
     )
-    include = f"-I{peripheral.LIBRARY[0].parent}"
-    build = ["gcc", *WARNINGS, include, "-shared", "-fPIC", "pad.c", "-o", "pad.so"]
+    peripheral.AddedEngine("any", catalogue.find_engine("sha256:x1")).write_library(tmp_path)
+    build = ["gcc", *WARNINGS, "-shared", "-fPIC", "pad.c", "-o", "pad.so"]
     subprocess.run(build, cwd=tmp_path, check=True)
     library = ctypes.CDLL(tmp_path / "pad.so")
     room = ctypes.c_uint.in_dll(library, "room").value
