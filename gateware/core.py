@@ -28,10 +28,11 @@ With `-pad`, `sink` takes unpadded messages instead; see `gateware/pad/__init__.
 from collections.abc import Sequence
 
 from litex.soc.interconnect.stream import Endpoint
-from migen import Array, Cat, If, Signal
+from migen import Array, Cat, If, Mux, Signal
 
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, Value, index_bits, lookup, registers, split
+from hashsoc.gateware.pipelined_mux import PipelinedMux
 
 RESULT_BITS = 32
 COUNT_BITS = 64
@@ -159,36 +160,68 @@ class BlockBuffer(Logic):
 
 
 class ResultPort(Logic):
-    """Sends a digest word by word. Until `sink.ready`, `value` must show it whenever `valid`.
+    """Sends the digest in `value` to `source` word by word, and then sets `sink.ready`.
 
-    Only its word `index` is sent in a cycle, so a core may fetch just that one from a RAM.
+    Until then, `value` must hold the digest in every cycle with `sink.valid`. Only word number
+    `index` is read in a cycle, so a core may fetch just that word from a RAM.
     """
 
-    def __init__(self, engine: Engine, value: Value, source: Endpoint, from_end: bool) -> None:
+    def __init__(
+        self, engine: Engine, value: Value, source: Endpoint, from_end: bool, *, wide: bool = False
+    ) -> None:
         layout = [("lane", len(source.lane)), ("mode", mode_bits(engine))]
         self.sink = sink = Endpoint(layout, name="result")
+        self.source = source
 
         finals = [a.digest_bits // RESULT_BITS - 1 for a in engine.algorithms]
         words = split(self.wire("result_value", value), RESULT_BITS)
         words = words[-max(finals) - 1 :] if from_end else words[: max(finals) + 1]
-        index = position = Signal(index_bits(len(words)), name="result_index")
+        self.index = sent = Signal(index_bits(len(words)), name="result_index")
         if from_end:
             skipped = by_mode(engine, [max(finals) - final for final in finals], sink.mode)
-            position = self.wire("result_position", index + skipped, len(index))
-        self.index = position
-        final = self.wire("result_final", index == by_mode(engine, finals, sink.mode))
+            self.index = self.wire("result_position", sent + skipped, len(sent))
+        final = sent == by_mode(engine, finals, sink.mode)
         advance = self.wire("result_advance", ~source.valid | source.ready)
+        (self._send_pipelined if wide else self._send_directly)(words, sent, final, advance)
 
+    @classmethod
+    def wide(cls, engine: Engine, value: Value, source: Endpoint) -> "ResultPort":
+        """For a digest of very many words: smaller and faster, with two more cycles of latency.
+
+        It serves one lane only. All of `value`, and `sink.valid`, must stay until `sink.ready`.
+        """
+        return cls(engine, value, source, from_end=False, wide=True)
+
+    def _send_directly(self, words: list[Value], sent: Value, final: Value, advance: Value) -> None:
+        sink, source, final = self.sink, self.source, self.wire("result_final", final)
         self.comb += sink.ready.eq(advance & final)
         self.sync += If(
             advance,
             source.valid.eq(sink.valid),
             If(
                 sink.valid,
-                source.data.eq(Array(words)[position]),
+                source.data.eq(Array(words)[self.index]),
                 source.lane.eq(sink.lane),
                 source.last.eq(final),
-                index.eq(index + 1),
-                If(final, index.eq(0)),
+                sent.eq(sent + 1),
+                If(final, sent.eq(0)),
             ),
+        )
+
+    def _send_pipelined(
+        self, words: list[Value], sent: Value, final: Value, advance: Value
+    ) -> None:
+        sink, source, final = self.sink, self.source, self.delay("final", final, enable=advance)
+        self.submodules.mux = mux = PipelinedMux(words, self.index, advance)
+        decoded, selected = Signal(name="decoded"), Signal(name="selected")
+        requested = self.wire("requested", sink.valid & ~(decoded & final))
+        self.comb += sink.ready.eq(advance & decoded & final)
+        self.sync += If(
+            advance,
+            sent.eq(Mux(requested, sent + 1, 0)),
+            decoded.eq(requested),
+            selected.eq(decoded),
+            source.valid.eq(selected),
+            source.data.eq(mux.word),
+            source.last.eq(self.delay("selected_final", final, enable=advance)),
         )

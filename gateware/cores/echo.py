@@ -23,9 +23,10 @@ from hashsoc.gateware.cores.common.aes_round import (
     mix_columns,
     undriven,
 )
-from hashsoc.gateware.cores.common.timetable import LaneMemory, Timetable
+from hashsoc.gateware.cores.common.timetable import Timetable
 from hashsoc.gateware.families.echo import ROUNDS, WORD_BYTES, WORDS, Unit
 from hashsoc.gateware.family import Engine, SBox
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, assign, registers, split
 
 DIAGONALS = [4 * ((c + r) % 4) + r for c in range(4) for r in range(4)]
@@ -70,7 +71,7 @@ class Echo(Core):
     def _control(self, name: str, values: Mapping[int, int], bits: int | None = None) -> Value:
         """By phase, and 0 in the others."""
         table = [int(values.get(at, 0)) for at in range(self.times.period)]
-        return self.times.registered(name, table, bits)
+        return self.times.table(name, table, bits, registered=True)
 
     def _later(self, name: str, x: Planes) -> Planes:
         return [self.delay(f"{name}{i}", plane) for i, plane in enumerate(x)]

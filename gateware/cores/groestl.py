@@ -27,9 +27,10 @@ from hashsoc.gateware.cores.common.aes import (
     substitute,
     to_planes,
 )
-from hashsoc.gateware.cores.common.timetable import LaneMemory, Timetable
+from hashsoc.gateware.cores.common.timetable import Timetable
 from hashsoc.gateware.families.groestl import ROUNDS
 from hashsoc.gateware.family import Engine, SBox
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, assign, gate, registers, ror, split
 
 ROWS = 8

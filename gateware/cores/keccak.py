@@ -12,9 +12,8 @@ from itertools import product, zip_longest
 
 from migen import FSM, Cat, If, Mux, NextState, NextValue, Signal
 
-from hashsoc.gateware.core import Core
+from hashsoc.gateware.core import Core, ResultPort
 from hashsoc.gateware.cores.common.recirculating import Carousel
-from hashsoc.gateware.cores.common.wide_result import WideResultPort
 from hashsoc.gateware.families.keccak import ROUNDS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, lookup, registers, rol, split, xor
@@ -84,7 +83,7 @@ class Keccak(Core):
         a = self.wires("a", [word ^ m for word, m in zip_longest(rounded, addend, fillvalue=0)])
         following = rho_pi(self.wires("theta", theta(a, self.wires("parity", parity(a)))))
 
-        self.submodules.results = WideResultPort(self.engine, Cat(*a), self.source)
+        self.submodules.results = ResultPort.wide(self.engine, Cat(*a), self.source)
         clear, step = self._control(block, self.results.sink, number)
         self.sync += If(step, assign(b, following)), If(clear, [word.eq(0) for word in b])
 

@@ -82,7 +82,8 @@ class Lane(Core):
         self.comb += times.result.connect(self.send_results(from_planes(self.h)))
 
     def during(self, name: str, phases: Sequence[int]) -> Value:
-        return self.times.registered(name, [at in phases for at in range(self.times.period)])
+        values = [at in phases for at in self.times.phases]
+        return self.times.table(name, values, registered=True)
 
     def p_indices(self, j: int) -> Indices:
         full = self.p_rounds - 1
@@ -107,7 +108,7 @@ class Lane(Core):
         Only a round's first constant is in a table. The others are a few XORs away from it.
         """
         firsts = [0 if r is None else constant(self.columns * r) for r in indices]
-        k = [self.times.registered("k", firsts, 32)]
+        k = [self.times.table("k", firsts, 32, registered=True)]
         while len(k) < self.columns:
             k.append(self.wire("k", shr(k[-1], 1) ^ gate(k[-1][0], C(FEEDBACK, 32))))
         for parity, half in enumerate([self.count[32:], self.count[:32]]):

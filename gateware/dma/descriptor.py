@@ -5,6 +5,7 @@ from migen import Array, Cat, If, Memory, Record, Signal
 
 from hashsoc.gateware.core import COUNT_BITS, Layout, mode_bits
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, index_bits
 
 SIZE_BITS = 21
@@ -34,10 +35,8 @@ class LaneStore(Logic):
     """A value for each lane, in distributed RAM: `value` is that of `lane`, at once."""
 
     def __init__(self, name: str, bits: int, lanes: int, lane: Value) -> None:
-        memory = Memory(bits, max(lanes, 2), name=name)
-        port = memory.get_port(write_capable=True, async_read=True)
-        self.specials += memory, port
-        self.comb += port.adr.eq(lane)
+        self.submodules.memory = LaneMemory(name, bits, max(lanes, 2))
+        port = self.memory.port(lane, write_capable=True)
         self.value, self.next, self.write = port.dat_r, port.dat_w, port.we
 
 

@@ -6,8 +6,8 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import Array, C, Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import COUNT_BITS, block_layout, message_layout
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.family import Algorithm, Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, gate, index_bits, lookup, registers, split
 from hashsoc.gateware.padding import BitOrder, Padding
 

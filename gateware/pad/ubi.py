@@ -8,7 +8,6 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import FSM, Array, C, Cat, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core import RESULT_BITS, digest_words_bits
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.families.skein import (
     CONFIGURATION_BITS,
     COUNTER_BITS,
@@ -17,6 +16,7 @@ from hashsoc.gateware.families.skein import (
     Tweak,
 )
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, index_bits, split
 
 

@@ -147,7 +147,7 @@ class Walker(Proof):
         self.lemma(chained <= Mux(head.load, block, 0))
         self.lemma(due.within)
         self.lemma(begun == (started | (chained == block)))
-        self.lemma(self.peek(design.offsets, lane) == given, when=begun)
+        self.lemma(self.peek(design.offsets.memory, lane) == given, when=begun)
         self.lemma(word == Mux(in_turn, inner(design, "word"), 0))
         return due
 

@@ -10,8 +10,9 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import Array, C, Cat, If, Mux, Signal
 
 from hashsoc.gateware.cores.blake.function import big_endian_words, constants, word_bits
-from hashsoc.gateware.cores.common.timetable import LaneMemory, Timetable
+from hashsoc.gateware.cores.common.timetable import Timetable
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, assign, gate, index_bits, lookup, registers
 
 MOST_BANKS = 4

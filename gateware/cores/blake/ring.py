@@ -9,8 +9,8 @@ from migen import Cat, If, Mux
 from hashsoc.gateware.core import by_mode
 from hashsoc.gateware.cores.blake.function import Blake, initial_chain, term_indices
 from hashsoc.gateware.cores.blake.message import smallest_message
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, assign, gate, registers, split, swap_bytes
 
 

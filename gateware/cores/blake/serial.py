@@ -13,8 +13,8 @@ from migen import Array, Cat, If, Mux, Signal
 from hashsoc.gateware.core import RESULT_BITS
 from hashsoc.gateware.cores.blake.function import Blake, initial_chain, term_indices
 from hashsoc.gateware.cores.blake.message import smallest_message
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, index_bits, lookup, swap_bytes
 
 

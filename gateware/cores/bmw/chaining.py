@@ -7,8 +7,9 @@ from migen import C, Cat, Mux
 from hashsoc.gateware.core import Core, by_mode
 from hashsoc.gateware.cores.bmw.compression import Compression
 from hashsoc.gateware.cores.bmw.dataflow import Word
-from hashsoc.gateware.cores.common.timetable import LaneMemory, Timetable
+from hashsoc.gateware.cores.common.timetable import Timetable
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, split
 
 FIRST_IV_BYTE = {224: 0x00, 256: 0x40, 384: 0x00, 512: 0x80}

@@ -3,44 +3,13 @@
 from collections.abc import Sequence
 
 from litex.soc.interconnect.stream import Endpoint
-from migen import Array, Cat, If, Memory, Mux, Record, Signal
+from migen import Array, Cat, If, Mux, Record, Signal
 
 from hashsoc.gateware.arbiter import RoundRobin
 from hashsoc.gateware.core import BlockBuffer, block_layout, mode_bits
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, index_bits, lookup
-
-
-class LaneMemory(Logic):
-    """A value for each lane: a register if there is one lane, else distributed RAM."""
-
-    def __init__(self, name: str, bits: int, lanes: int) -> None:
-        self.single = lanes == 1
-        self.store = (
-            Signal(bits, name=name, reset_less=True)
-            if self.single
-            else Memory(bits, lanes, name=name)
-        )
-        if not self.single:
-            self.specials += self.store
-
-    def write(self, enable: Value, lane: Value, value: Value) -> None:
-        """Call it once."""
-        if self.single:
-            self.sync += If(enable, self.store.eq(value))
-            return
-        port = self.store.get_port(write_capable=True, async_read=True)
-        self.specials += port
-        self.comb += port.we.eq(enable), port.adr.eq(lane), port.dat_w.eq(value)
-
-    def read(self, lane: Value) -> Value:
-        """The value at once. In RAM, each call costs a copy of the bits that are used."""
-        if self.single:
-            return self.store
-        port = self.store.get_port(async_read=True)
-        self.specials += port
-        self.comb += port.adr.eq(lane)
-        return port.dat_r
 
 
 class Timetable(Logic):
@@ -88,22 +57,24 @@ class Timetable(Logic):
             Mux(self.resting | (self.phase == self.period - 1), 0, self.phase + 1)
         )
 
-    def table(self, name: str, values: Sequence[int], bits: int | None = None) -> Value:
-        """`values[phase]`. A pipeline never rests, so it looks that up a cycle ahead."""
-        now = lookup(values, self.phase, bits)
-        if self.engine.lanes == 1 or len(set(values)) == 1:
-            return self.wire(name, now)
-        entries = [values[min((phase + 1) % self.period, len(values) - 1)] for phase in self.phases]
-        entry = Signal(len(now), reset=values[0], name=name)
-        self.sync += entry.eq(lookup(entries, self.phase, len(now)))
-        return entry
+    def table(
+        self, name: str, values: Sequence[int], bits: int | None = None, *, registered: bool = False
+    ) -> Value:
+        """A control signal equal to `values[phase]`; past the end of `values`, the last entry.
 
-    def registered(self, name: str, values: Sequence[int], bits: int | None = None) -> Value:
-        """As `table`, but looked up a cycle ahead, for a signal that has far to go."""
-        following = self.table(f"next_{name}", [*values[1:], values[0]], bits)
-        signal = Signal(len(following), name=name, reset=int(values[0]))
-        holds = values[0] != values[1]
-        self.sync += signal.eq(Mux(self.resting, int(values[0]), following) if holds else following)
+        With several lanes it is looked up a cycle early and comes from a register. `registered`
+        asks for that with one lane too, for a signal with a high fan-out.
+        """
+        one_lane = self.engine.lanes == 1
+        if not registered and (one_lane or len(set(values)) == 1):
+            return self.wire(name, lookup(values, self.phase, bits))
+        entries = [values[min((phase + 1) % self.period, len(values) - 1)] for phase in self.phases]
+        bits = bits or index_bits(max(values) + 1)
+        following = self.wire(f"next_{name}", lookup(entries, self.phase, bits))
+        if one_lane and values[0] != entries[0]:
+            following = Mux(self.resting, int(values[0]), following)
+        signal = Signal(bits, name=name, reset=int(values[0]))
+        self.sync += signal.eq(following)
         return signal
 
     def occupant(self, age: int) -> tuple[Value, Value]:

@@ -11,10 +11,10 @@ from migen import Array, C, Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.cores.common.follower import Follower
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_state
 from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, gate, lookup, rol, split
 
 UPPER_SWAPS = (1, 0, 2, 3)

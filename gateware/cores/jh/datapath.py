@@ -8,7 +8,6 @@ from migen import Cat, If, Mux, Record
 
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.cores.common.recirculating import Carousel
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.cores.jh.rounds import (
     Round,
     first_constant,
@@ -22,6 +21,7 @@ from hashsoc.gateware.cores.jh.rounds import (
 )
 from hashsoc.gateware.families.jh import ROUNDS
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, assign, gate, lookup, registers, split, swap_bytes
 
 

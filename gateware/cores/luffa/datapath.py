@@ -9,10 +9,10 @@ from migen import Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core, by_mode
 from hashsoc.gateware.cores.common.follower import Follower
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.cores.luffa.function import INITIAL_VALUE, Chain, Function, step_constants
 from hashsoc.gateware.families.luffa import CHAINS, STEPS
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, assign, lookup, split, swap_bytes
 
 

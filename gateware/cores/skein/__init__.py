@@ -16,7 +16,7 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import C, Cat, If, Mux, Record, Signal
 
 from hashsoc.gateware.core import Core
-from hashsoc.gateware.cores.common.timetable import LaneMemory, Timetable
+from hashsoc.gateware.cores.common.timetable import Timetable
 from hashsoc.gateware.cores.skein.threefish import (
     ROUNDS_PER_SUBKEY,
     SUBKEY_BITS,
@@ -26,6 +26,7 @@ from hashsoc.gateware.cores.skein.threefish import (
 )
 from hashsoc.gateware.families.skein import Tweak
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, assign, gate, index_bits, split
 
 

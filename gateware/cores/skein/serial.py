@@ -15,7 +15,6 @@ from litex.soc.interconnect import stream
 from migen import FSM, Cat, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core import Core, side_layout
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.cores.skein import tweak_words
 from hashsoc.gateware.cores.skein.threefish import (
     KEY_PARITY,
@@ -26,6 +25,7 @@ from hashsoc.gateware.cores.skein.threefish import (
     WORD,
 )
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, gate, index_bits, lookup, rol
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from litex.soc.interconnect.stream import Endpoint, SyncFIFO
 from migen import Array, If, Signal
 
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.cores.skein import Tap
 from hashsoc.gateware.cores.skein_tree.store import ROLE
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, index_bits, lookup
 
 

@@ -4,9 +4,9 @@ from litex.soc.interconnect.stream import Endpoint, SyncFIFO
 from migen import READ_FIRST, C, Cat, If, Memory, Mux, Record, Signal
 
 from hashsoc.gateware.core import COUNT_BITS, Layout
-from hashsoc.gateware.cores.common.timetable import LaneMemory
 from hashsoc.gateware.families.skein import TREE_LEVELS, TREE_MAX_FANOUT, TREE_MAX_LEAF
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, gate, index_bits
 
 INDEX_BITS = max(TREE_MAX_LEAF, TREE_MAX_FANOUT)
