@@ -1,4 +1,4 @@
-"""Taking turns."""
+"""Round-robin arbitration."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,10 @@ from hashsoc.gateware.logic import Logic, Value, index_bits
 
 
 class RoundRobin(Logic):
-    """On `advance`, `turn` passes to the next requester after it; alone, a requester keeps it."""
+    """`turn` is the index of the requester that is granted.
+
+    On `advance` it moves to the next bit of `requests` that is set. If no other is set, it stays.
+    """
 
     def __init__(self, requests: Value) -> None:
         count = len(requests)
@@ -26,7 +29,7 @@ class RoundRobin(Logic):
 
 
 class PacketMerger(Logic):
-    """Merges streams in turn, a whole packet (up to `last`) at a time, into a registered one."""
+    """Merges streams round robin, a packet (up to `last`) at a time. `source` is registered."""
 
     def __init__(self, sinks: Sequence[Endpoint], source: Endpoint) -> None:
         requests = self.wire("requests", Cat(sink.valid for sink in sinks))

@@ -1,17 +1,17 @@
-"""The one interface of every core, and the two ends that most cores share.
+"""The one interface of every core, and the input and output stages that most cores share.
 
 `sink` takes blocks as words, the message's first byte in the low bits of the first word. The
 words of one block are never interleaved with another's.
 
-| field   | counts with    | meaning                                                          |
+| field   | valid with     | meaning                                                          |
 |---------|----------------|------------------------------------------------------------------|
 | `data`  | every word     | padded message                                                   |
 | `lane`  | every word     | which of the messages in flight                                  |
 | `mode`  | every word     | the algorithm, and with it the size of the block                 |
-| `first` | the last word  | the block starts a message; what the lane had is abandoned       |
+| `first` | the last word  | the block starts a message; the lane's earlier one is aborted    |
 | `last`  | the last word  | give a result after this block                                   |
 | `count` | the last word  | message bits to the end of this block, or 0 if it holds none     |
-| `tweak` | the last word  | the family's own                                                 |
+| `tweak` | the last word  | defined by the family, such as Skein's block type                |
 | `load`  | the last word  | the block is a chaining value or salt for the blocks that follow |
 
 The last three exist where the family's `SideBand` asks for them. `source` gives each result as an
@@ -45,7 +45,7 @@ def mode_bits(engine: Engine) -> int:
 
 
 def side_layout(engine: Engine) -> Layout:
-    """The side band, but for `first` and `last`, which every LiteX endpoint has."""
+    """The fields beside `data`, except `first` and `last`, which every LiteX endpoint has."""
     fields = {
         "lane": index_bits(engine.lanes),
         "mode": mode_bits(engine),
@@ -109,7 +109,7 @@ class Core(Logic):
         return self.blocks.source
 
     def send_results(self, value: Value, from_end: bool = False) -> Endpoint:
-        """Sends the start, or end, of `value` to `source`, on a handshake with `lane`, `mode`."""
+        """Adds a `ResultPort` for the start, or the end, of `value`. Returns the port's `sink`."""
         self.submodules.results = ResultPort(self.engine, value, self.source, from_end)
         return self.results.sink
 
@@ -118,7 +118,7 @@ class BlockBuffer(Logic):
     """Gathers words into a block. Past the end of a short block, `data` is zero.
 
     `cycles` is the least time from one of the longest blocks to the next. Unless the core needs
-    every cycle of its port, `data` lasts for a cycle after the block has been taken.
+    every cycle of its port, `data` stays valid for one cycle after the block has been taken.
     """
 
     def __init__(self, engine: Engine, sink: Endpoint) -> None:
@@ -131,8 +131,8 @@ class BlockBuffer(Logic):
         taken = self.wire("word_taken", sink.valid & sink.ready)
         side_band = ["first", "last", *(name for name, _ in side_layout(engine))]
 
-        # Refilling in the cycle of emptying lengthens the path of `ready`, so only a core that
-        # needs every cycle of its port does it.
+        # Taking a word in the cycle in which the block leaves lengthens the path of `ready`.
+        # So only a core that needs every cycle of its port does that.
         busy_port = (len(words) + 1) * engine.lanes > engine.cycles_per_block
         self.cycles = len(words) + (not busy_port)
         self.comb += [

@@ -15,7 +15,7 @@ def advance(value: Value, bits: int) -> Value:
 
     The CRC is linear, so a word takes the register to `advance(crc, n) ^ advance(word, n)`.
     """
-    weights = [POLYNOMIAL]
+    terms = [POLYNOMIAL]
     for _ in range(bits - 1):
-        weights.append(weights[-1] >> 1 ^ POLYNOMIAL * (weights[-1] & 1))
-    return xor([Mux(value[i], C(weights[bits - 1 - i], 32), 0) for i in range(len(value))])
+        terms.append(terms[-1] >> 1 ^ POLYNOMIAL * (terms[-1] & 1))
+    return xor([Mux(value[i], C(terms[bits - 1 - i], 32), 0) for i in range(len(value))])

@@ -31,7 +31,7 @@ class EventCounter(Module):
 
 
 class ResetBridge(Module):
-    """Carries `request` from `sys` to a domain as `reset`, and shows in `taken` that it acted."""
+    """Synchronises `request` from `sys` into `domain` as `reset`. `taken` acknowledges it."""
 
     def __init__(self, request: Value, domain: str) -> None:
         self.reset = Signal(name=f"{domain}_clear")

@@ -36,7 +36,7 @@ def _hardware(path: str) -> Callable[..., Core]:
 
 
 class Parallel(Core):
-    """`-parN`: units side by side. Lanes are dealt to the units like cards."""
+    """`-parN`: N units side by side. Lane i is lane i // N of unit i % N."""
 
     def __init__(self, engine: Engine, port_bits: int) -> None:
         super().__init__(engine, port_bits)

@@ -79,11 +79,11 @@ def shr(word: Value, amount: int) -> Value:
 
 
 def gate(enable: Value, word: Value) -> Value:
-    """`word`, or zero."""
+    """`word` if `enable` is set, else zero: an AND gate for each bit."""
     return word & Replicate(enable, len(word))
 
 
 def xor(terms: Sequence[Value]) -> Value:
-    """A balanced tree."""
+    """The XOR of all `terms`, as a balanced tree."""
     half = len(terms) // 2
     return xor(terms[:half]) ^ xor(terms[half:]) if half else terms[0]

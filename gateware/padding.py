@@ -17,7 +17,7 @@ class BitOrder(IntEnum):
 
 @dataclass(frozen=True)
 class Padding:
-    """message, marker, the fewest zeros that complete a block, trailer."""
+    """A padded message is: message, marker, the fewest zeros that complete a block, trailer."""
 
     marker: str = "1"
     """The bits that follow the message, in order: at most 8, and one in `HIGH` order."""

@@ -67,27 +67,36 @@ class HashPeripheral(LiteXModule):
         def setting(name: str, description: str) -> Value:
             return CSRStorage(32, name=name, description=description)
 
-        self.address = setting("address", "Of the job's first byte.")
-        self.blocks = setting("blocks", "How many the job has; there may be none.")
+        self.address = setting("address", "Bus address of the job's first byte.")
+        self.blocks = setting("blocks", "Number of blocks in the job; may be 0.")
         self.count_low = setting("count_low", "Message bits to the end of the job's first block.")
-        self.count_high = setting("count_high", "Their upper half.")
-        self.tweak = setting("tweak", "The family's own side band.")
+        self.count_high = setting("count_high", "Upper 32 bits of the count in `count_low`.")
+        self.tweak = setting("tweak", "The `tweak` side band, which the family defines.")
         self.control = CSRStorage(
             name="control",
-            description="Writing starts a job. Until it ends, leave its registers alone.",
+            description="Writing starts a job. Do not write any job register until `busy` is 0.",
             fields=[
                 CSRField("lane", 8, description="Which of the messages in flight."),
                 CSRField("mode", 8, description="The algorithm."),
                 CSRField("first", description="The first block starts a message."),
-                CSRField("last", description="The last block ends one; wait for its result."),
+                CSRField(
+                    "last",
+                    description="The last block ends the message; the job waits for the result.",
+                ),
                 CSRField("load", description="The block is a chaining value or a salt."),
                 CSRField("interrupt", description="Raise `done` when the job has ended."),
             ],
         )
         self.busy = CSRStatus(name="busy", description="A job is running.")
-        self.errors = CSRStatus(32, name="errors", description="Reads that the bus has refused.")
-        self.result_index = CSRStorage(8, name="result_index", description="Selects a word.")
-        self.result = CSRStatus(32, name="result", description="That word of the latest result.")
+        self.errors = CSRStatus(
+            32, name="errors", description="Counts reads that ended in a bus error."
+        )
+        self.result_index = CSRStorage(
+            8, name="result_index", description="Selects the word in `result`."
+        )
+        self.result = CSRStatus(
+            32, name="result", description="Word `result_index` of the latest result."
+        )
         self.ev = EventManager()
         self.ev.done = EventSourcePulse(name="done", description="A job has ended.")
         self.ev.finalize()

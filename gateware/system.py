@@ -1,4 +1,4 @@
-"""Time, and the little that the firmware shows to the outside."""
+"""The cycle counter, the millisecond strobe, and the firmware's status outputs."""
 
 from litex.soc.interconnect.csr import AutoCSR, CSRField, CSRStatus, CSRStorage
 from migen import If, Signal
@@ -7,7 +7,7 @@ from hashsoc.gateware.logic import Logic
 
 
 class System(Logic, AutoCSR):
-    """`millisecond` is a strobe. `skip` adds one: a simulator that slept makes up the time."""
+    """`millisecond` is a strobe. `skip` forces an extra one, for a simulator that has slept."""
 
     def __init__(self, clock_hz: int) -> None:
         self.millisecond = Signal(name="millisecond")

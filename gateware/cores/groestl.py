@@ -106,7 +106,7 @@ class Groestl(Core):
         starts = [lane * (self.rounds - 1) for lane in range(engine.lanes)]
         self.submodules.times = times = Timetable(engine, self.sink, starts, final_passes=1)
         self.submodules.chains = LaneMemory("chains", 8 * engine.block_bytes, engine.lanes)
-        self.turn, _ = times.occupant(0)
+        self.turn, _ = times.slot(0)
         self.all_round = self.wire("all_round", times.phase & fold - 1 == 0)
 
         block = self.wires("block", to_planes(times.start.data, self.order))

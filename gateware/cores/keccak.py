@@ -1,7 +1,7 @@
 """The Keccak sponge: a round in each cycle, or a ring of two or four stages of one round.
 
-Absorbing costs no cycle. The state outlives its result: a further `last` block of zeros squeezes
-out the next one.
+Absorbing costs no cycle. The state is kept after a result: a further `last` block of zeros
+squeezes out the next one.
 
 The 64-bit lanes of the specification are called words here, as a lane is a message in flight.
 A[x, y] is `a[x + 5 * y]`.
@@ -13,7 +13,7 @@ from itertools import product, zip_longest
 from migen import FSM, Cat, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core import Core, ResultPort
-from hashsoc.gateware.cores.common.recirculating import Carousel
+from hashsoc.gateware.cores.common.recirculating import RecirculatingControl
 from hashsoc.gateware.families.keccak import ROUNDS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, lookup, registers, rol, split, xor
@@ -22,7 +22,7 @@ COORDINATES = [(x, y) for y, x in product(range(5), repeat=2)]
 
 
 def rotations() -> dict[tuple[int, int], int]:
-    """Rho's: the triangular numbers, along the path on which pi moves a word."""
+    """Rho's rotations: the triangular numbers, along the path on which pi moves a word."""
     amounts, x, y = {(0, 0): 0}, 1, 0
     for t in range(1, 25):
         amounts[x, y] = t * (t + 1) // 2 % 64
@@ -31,7 +31,7 @@ def rotations() -> dict[tuple[int, int], int]:
 
 
 def round_constants() -> list[int]:
-    """Iota's: seven bits a round from the shift register x^8 + x^6 + x^5 + x^4 + 1."""
+    """Iota's constants: seven bits a round from the shift register x^8 + x^6 + x^5 + x^4 + 1."""
     constants, register = [0] * ROUNDS, 1
     for i, j in product(range(ROUNDS), range(7)):
         constants[i] |= (register & 1) << 2**j - 1
@@ -69,10 +69,11 @@ class Keccak(Core):
             self._one_lane()
 
     def _one_lane(self) -> None:
-        """The register stands before chi, and rests there in a block's last round.
+        """The state register is before chi. Between blocks it holds the unfinished last round.
 
-        The next block enters by the spare input of chi's LUT, from `addend`, which is zero at all
-        other times: a flip-flop is cleared without logic, where a gate would cost a LUT a bit.
+        The next block is XORed in through the spare input of chi's LUT, from the register `addend`,
+        which is zero at all other times. Clearing a flip-flop needs no logic, while an AND gate
+        would cost one LUT for each bit.
         """
         block, b = self.gather_blocks(), registers("b", 25, 64)
         addend = split(self.delay("addend", Mux(block.ready, block.data, 0)), 64)
@@ -88,11 +89,13 @@ class Keccak(Core):
         self.sync += If(step, assign(b, following)), If(clear, [word.eq(0) for word in b])
 
     def _control(self, block: Value, result: Value, number: Value) -> tuple[Value, Value]:
-        """Orders fan out to the whole state, so they pass two registers, and so does `number`.
+        """Returns `clear` and `step`. They have a high fan-out, so they pass two registers.
 
-        A message starts from zeros, in a round past the last, which has no constant.
+        `number` passes two as well. A message starts from a state of zeros, in round number
+        `ROUNDS`, whose constant is zero.
         """
-        clear, step, last = Signal(name="order"), Signal(name="order"), Signal(name="last")
+        clear, step = Signal(name="clear_request"), Signal(name="step_request")
+        last = Signal(name="last")
         cleared = self.delay("cleared", clear)
 
         self.submodules.fsm = fsm = FSM()
@@ -121,26 +124,26 @@ class Keccak(Core):
 
     def _ring(self, cuts: Collection[str]) -> None:
         """A block is XORed into the state on its way into the first round."""
-        self.submodules.carousel = carousel = Carousel(self.engine, self.sink, ROUNDS)
+        self.submodules.control = control = RecirculatingControl(self.engine, self.sink, ROUNDS)
         state = registers("a", 25, 64)
-        carousel.offer_results(self.send_results(Cat(*state)))
+        control.offer_results(self.send_results(Cat(*state)))
 
         def after(step: str, words: list[Value]) -> list[Value]:
             if step in cuts:
                 return [self.delay(f"{step}{i}", word) for i, word in enumerate(words)]
             return self.wires(step, words)
 
-        kept = [gate(~carousel.first, word) for word in state]
-        block = [gate(carousel.absorb, word) for word in split(carousel.times.start.data, 64)]
+        kept = [gate(~control.first, word) for word in state]
+        block = [gate(control.absorb, word) for word in split(control.times.start.data, 64)]
         a = after("absorb", [word ^ m for word, m in zip_longest(kept, block, fillvalue=0)])
 
         # Without the parities theta changes nothing, so a waiting state need only bypass the rest.
-        running = carousel.trips[1 if "absorb" in cuts else 0].running
+        running = control.trips[1 if "absorb" in cuts else 0].running
         c = [gate(running, word) for word in parity(a)]
         a, c = after("parity", a), after("parity", c)
         a = after("theta", theta(a, c))
 
-        trip = carousel.trips[len(cuts)]
+        trip = control.trips[len(cuts)]
         constant = self.wire("round_constant", lookup(round_constants(), trip.step, 64))
         rounded = iota(chi(self.wires("b", rho_pi(a))), constant)
         self.sync += If(trip.running, assign(state, rounded)).Else(assign(state, a))

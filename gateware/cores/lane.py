@@ -1,6 +1,7 @@
-"""LANE: a round for each of the six P, or one round through which all take turns.
+"""LANE, with a round unit for each of the six permutations P, or one unit that they share.
 
-A state is planes, as in `aes_round.py`. Q_0 and Q_1 each carry on where one of their three P ends.
+A state is bit planes, as in `aes_round.py`. Q_0 and Q_1 each run on the hardware of one of their
+three P, once that has ended.
 """
 
 from collections.abc import Sequence
@@ -53,7 +54,7 @@ SWAPS = {
 """SwapColumns, by the number of columns."""
 
 Indices = Sequence[int | None]
-"""Of rounds. The last round of a permutation has none, and adds neither constants nor counter."""
+"""Round numbers. A permutation's last round has `None`: it adds no constants and no counter."""
 
 
 def constant(i: int) -> int:
@@ -82,6 +83,7 @@ class Lane(Core):
         self.comb += times.result.connect(self.send_results(from_planes(self.h)))
 
     def during(self, name: str, phases: Sequence[int]) -> Value:
+        """A registered control signal that is 1 in `phases`."""
         values = [at in phases for at in self.times.phases]
         return self.times.table(name, values, registered=True)
 
@@ -124,7 +126,7 @@ class Lane(Core):
 
 
 class SideBySide(Lane):
-    """The states' registers follow the S-boxes, so `y` is what went in a phase ago, a round on."""
+    """Six round units, each with its register after the S-boxes. `y` is their output."""
 
     def __init__(self, engine: Engine, port_bits: int, sbox: SBox) -> None:
         super().__init__(engine, port_bits, sbox)
@@ -150,14 +152,15 @@ class SideBySide(Lane):
 
 
 class Folded(Lane):
-    """The round is a ring of six registers, the last of them `y`, and so holds all six P.
+    """One round unit with six pipeline stages, the last of them `y`, which holds all six P.
 
-    Once they are in, `h` is free. It adds up two P, and the third takes that sum along as it goes
-    round again to be a Q. Then it adds up the two Q.
+    Once they have entered, `h` is free and serves as an accumulator. It takes the XOR of two P, and
+    that is added to the third, which goes round again as a Q. At the end `h` takes the XOR of the
+    two Q.
     """
 
     ORDER = (4, 5, 3, 0, 1, 2)
-    """In which the P enter, from phase 1 on. The first needs no `h`, so the IV has time."""
+    """The order in which the P enter, from phase 1. The first needs no `h`, so the IV can load."""
     CUTS = ("x", "pair", "norm", "inverse", "substituted")
 
     def __init__(self, engine: Engine, port_bits: int, sbox: SBox) -> None:
@@ -189,7 +192,7 @@ class Folded(Lane):
         self.sync += If(fresh | taking, assign(self.h, add(only_if(adding, self.h), y, iv)))
 
     def _indices(self) -> Indices:
-        """By phase, the round that is a cycle short of leaving the S-boxes."""
+        """For each phase, the number of the round that leaves the S-boxes in the next cycle."""
         indices: dict[int, int | None] = {}
         for slot, j in enumerate(self.ORDER):
             rounds = [*self.p_indices(j), *(self.q_indices(j // 3) if slot % 3 == 2 else [])]

@@ -18,7 +18,7 @@ ROTATIONS = {
     32: ((2, 13, 22), (6, 11, 25), (7, 18, 3), (17, 19, 10)),
     64: ((28, 34, 39), (14, 18, 41), (1, 8, 7), (19, 61, 6)),
 }
-"""Of the two upper-case and the two lower-case sigma functions, by word size."""
+"""The rotations and shifts of the two upper-case and the two lower-case sigma functions, by word size."""
 
 PRIMES = list(islice((n for n in count(2) if all(n % d for d in range(2, isqrt(n) + 1))), 80))
 
@@ -132,7 +132,7 @@ class Sha2(Core):
             sink.ready.eq(~block.valid),
             queue.sink.valid.eq(sink.valid & sink.ready),
             queue.sink.data.eq(sink.data),
-            queue.source.ready.eq(reading & (t & per_row - 1 == per_row - 1)),
+            queue.source.ready.eq(reading & ((t & (per_row - 1)) == per_row - 1)),
         ]
         self.sync += [
             If(block.ready, block.valid.eq(0)),
@@ -143,7 +143,7 @@ class Sha2(Core):
             ),
         ]
         words = Array(split(queue.source.data, self.bits))
-        return block, swap_bytes(self.wire("word", words[t & per_row - 1]))
+        return block, swap_bytes(self.wire("word", words[t & (per_row - 1)]))
 
     def _later(self, name: str, strobe: Value, cycles: int) -> Value:
         line = Signal(cycles, name=name)

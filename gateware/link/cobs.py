@@ -1,7 +1,7 @@
 """Frames on a byte stream: Stuart Cheshire and Mary Baker, "Consistent Overhead Byte Stuffing".
 
-A stuffed frame holds no zero byte and stands between two, so the next zero always finds the next
-frame, whatever the damage and whatever the payload.
+A stuffed frame holds no zero byte and has one before and after it. So after any damage, and with
+any payload, the decoder resynchronises at the next zero.
 """
 
 from litex.soc.interconnect import stream
@@ -22,7 +22,7 @@ class Decoder(Logic):
         self.source = source = stream.Endpoint(FRAME_LAYOUT, name="unstuffed")
 
         run = Signal(8, name="run")
-        in_frame, zero_owed = Signal(name="in_frame"), Signal(name="zero_owed")
+        in_frame, zero_pending = Signal(name="in_frame"), Signal(name="zero_pending")
         # A word is held back until what follows shows whether it was the last.
         word, count = Signal(32, name="word"), Signal(3, name="count")
 
@@ -46,14 +46,14 @@ class Decoder(Logic):
                     sink.data == 0,
                     source.valid.eq(in_frame),
                     run.eq(0),
-                    zero_owed.eq(0),
+                    zero_pending.eq(0),
                     count.eq(0),
                 )
                 .Elif(run != 0, append(sink.data), run.eq(run - 1))
                 .Else(
-                    If(zero_owed, append(C(0, 8))),
+                    If(zero_pending, append(C(0, 8))),
                     run.eq(sink.data - 1),
-                    zero_owed.eq(sink.data != LONGEST_RUN + 1),
+                    zero_pending.eq(sink.data != LONGEST_RUN + 1),
                 ),
             ),
         ]
@@ -70,7 +70,7 @@ class Encoder(Logic):
         self.submodules.run = run = stream.SyncFIFO(BYTE_LAYOUT, 256, buffered=True)
         plain = splitter.source
         length = Signal(8, name="length")
-        ended, zero_owed = Signal(name="ended"), Signal(name="zero_owed")
+        ended, zero_pending = Signal(name="ended"), Signal(name="zero_pending")
 
         self.comb += run.sink.data.eq(plain.data)
         self.submodules.fsm = fsm = FSM()
@@ -85,7 +85,7 @@ class Encoder(Logic):
             If(
                 plain.valid,
                 NextValue(ended, plain.last),
-                NextValue(zero_owed, plain.data == 0),
+                NextValue(zero_pending, plain.data == 0),
                 If(plain.data != 0, run.sink.valid.eq(1), NextValue(length, length + 1)),
                 If((plain.data == 0) | plain.last | (length == LONGEST_RUN - 1), NextState("CODE")),
             ),
@@ -104,7 +104,7 @@ class Encoder(Logic):
                 If(source.valid & source.ready, NextValue(length, length - 1)),
             )
             .Elif(~ended, NextState("GATHER"))
-            .Elif(zero_owed, NextValue(zero_owed, 0), NextState("CODE"))
+            .Elif(zero_pending, NextValue(zero_pending, 0), NextState("CODE"))
             .Else(NextState("CLOSE")),
         )
         fsm.act("CLOSE", source.valid.eq(1), source.last.eq(1), If(source.ready, NextState("OPEN")))

@@ -16,19 +16,21 @@ HEADER = [("connection", 32), ("kind", 8), ("tag", 8), ("bits", 16), ("sequence"
 
 
 class Deframer(Logic, AutoCSR):
-    """Takes a word in every cycle, and pauses for one at the end of a frame.
+    """Takes a word in every cycle, and pauses for one cycle at the end of a frame.
 
-    The next frame in sequence becomes a record at `head`: a granule that starts with the frame's
-    second word, the payload in whole granules, and `slack` more bytes for a padded kind. Payload
-    is written only to free space, and `head` moves only once the CRC is right. Any other frame
-    becomes a notice. `writes` must never be refused. A frame is the connection's only if it is
-    `familiar`, from its third word on.
+    The next frame in sequence is stored as a record at `head`, in units of `granule` bytes: one
+    unit that starts with the frame's second word, then the payload, then `slack` more bytes if its
+    kind is `PADDED`. Payload is written only to free space, and `head` moves only once the CRC is
+    right. Any other frame is reported to the firmware as a *notice*, which holds just its header.
+
+    `writes` has no back-pressure. A frame belongs to the connection only if the input `from_host`
+    is set from its third word on.
     """
 
     def __init__(self, ring_bytes: int, granule: int, slack: int, millisecond: Value) -> None:
         self.sink = sink = stream.Endpoint(FRAME_LAYOUT, name="frame")
         self.writes = writes = stream.Endpoint(write_layout(index_bits(ring_bytes)), name="record")
-        self.familiar = Signal(name="familiar", reset=1)
+        self.from_host = Signal(name="from_host", reset=1)
         self._add_registers()
         head, restart = self.head.status, self.connection.re
 
@@ -50,16 +52,16 @@ class Deframer(Logic, AutoCSR):
             "ours",
             (header.connection == self.connection.storage)
             & (header.connection != 0)
-            & self.familiar,
+            & self.from_host,
         )
-        spoilt = Signal(name="spoilt")
+        dropped = Signal(name="dropped")
         wanted = self.wire(
             "wanted",
             ours
             & ((header.kind & wire.SEQUENCED) != 0)
             & (header.sequence == self.expected.status)
             & (used + size <= C(ring_bytes, 33))
-            & ~spoilt,
+            & ~dropped,
         )
 
         check = Signal(32, reset=crc.INITIAL, name="check")
@@ -84,12 +86,12 @@ class Deframer(Logic, AutoCSR):
                         & (payload_index == payload_words)
                         & (header.bits <= 8 * wire.MAX_PAYLOAD),
                     ),
-                    NextState("JUDGE"),
+                    NextState("CHECK"),
                 ),
             ),
         )
         fsm.act(
-            "JUDGE",
+            "CHECK",
             accept.eq(intact & wanted),
             notify.eq(~accept),
             NextValue(check, crc.INITIAL),
@@ -99,10 +101,10 @@ class Deframer(Logic, AutoCSR):
 
         taken = self.wire("taken", sink.valid & sink.ready)
         self.sync += [
-            If(taken & (words == 0), header.connection.eq(sink.data), spoilt.eq(0)),
+            If(taken & (words == 0), header.connection.eq(sink.data), dropped.eq(0)),
             If(taken & (words == 1), Cat(header.kind, header.tag, header.bits).eq(sink.data)),
             If(taken & (words == 2), Cat(header.sequence, header.ack).eq(sink.data)),
-            If(restart | self.hold.storage | taken & in_payload & ~wanted, spoilt.eq(1)),
+            If(restart | self.hold.storage | taken & in_payload & ~wanted, dropped.eq(1)),
             writes.valid.eq(taken & in_payload & wanted | accept),
             writes.address.eq(head + granule + (payload_index << 2)),
             writes.data.eq(sink.data),
@@ -132,34 +134,49 @@ class Deframer(Logic, AutoCSR):
         self.connection = CSRStorage(
             32,
             name="connection",
-            description="The host's ID, or 0. `head`, `expected` and `acked` start from it.",
+            description="Connection ID, or 0. Writing sets `head`, `expected` and `acked` from it.",
         )
-        self.head = CSRStatus(32, name="head", description="Where the next record will start.")
+        self.head = CSRStatus(32, name="head", description="Ring position of the next record.")
         self.tail = CSRStorage(
-            32, name="tail", description="Where the oldest record in use starts."
+            32, name="tail", description="Ring position of the oldest record in use."
         )
-        self.expected = CSRStatus(16, name="expected", description="The next sequence number.")
+        self.expected = CSRStatus(
+            16, name="expected", description="The sequence number to accept next."
+        )
         self.acked = CSRStatus(16, name="acked", description="The latest `ack` from the host.")
-        self.silence = CSRStatus(16, name="silence", description="Milliseconds since a frame.")
-        self.hold = CSRStorage(name="hold", description="Store nothing: the ring is on loan.")
+        self.silence = CSRStatus(
+            16, name="silence", description="Milliseconds since the host's last intact frame."
+        )
+        self.hold = CSRStorage(
+            name="hold",
+            description="While 1, no frame is stored, so the firmware may use the ring.",
+        )
 
     def _add_notices(self, header: Record, notify: Value, intact: Value, ours: Value) -> None:
         self.notice = CSRStatus(
             name="notice",
-            description="The oldest frame that was not stored.",
+            description="Header of the oldest frame that was not stored.",
             fields=[
                 CSRField("kind", 8, description="0 for a damaged frame."),
-                CSRField("tag", 8, description="From its header."),
-                CSRField("sequence", 16, description="From its header."),
+                CSRField("tag", 8, description="The frame's tag."),
+                CSRField("sequence", 16, description="The frame's sequence number."),
             ],
         )
-        self.sender = CSRStatus(32, name="sender", description="That frame's connection ID.")
-        self.noticed = CSRStatus(name="noticed", description="There is a notice.")
-        self.next_notice = CSRStorage(name="next_notice", description="Writing drops the notice.")
-        self.damaged = CSRStatus(32, name="damaged", description="Counts unreadable frames.")
-        self.refused = CSRStatus(32, name="refused", description="Counts unwanted frames.")
+        self.sender = CSRStatus(
+            32, name="sender", description="Connection ID of the frame in `notice`."
+        )
+        self.noticed = CSRStatus(name="noticed", description="`notice` and `sender` are valid.")
+        self.next_notice = CSRStorage(
+            name="next_notice", description="Writing removes the oldest notice."
+        )
+        self.damaged = CSRStatus(
+            32, name="damaged", description="Counts frames with a wrong CRC or length."
+        )
+        self.refused = CSRStatus(
+            32, name="refused", description="Counts intact frames that were rejected."
+        )
 
-        # A notice that finds this full is lost, and the host asks again.
+        # If this FIFO is full the notice is lost, and the host repeats its frame.
         self.submodules.notices = notices = stream.SyncFIFO([("sender", 32), ("notice", 32)], 16)
         sequenced = (header.kind & wire.SEQUENCED) != 0
         unwanted = sequenced | ~ours & (header.kind != wire.Request.HELLO.value)

@@ -18,7 +18,7 @@ from hashsoc.gateware.link.deframer import FRAME_LAYOUT
 from hashsoc.gateware.logic import Logic, Value
 
 BITS = 32
-"""At 50 MHz this outruns a gigabit, and only the PHY and two FIFOs see its 125 MHz."""
+"""The datapath's width. At 50 MHz it exceeds 1 Gbit/s, so only PHY and FIFOs need 125 MHz."""
 PING_BYTES = 128
 PEER = [("ip", 32), ("port", 16), ("mac", 48)]
 
@@ -26,9 +26,10 @@ PEER = [("ip", 32), ("port", 16), ("mac", 48)]
 class Ethernet(Logic):
     """`received` gives datagrams from `sender`; `to_send` takes `length` bytes for `recipient`.
 
-    `to_send` must give a word in every cycle until its `last`, and the other two must stand while
-    `sending`. Every answer goes to the MAC address that its question came from. So the device
-    never asks ARP and never waits for it, and it needs no netmask or gateway.
+    `to_send` must give a word in every cycle until its `last`. `length` and `recipient` must not
+    change while `sending` is set. Every reply goes to the MAC address that its request came from.
+    So the device never sends an ARP request or waits for its reply, and needs no netmask or
+    gateway.
     """
 
     def __init__(self, phy: Any, address: Value) -> None:
@@ -93,9 +94,9 @@ class Ethernet(Logic):
         ]
 
     def _answer_pings(self, is_ping: Value) -> Value:
-        """One at a time. Returns the MAC address that it came from.
+        """Answers one ping at a time. Returns the MAC address that it came from.
 
-        A frame is cut where its header says that it ends: a longer one would jam the echo.
+        A frame is cut where its header says that it ends: a longer one would hang the echo.
         """
         port = self.ip.crossbar.get_port(eth.icmp_protocol, BITS)
         rx, tx = LiteEthICMPRX(self.address, BITS), LiteEthICMPTX(self.address, BITS)

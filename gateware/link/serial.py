@@ -13,8 +13,9 @@ from hashsoc.gateware.logic import Logic, Value
 class SerialLink(Logic, AutoCSR):
     """`sink` and `source` face the PHY; `received` and `to_send` carry frames.
 
-    No one types a zero byte, and every frame starts with one. So a zero makes the console deaf
-    and silent: until the host says goodbye, or has been silent for so long that it must have died.
+    No one types a zero byte, and every frame starts with one. So a zero mutes the console, in both
+    directions. It stays muted until the firmware writes `wake`, or until no zero has arrived for
+    `SILENCE_MILLISECONDS`.
     """
 
     def __init__(self, millisecond: Value) -> None:
@@ -29,35 +30,39 @@ class SerialLink(Logic, AutoCSR):
             description="The oldest byte typed.",
             fields=[
                 CSRField("data", 8, description="The byte."),
-                CSRField("valid", description="There is one."),
+                CSRField("valid", description="`data` holds a byte."),
             ],
         )
-        self.next_key = CSRStorage(name="next_key", description="Writing drops that byte.")
+        self.next_key = CSRStorage(
+            name="next_key", description="Writing removes the byte in `key`."
+        )
         self.print = CSRStorage(8, name="print", description="Sends a byte to the terminal.")
-        self.full = CSRStatus(name="full", description="`print` must wait.")
-        self.wake = CSRStorage(name="wake", description="Writing ends the console's deafness.")
+        self.full = CSRStatus(
+            name="full", description="The FIFO is full: do not write `print` until this is 0."
+        )
+        self.wake = CSRStorage(name="wake", description="Writing unmutes the console.")
 
         self.submodules.typed = typed = ResetInserter()(stream.SyncFIFO(cobs.BYTE_LAYOUT, 64))
         self.submodules.printed = printed = stream.SyncFIFO(cobs.BYTE_LAYOUT, 16)
         self.submodules.merger = PacketMerger([encoder.source, printed.source], self.source)
 
         arrives = self.wire("arrives", sink.valid & sink.ready)
-        deaf_for = Signal(max=SILENCE_MILLISECONDS + 1, name="deaf_for")
-        deaf = self.wire("deaf", deaf_for != 0)
+        muted_for = Signal(max=SILENCE_MILLISECONDS + 1, name="muted_for")
+        muted = self.wire("muted", muted_for != 0)
         self.sync += [
-            If(millisecond & deaf, deaf_for.eq(deaf_for - 1)),
-            If(self.wake.re, deaf_for.eq(0)),
-            If(arrives & (sink.data == 0), deaf_for.eq(SILENCE_MILLISECONDS)),
+            If(millisecond & muted, muted_for.eq(muted_for - 1)),
+            If(self.wake.re, muted_for.eq(0)),
+            If(arrives & (sink.data == 0), muted_for.eq(SILENCE_MILLISECONDS)),
         ]
         self.comb += [
             sink.connect(decoder.sink),
-            typed.reset.eq(deaf),
+            typed.reset.eq(muted),
             typed.sink.valid.eq(arrives),
             typed.sink.data.eq(sink.data),
             typed.source.ready.eq(self.next_key.re),
             self.key.fields.data.eq(typed.source.data),
-            self.key.fields.valid.eq(typed.source.valid & ~deaf),
-            printed.sink.valid.eq(self.print.re & ~deaf),
+            self.key.fields.valid.eq(typed.source.valid & ~muted),
+            printed.sink.valid.eq(self.print.re & ~muted),
             printed.sink.data.eq(self.print.storage),
             printed.sink.last.eq(1),
             self.full.status.eq(~printed.sink.ready),

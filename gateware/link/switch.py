@@ -15,7 +15,7 @@ from hashsoc.gateware.logic import Logic, gate, split
 
 
 class FrameQueue(Logic):
-    """Gathers frames that trickle in, and gives each at full speed. Overlong ones lose words."""
+    """Stores each slow serial frame, then forwards it at full speed. Overlong ones lose words."""
 
     def __init__(self, sink: stream.Endpoint) -> None:
         self.source = source = stream.Endpoint(FRAME_LAYOUT, name="gathered")
@@ -40,22 +40,24 @@ class FrameQueue(Logic):
 
 
 class Switch(Logic, AutoCSR):
-    """A peer is three words: its IP address, UDP port and MAC address; zeros for the serial line.
+    """Merges frames from the serial line and from UDP, and routes the replies.
 
-    Only the host's own frames count as its connection's, and each notice names its peer. A frame
-    goes out by UDP if an envelope precedes it: the peer, and then the frame's length in bytes.
+    A *peer* is three words: an IP address, a UDP port and a MAC address; zeros for the serial line.
+    Only frames from the peer in `host_ip` and `host_port` belong to the connection. Each of the
+    deframer's notices has its peer in `peer0` to `peer2`. A frame goes out by UDP if an *envelope*
+    precedes it: the peer, and then the frame's length in bytes.
     """
 
     def __init__(self, phy: Any, serial: SerialLink, deframer: Deframer, framer: Framer) -> None:
         self.address = CSRStorage(32, name="address", description="The device's IP address.")
-        self.host_ip = CSRStorage(32, name="host_ip", description="The host's.")
+        self.host_ip = CSRStorage(32, name="host_ip", description="The host's IP address.")
         self.host_port = CSRStorage(16, name="host_port", description="The host's UDP port.")
         self.submodules.ethernet = Ethernet(phy, self.address.storage)
-        self._name_peers(self._merge(serial.received, deframer.sink), deframer)
+        self._identify_peers(self._merge(serial.received, deframer.sink), deframer)
         self._route(framer.source, serial.to_send)
 
     def _merge(self, serial: stream.Endpoint, merged: stream.Endpoint) -> Record:
-        """Returns the peer, which stands until the deframer has judged its frame."""
+        """Returns the peer, which stays valid until the deframer has checked its frame."""
         self.submodules.queue = queue = FrameQueue(serial)
         self.submodules.register = register = stream.Buffer(FRAME_LAYOUT)
         self.comb += register.source.connect(merged)
@@ -79,8 +81,8 @@ class Switch(Logic, AutoCSR):
         ]
         return peer
 
-    def _name_peers(self, peer: Record, deframer: Deframer) -> None:
-        self.sync += deframer.familiar.eq(
+    def _identify_peers(self, peer: Record, deframer: Deframer) -> None:
+        self.sync += deframer.from_host.eq(
             (peer.ip == self.host_ip.storage) & (peer.port == self.host_port.storage)
         )
         notices = deframer.notices

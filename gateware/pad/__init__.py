@@ -3,7 +3,7 @@
 `sink` takes messages as they are, the first byte in the low bits of the first word, and `source`
 gives one digest for each, as `gateware/core.py` describes. A message has fewer than 2^64 bits.
 
-| field          | counts with   | meaning                                                         |
+| field          | valid with    | meaning                                                         |
 |----------------|---------------|-----------------------------------------------------------------|
 | `data`         | every word    | message; past its end, anything                                 |
 | `lane`         | every word    | which of the messages in flight                                 |
@@ -14,7 +14,7 @@ gives one digest for each, as `gateware/core.py` describes. A message has fewer 
 | `digest_words` | every word    | for Skein: the digest's length over 32, from 1 to a whole state |
 
 - A partial byte has its bits at the top, but for SHA-3 and SHAKE at the bottom.
-- Lanes may take turns after any whole block of message, and after a `last` word.
+- `lane` may change after any whole block of message, and after a `last` word.
 - A `-salt` lane needs a salt before its first message. Zeros fill up one that is short or empty.
 - Skein must know that a block is the last, so there only an empty message may end with 0 `bits`.
 - SHAKE gives its default length.
@@ -29,7 +29,7 @@ from hashsoc.gateware.pad.ubi import Calls, Digests
 
 
 class FrontEnd(Core):
-    """One serves all the lanes and units of `inner`."""
+    """One padder, shared by all the lanes and units of `inner`."""
 
     def __init__(self, engine: Engine, port_bits: int, inner: Core) -> None:
         super().__init__(engine, port_bits)

@@ -13,13 +13,13 @@ from hashsoc.gateware.padding import BitOrder, Padding
 
 
 def kept_bits(rule: Padding, odd: int) -> int:
-    """Those of a last byte with `odd` bits of message that stay where they are."""
+    """The mask of the bits that stay in place, in a last byte with `odd` bits of message."""
     masks = {BitOrder.HIGH: 0xFF00 >> odd & 0xFF, BitOrder.LOW: (1 << odd) - 1}
     return masks.get(rule.order, 0)
 
 
 def marker_bits(rule: Padding, odd: int) -> int:
-    """The marker behind them, in that byte and the next."""
+    """The marker that follows `odd` bits of message, in that byte and the next."""
     if not odd and not rule.marks_whole_bytes:
         return 0
     return rule.marker_byte >> odd if rule.order == BitOrder.HIGH else rule.marker_byte << odd
@@ -28,8 +28,9 @@ def marker_bits(rule: Padding, odd: int) -> int:
 class Padder(Logic):
     """Turns messages at `sink` into the blocks that `engine` takes, with their side band.
 
-    A word is cut off and marked on its way into the register, and gets its share of the trailer
-    on the way out. After a `last` word `sink` waits, while words of `padding` complete the blocks.
+    Before the register, a last word is cut at the message's end and gets the marker bits. After
+    the register, a word gets its part of the trailer (the constant and the length field).
+    After a `last` word `sink` stalls, while words of `padding` complete the blocks.
     A `load` is only filled up with zeros.
 
     The algorithms of one core may differ in block, marker, bit order and constant.
@@ -70,9 +71,10 @@ class Padder(Logic):
         ]
 
     def _follow_blocks(self) -> None:
-        """After the word in the register come `words_left`, and if it is `closing`, `blocks_left`.
+        """Counts what follows the word in the register: `words_left` in its block, `blocks_left`.
 
-        `opens` says that the next word starts a block.
+        `blocks_left` is valid only if the message has ended, which `closing` shows. `opens` says
+        that the next word starts a block.
         """
         self.opens = Signal(name="opens_block", reset=1)
         self.words_left = Signal(index_bits(self._words(self.engine.block_bytes)), "words_left")
@@ -111,7 +113,7 @@ class Padder(Logic):
         return self.wires("needs_block", [needed(blocks) for blocks in range(most)])
 
     def _marked_word(self) -> Value:
-        """The register: message, then the marker, then zeros, which its flip-flops' resets make."""
+        """The data register: message, marker, then zeros, made by synchronous resets."""
         data, size = split(self.sink.data, 8), self.port_bits // 8
         whole, odd = self.bits[3:], self.bits[:3]
         rules = [algorithm.padding for algorithm in self.engine.algorithms]

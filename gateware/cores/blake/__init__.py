@@ -4,10 +4,10 @@
 |------------|-------------------------------------------------------------------|
 | `function` | the constants, and half a G                                       |
 | `message`  | where blocks wait, and the terms m ^ k that are made of them      |
-| `ring`     | 4, 8 or 16 half-Gs round a state in registers, pipelined or not   |
+| `ring`     | 4, 8 or 16 half-Gs, with the state in registers, pipelined or not |
 | `serial`   | 1 or 2 half-Gs beside a state in RAM                              |
 
-With `-salt`, a `load` block gives its lane a salt. It takes the time of a block and spoils the
+With `-salt`, a `load` block gives its lane a salt. It takes the time of a block and destroys the
 chaining value, so the next block must be a `first`.
 """
 

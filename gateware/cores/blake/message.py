@@ -16,9 +16,9 @@ from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, assign, gate, index_bits, lookup, registers
 
 MOST_BANKS = 4
-"""Of 16 words each, behind one read port. Beyond this, multiplexers are smaller."""
+"""The most RAM banks, of 16 words each, behind one read port. Multiplexers beat any more."""
 MOST_READERS = 8
-"""Of one RAM. Yosys makes flip-flops of one that has 16, at twice the LUTs or more."""
+"""The most read ports of one RAM. With 16, Yosys uses flip-flops and twice the LUTs or more."""
 
 
 class Message(Logic):
@@ -31,13 +31,13 @@ class Message(Logic):
     def __init__(self, engine: Engine, sink: Endpoint) -> None:
         self.bits, self.stages = word_bits(engine), engine.lanes
         self.submodules.times = Timetable(engine, sink, range(engine.lanes))
-        self.turn, _ = self.times.occupant(0)
+        self.may_start, _ = self.times.slot(0)
 
     def passes(self, stage: int) -> Value:
-        """Counts the passes through a stage, as `term` wants them."""
+        """The number of the pass that is in `stage`, to give to `term` as its `number`."""
         if self.stages == 1:
             return self.times.phase
-        # A pipeline never rests, so it can look ahead: for this register, and that of `_table`.
+        # A pipeline never stops, so look two cycles ahead: for this register and `_table`'s.
         ages = self._ages(stage - 2)
         return self.delay("pass", self.times.table("pass", [age // self.stages for age in ages]))
 
@@ -48,7 +48,7 @@ class Message(Logic):
         return self.delay("term", self._word(stage, number, xs) ^ k)
 
     def salt(self) -> list[Value]:
-        """That of the lane whose turn it is; zeros without `-salt`."""
+        """The salt of the lane that may start in this cycle; zeros without `-salt`."""
         if not self.times.engine.salt:
             return [C(0, self.bits)] * 4
         start = self.times.start
@@ -69,20 +69,20 @@ class Message(Logic):
 
 
 class InRegisters(Message):
-    """The block goes round with its state. Each term picks among just the words that it needs."""
+    """The block moves through the stages with its state. A term selects among the words it uses."""
 
     def __init__(self, engine: Engine, sink: Endpoint) -> None:
         super().__init__(engine, sink)
         self.arriving = self.wires("arriving", big_endian_words(self.times.start.data, self.bits))
         self.ring = [registers(f"m{stage}_", 16, self.bits) for stage in range(self.stages)]
         self.sync += [assign(words, self.ring[i - 1]) for i, words in enumerate(self.ring)]
-        self.sync += If(self.turn, assign(self.ring[0], self.arriving))
+        self.sync += If(self.may_start, assign(self.ring[0], self.arriving))
 
     def _word(self, stage: int, number: Value, xs: Sequence[int]) -> Value:
         needed = sorted(set(xs))
         choice = self._table("choice", [needed.index(x) for x in xs], number)
         word = self.wire("m", Array(self.ring[stage - 1][x] for x in needed)[choice])
-        return Mux(self.turn, self.arriving[xs[0]], word) if stage == 0 else word
+        return Mux(self.may_start, self.arriving[xs[0]], word) if stage == 0 else word
 
 
 class InRam(Message):
@@ -129,9 +129,9 @@ class InRam(Message):
         self.ram.write(*self.writing)
 
     def _clear_spares(self) -> tuple[Value, Value, Value, Value]:
-        """Zeros the spare slot behind a `last` block, so that a message of one block wipes both.
+        """Zeros the spare slot after a `last` block, so that a message of one block wipes both.
 
-        Gives whether any lane waits for that, whether a row is cleared now, its lane and the row.
+        Returns whether any lane waits for that, whether a row is cleared now, its lane and the row.
         """
         start, stale = self.times.start, self._flags("stale")
         lane = Signal(index_bits(self.stages), name="cleared_lane")
@@ -147,14 +147,14 @@ class InRam(Message):
     def _word(self, stage: int, number: Value, xs: Sequence[int]) -> Value:
         x, lane = self._table("x", xs, number), self.lanes[stage]
         # In its first cycle, a block is still in the spare slot.
-        slot = ~self.spare[lane] ^ (self.turn if stage == 0 else 0)
+        slot = ~self.spare[lane] ^ (self.may_start if stage == 0 else 0)
         within_row = 4 - index_bits(self.rows)
         row = self._ram().read(self._address(x[within_row:], slot, lane))
         words = self.wires("row_word", big_endian_words(row, self.bits))
         return Array(words)[x[:within_row]] if within_row else words[0]
 
     def _ram(self) -> LaneMemory:
-        """One that has room for another reader."""
+        """A copy of the message RAM that has a free read port."""
         if self.readers and self.readers % MOST_READERS == 0:
             self.ram = LaneMemory("message", self.ram.store.width, self.ram.store.depth)
             self.submodules += self.ram

@@ -1,7 +1,7 @@
-"""The whole state in registers, and one, two or four layers of four half-Gs that it goes round.
+"""BLAKE with the state in registers, looping through one, two or four layers of four half-Gs.
 
-Registers cut the ring into a stage for each lane. A block's one further cycle ends the block
-before, loads the state, and fetches the first terms.
+Registers cut the loop into one stage for each lane. Each block takes one extra cycle, which
+finalises the previous block, loads the state and fetches the first message terms.
 """
 
 from migen import Cat, If, Mux
@@ -32,9 +32,11 @@ class Ring(Blake):
 
         v = registers("v", 16, self.bits)
         following = self._layers(v)
-        # In a pipeline, a finished state finds its place in `v` taken by the lane before.
+        # In a pipeline, `v` holds another lane by then, so a finished state needs a register.
         finished = v if self.stages == 1 else [self.delay("final", word) for word in following]
-        self.sync += If(message.turn, assign(v, self._chain(finished))).Else(assign(v, following))
+        self.sync += If(message.may_start, assign(v, self._chain(finished))).Else(
+            assign(v, following)
+        )
 
     def _layers(self, v: list[Value]) -> list[Value]:
         for layer in range(self.layers):
@@ -74,7 +76,7 @@ class Ring(Blake):
         iv = [by_mode(self.engine, words, start.mode, self.bits) for words in ivs]
         first = self.wire("first", start.valid & start.first)
         h = self.wires("h", [Mux(first, iv[i], fed[i]) for i in range(8)])
-        chains.write(self.message.turn, start.lane, Cat(*h))
+        chains.write(self.message.may_start, start.lane, Cat(*h))
 
         digest = Cat(map(swap_bytes, split(chains.read(times.result.lane), self.bits)))
         self.comb += times.result.connect(self.send_results(digest))

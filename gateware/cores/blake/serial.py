@@ -58,7 +58,7 @@ class Serial(Blake):
     def _read(self, g: Value, opening: Value) -> tuple[list[Value], list[Value]]:
         """A cycle later: the words of the block's G number `g`, and their places in the rows.
 
-        With `opening`, they are those that a compression starts with.
+        With `opening`, they are the initial state of a compression instead.
         """
         times, salt = self.message.times, self.message.salt()
         opening = self.delay("opening", opening)

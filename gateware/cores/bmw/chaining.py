@@ -25,9 +25,9 @@ def final_word(i: int, bits: int) -> int:
 
 
 class Chaining(Core):
-    """Lanes start at even intervals. A subclass gives `compress`, which has a period to work in.
+    """Lanes start at even intervals. A subclass gives `compress`, which may take one period.
 
-    The lanes' chaining values rest in RAM, which is also the last register of a pipeline.
+    The lanes' chaining values are in RAM, which also serves as a pipeline's last register.
     """
 
     def __init__(self, engine: Engine, port_bits: int, budgets: Sequence[int] = ()) -> None:

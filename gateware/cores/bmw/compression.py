@@ -23,7 +23,7 @@ F2_SHIFTS = (
     *((5, -5, 8), (-7, 8, -6), (-5, 5, 6), (-1, 5, 4)),
     *((-3, 0, -3), (6, -6, -4), (-4, 6, -7), (-11, 2, -2)),
 )
-"""Of XH, of Q_(16 + i) and of XL; to the left if positive."""
+"""The shifts in f2 of XH, of Q_(16 + i) and of XL; to the left if positive."""
 
 
 def k_constant(j: int, bits: int) -> int:
@@ -57,12 +57,12 @@ class Compression(Dataflow):
         return self.xor("a", [total, h[(j + 7) % 16]])
 
     def heavy_step(self, summed: Sequence[Word], newest: Sequence[Word]) -> Word:
-        """Q_16 or Q_17. `summed` stands for A_j and the terms of the words before `newest`."""
+        """expand1: Q_16 or Q_17. `summed` is A_j and the terms of the words before `newest`."""
         terms = [self.s((k + 1) % 4, q) for k, q in enumerate(newest, 16 - len(newest))]
         return self.sum("heavy", [*summed, *terms])
 
     def light_step(self, summed: Sequence[Word], window: Sequence[Word]) -> Word:
-        """Q_j from the 16 before it. `summed` stands for A_j and the seven unrotated words."""
+        """expand2: Q_j from the 16 before it. `summed` is A_j and the seven unrotated words."""
         rotated = [window[2 * k + 1].wired(rol, n) for k, n in enumerate(R_ROTATIONS[self.bits])]
         return self.sum("light", [*summed, *rotated, self.s(4, window[14]), self.s(5, window[15])])
 

@@ -1,4 +1,4 @@
-"""Arithmetic on words that know when they are ready, so that registers place themselves."""
+"""Arithmetic on words that carry their timing, so that pipeline registers are placed by rule."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ GATE, ADDER = 1, 2
 """Rough delays: of a LUT, and of a carry chain."""
 LUT_INPUTS = 4
 RAM_WAIT = 5
-"""A word that waits this many cycles unused does so in RAM."""
+"""A delay of this many cycles or more is built as RAM, not as registers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Word:
     wiring: Callable[[Value], Value] = lambda value: value
 
     def wired(self, shift: Callable[[Value, int], Value], amount: int) -> "Word":
-        """Costs nothing, and shares its registers with the plain word."""
+        """The word shifted or rotated. That is only wiring, so it shares the word's registers."""
         return replace(self, wiring=lambda value: shift(self.wiring(value), amount))
 
     def ready(self) -> tuple[int, int]:
@@ -79,7 +79,7 @@ class Dataflow(Logic):
     def _reduce(
         self, name: str, delay: int, join: Callable[..., Value], inputs: int, words: Sequence[Word]
     ) -> Word:
-        """Joins the earliest first: one partial result waits, and the latest has least to do."""
+        """Combines the earliest words first, so the latest passes through the least logic."""
         while len(words) > 1:
             words = sorted(words, key=Word.ready)
             words = [*words[inputs:], self.apply(name, delay, join, *words[:inputs])]

@@ -3,7 +3,7 @@
 | unit   | does                                                 | `f32h` | `f4h-ppl4`        |
 |--------|------------------------------------------------------|--------|-------------------|
 | rings  | load X, R and H                                      | 0      | 0                 |
-| f0     | Q_0 to Q_15 and the A terms, as the rings turn       | 1-16   | 1-5               |
+| f0     | Q_0 to Q_15 and the A terms, as the rings rotate     | 1-16   | 1-5               |
 | totals | the heavy steps, and the light steps' running sums   | 2-17   | 3-7               |
 | loops  | the light steps, on a window of Q that slides        | 18-31  | 8-11, then 12-14  |
 | f2     | all of it, from words that have waited in RAM        | 32     | 15                |
@@ -13,6 +13,7 @@ each can have a different lane's. The rings need no selectors, because every W_j
 operands at the same distances from j.
 
 A stream is a list of columns; column i gives words i, i + len(stream) and so on, one in each cycle.
+Such a cycle is a *beat*. Heavy and light steps are the specification's expand1 and expand2.
 """
 
 from collections.abc import Sequence
@@ -39,7 +40,7 @@ class Folded(Chaining):
         self, engine: Engine, port_bits: int, words_per_cycle: int, loops: Sequence[tuple[int, int]]
     ) -> None:
         self.width, self.loops = words_per_cycle, loops
-        self.slack = int(engine.lanes > 1)  # A lone lane has no cycles for further registers.
+        self.slack = int(engine.lanes > 1)  # One lane has no cycles to spare for registers.
         super().__init__(engine, port_bits)
 
     def compress(self, m: list[Word], h: list[Word]) -> list[Word]:
@@ -60,12 +61,12 @@ class Folded(Chaining):
         return flow.f2(m, [*early, *window])
 
     def _ring(self, name: str, words: Sequence[Word]) -> list[Word]:
-        """Holds `words` in cycle 1, and turns by a beat's words in every cycle."""
+        """Holds `words` in cycle 1, and then rotates by `width` words in every cycle."""
         ring = registers(f"{name}_ring", 16, self.bits)
-        turn, _ = self.times.occupant(0)
+        loading, _ = self.times.slot(0)
         loaded = [self.flow.at(word, 0) for word in words]
-        turned = ring[self.width :] + ring[: self.width]
-        self.sync += If(turn, assign(ring, loaded)).Else(assign(ring, turned))
+        rotated = ring[self.width :] + ring[: self.width]
+        self.sync += If(loading, assign(ring, loaded)).Else(assign(ring, rotated))
         return [Word(register, 1) for register in ring]
 
     def _k(self, column: int) -> Word:

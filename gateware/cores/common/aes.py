@@ -1,7 +1,7 @@
 """The field and the S-box of AES (NIST, FIPS 197), on many bytes at once.
 
 Bytes are held as eight *planes*: plane b has bit b of every byte. One word-wide expression is then
-a gate in each S-box, so a simulator does 64 S-boxes for the price of one. Keep a state in planes
+a gate in each S-box, so a simulator computes 64 S-boxes as fast as one. Keep a state in planes
 from round to round: converting is only wiring in an FPGA, but a simulator does it bit by bit.
 
 The S-box has three forms, and `Pipeline` builds any of them. `substitute` inverts by way of the
@@ -20,10 +20,10 @@ from hashsoc.gateware.family import SBox
 from hashsoc.gateware.logic import Logic, Value, gate, xor
 
 Planes: TypeAlias = list[Value]
-"""Values of one width, the least significant bit's first."""
+"""Bit planes of equal width, from bit 0 up."""
 
 Step: TypeAlias = Callable[[str, Planes], Planes]
-"""Given a step's name and its outcome, makes wires or registers of that."""
+"""Takes a step's name and its output, and returns that output as named wires or registers."""
 
 
 def multiply(a: int, b: int) -> int:
@@ -104,9 +104,9 @@ def substitute(x: Planes, step: Step) -> Planes:
     """
     pair = step("pair", linear(_FROM_PAIR.index, x))
     a, b = pair[:4], pair[4:]
-    alive = step("norm", pair + add(_product(a, b), linear(_square, add(a, b))))
-    alive = step("reciprocal", alive[:8] + _reciprocal(alive[8:]))
-    a, b, reciprocal = alive[:4], alive[4:8], alive[8:]
+    stage = step("norm", pair + add(_product(a, b), linear(_square, add(a, b))))
+    stage = step("reciprocal", stage[:8] + _reciprocal(stage[8:]))
+    a, b, reciprocal = stage[:4], stage[4:8], stage[8:]
     inverse = step("inverse", _product(b, reciprocal) + _product(a, reciprocal))
     y = linear(lambda pair: _diffuse(multiply(_FROM_PAIR[pair], _SCALE)), inverse)
     return step("substituted", [~y[bit] if 0x63 >> bit & 1 else y[bit] for bit in range(8)])
@@ -137,7 +137,7 @@ def _reciprocal(x: Planes) -> Planes:
     table = [_SUBFIELD.index(power(element, 14)) for element in _SUBFIELD]
     terms: list[list[Value]] = [[] for _ in x]
     for chosen in range(1, 16):
-        coefficients = xor([table[n] for n in range(16) if n & chosen == n])
+        coefficients = xor([table[n] for n in range(16) if (n & chosen) == n])
         product = reduce(lambda p, q: p & q, [x[i] for i in range(4) if chosen >> i & 1])
         for bit in range(4):
             terms[bit] += [product] * (coefficients >> bit & 1)
@@ -166,7 +166,7 @@ def look_up(x: Planes, step: Step) -> Planes:
 
 
 class Pipeline(Logic):
-    """The steps of a round: a register follows each that `cuts` names, as often as it names it."""
+    """Builds a round's steps. A step gets one register after it for each time `cuts` names it."""
 
     def __init__(self, sbox: SBox, cuts: Sequence[str]) -> None:
         self.sbox, self.cuts = sbox, cuts
@@ -175,7 +175,7 @@ class Pipeline(Logic):
         return self._after(self.cuts.count(name), name, x)
 
     def sub_bytes(self, x: Planes) -> Planes:
-        """In every form it takes a cycle for each cut among the `STEPS`."""
+        """SubBytes. In each form, its latency is the number of `cuts` that name one of `STEPS`."""
         cycles = sum(map(self.cuts.count, STEPS))
         match self.sbox:
             case SBox.FIELD:

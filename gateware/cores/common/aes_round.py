@@ -16,7 +16,7 @@ from hashsoc.gateware.logic import Value, ror, split
 
 
 def undriven(name: str, size: int) -> Planes:
-    """Wires for `size` bytes, where a loop must use them before it can say what they are."""
+    """Wires for `size` bytes, which a feedback loop reads first and drives later."""
     return [Signal(size, name=f"{name}{bit}") for bit in range(8)]
 
 
@@ -29,7 +29,7 @@ def constant_plane(data: bytes, bit: int) -> int:
 
 
 def cut(x: Planes, size: int) -> list[Planes]:
-    """Into strings of `size` bytes."""
+    """Splits `x` into parts of `size` bytes."""
     return [list(part) for part in zip(*(split(plane, size) for plane in x), strict=True)]
 
 
@@ -38,7 +38,10 @@ def join(parts: Sequence[Planes]) -> Planes:
 
 
 def permute(x: Planes, source: Callable[[int], int]) -> Planes:
-    """Place i gets the byte from `source(i)`. A simulator moves at once all that go equally far."""
+    """Place i gets the byte from `source(i)`.
+
+    Bytes that move by the same distance share one rotation and mask, which is fast to simulate.
+    """
     size = len(x[0])
     masks: dict[int, int] = defaultdict(int)
     for place in range(size):
@@ -65,7 +68,7 @@ def mix_columns(x: Planes, step: Step, stride: int = 1) -> Planes:
 
 
 def aes_round(x: Planes, key: Planes | None, pipeline: Pipeline) -> Planes:
-    """The key is due as the bytes leave the S-boxes."""
+    """SubBytes, ShiftRows, MixColumns, AddRoundKey. `key` is read as bytes leave the S-boxes."""
     step = pipeline.step
     y = mix_columns(step("shifted", shift_rows(pipeline.sub_bytes(x))), step)
     return step("mixed", add(y, key) if key else y)

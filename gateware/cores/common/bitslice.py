@@ -11,7 +11,7 @@ def substitute(sbox: Sequence[int], words: Sequence[Value]) -> list[Value]:
     """The first word holds the least significant bits. With four, an output bit is one LUT."""
     # The algebraic normal form: bit i of `terms[s]` says if output i has the product of the set s.
     sets = range(len(sbox))
-    terms = [xor([sbox[subset] for subset in sets if subset & s == subset]) for s in sets]
+    terms = [xor([sbox[subset] for subset in sets if (subset & s) == subset]) for s in sets]
 
     def output(i: int) -> Value:
         products = [

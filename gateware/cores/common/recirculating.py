@@ -1,4 +1,4 @@
-"""The control of a core whose states never leave its pipeline."""
+"""The control of a core whose states recirculate in its pipeline, even while they are idle."""
 
 from math import gcd
 
@@ -10,31 +10,37 @@ from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, index_bits
 
 
-def turn_gap(engine: Engine) -> int:
-    """Cycles from one lane's turn to the next lane's, in a ring with a stage for each.
+def slot_spacing(engine: Engine) -> int:
+    """Cycles from one lane's start slot to the next lane's, in a ring with a stage for each lane.
 
-    Turns are spread out, so that one buffer feeds all, and each falls on a place of its own.
+    The slots are spread over the period, so that one block buffer can feed all lanes. The spacing
+    is coprime to the number of lanes, so that each lane gets a different stage.
     """
     lanes, period = engine.lanes, engine.cycles_per_block
     return next(gap for gap in range(period // lanes, 0, -1) if gcd(gap, lanes) == 1)
 
 
-class Carousel(Logic):
-    """For a ring with a stage for each lane, in which a state waits by going round unchanged.
+class RecirculatingControl(Logic):
+    """For a ring with a stage for each lane, in which an idle state goes round unchanged.
 
-    Where the state is wide and the round is cheap, that bypass costs much less than parking
-    states in a `LaneMemory`. A block sends its lane round for `steps` working trips.
+    If the state is wide and the round is cheap, that bypass costs much less than keeping idle
+    states in a `LaneMemory`. For each block, a state makes `steps` trips through the round logic.
 
-    Orders fan out to the whole state, so the datapath runs a cycle behind `times`, on registers:
-    `absorb` and `first` follow `times.start`, whose `data` is then still in the block buffer.
-    That cycle is at the *gate*, where `lane` says whose state is passing. `trips[k]` tells whether
-    the state that was at the gate k cycles ago is `running`, and which `step` it then began.
+    Control signals fan out to the whole state, so they are registered, and the datapath runs one
+    cycle behind `times`. The *entry point* is where blocks are added to the ring.
+
+    | signal     | meaning                                                                      |
+    |------------|------------------------------------------------------------------------------|
+    | `lane`     | whose state is at the entry point                                            |
+    | `absorb`   | that state takes `times.start.data`, which is still in the block buffer      |
+    | `first`    | that block starts a message                                                  |
+    | `trips[k]` | of the state that was there k cycles ago: if it is `running`, and its `step` |
     """
 
     def __init__(self, engine: Engine, sink: Endpoint, steps: int) -> None:
-        lanes, period, gap = engine.lanes, engine.cycles_per_block, turn_gap(engine)
+        lanes, period, gap = engine.lanes, engine.cycles_per_block, slot_spacing(engine)
         if 8 * engine.block_bytes // len(sink.data) >= gap:
-            raise ValueError(f"the port of {engine.name} is too narrow for its turns")
+            raise ValueError(f"the port of {engine.name} is too narrow to feed its lanes")
         self.submodules.times = times = Timetable(engine, sink, [gap * i for i in range(lanes)])
         places = {gap * lane % lanes: lane for lane in range(lanes)}
 
@@ -42,7 +48,7 @@ class Carousel(Logic):
         self.absorb = self.delay("absorb", start.valid)
         self.first = self.delay("first", start.valid & start.first)
         arriving = times.table("arriving", [places[phase % lanes] for phase in range(period)])
-        self.lane = self.delay("gate_lane", arriving)
+        self.lane = self.delay("entry_lane", arriving)
 
         layout = [("running", 1), ("step", index_bits(steps + 1))]
         self.trips = trips = [Record(layout, name=f"trip{k}") for k in range(lanes + 1)]
@@ -55,7 +61,7 @@ class Carousel(Logic):
         ]
 
     def offer_results(self, port: Endpoint) -> None:
-        """Lets `port` take a word of a finished state each time that it passes the gate."""
+        """Lets `port` take one digest word each time the finished state passes the entry point."""
         result = self.times.result
         passing = self.wire("result_passing", result.lane == self.lane)
         self.comb += [

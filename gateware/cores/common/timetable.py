@@ -1,4 +1,4 @@
-"""The lane bookkeeping of every core whose compression takes a fixed time."""
+"""Static scheduling of lanes, for every core whose compression takes a fixed time."""
 
 from collections.abc import Sequence
 
@@ -13,19 +13,24 @@ from hashsoc.gateware.logic import Logic, Value, index_bits, lookup
 
 
 class Timetable(Logic):
-    """Time is cut into periods of `cycles_per_block`. Lane i may start a pass at `starts[i]`.
+    """Gives each lane one *slot* in every period: the cycle in which it may start a pass.
 
-    Whether or not a lane uses its turn, where it would be follows from `phase` alone, so the
-    datapath's control is constant tables (`table`, `occupant`) and never stalls. A lone lane does
-    not wait for a turn: `phase` rests at 0 until it starts.
+    A *pass* is one run of the compression function. `phase` counts the cycles of a period, which
+    has `cycles_per_block` of them, and lane i has its slot at phase `starts[i]`. So a lane's
+    position in the datapath depends on `phase` alone: the control signals are constant tables
+    (`table`, `slot`), and the datapath never stalls. A core with one lane does not wait for a slot:
+    `phase` stays at 0, with `resting` set, until a block arrives.
 
-    `start` describes the pass that begins in this cycle, if `valid`: a block with its side band,
-    or, with `final`, one of the `final_passes` that follow a last block. `end` describes the pass
-    that began `latency` cycles ago, at most a period. From the cycle after a message's last `end`,
-    `result` asks for its digest to be sent; the lane starts nothing until that is done.
+    | port     | meaning                                                                       |
+    |----------|-------------------------------------------------------------------------------|
+    | `start`  | if `valid`, the pass that begins in this cycle: a block with its side band    |
+    |          | or, with `final`, one of the `final_passes` that follow a last block          |
+    | `end`    | the pass that began `latency` cycles ago, which is at most a period           |
+    | `result` | requests a digest, from the cycle after its message's last `end`; the lane    |
+    |          | starts nothing until `result.ready`                                           |
 
-    A first block waits, and holds up the port, for any `initial_passes`. These start with `initial`
-    set, and the earliest takes over the block's `first`.
+    A first block waits, and stalls `sink`, during any `initial_passes`, which compute the IV. These
+    start with `initial` set, and the earliest of them has `first` in place of the block.
     """
 
     def __init__(
@@ -46,12 +51,12 @@ class Timetable(Logic):
         self.end = Record([("valid", 1), ("final", 1), ("load", 1), *tags], name="end")
         self.result = Endpoint(tags, name="finished")
 
-        turn, lane = self.occupant(0)
+        in_slot, lane = self.slot(0)
         self.comb += self.start.lane.eq(lane)
         block = self._queue_blocks(sink)
         if initial_passes:
-            block = self._put_ahead(block, initial_passes)
-        self._keep_books(turn, block, latency or self.period, final_passes)
+            block = self._replay_first_block(block, initial_passes)
+        self._track_lanes(in_slot, block, latency or self.period, final_passes)
         self.resting = (self.phase == 0) & ~self.start.valid if engine.lanes == 1 else 0
         self.sync += self.phase.eq(
             Mux(self.resting | (self.phase == self.period - 1), 0, self.phase + 1)
@@ -77,36 +82,36 @@ class Timetable(Logic):
         self.sync += signal.eq(following)
         return signal
 
-    def occupant(self, age: int) -> tuple[Value, Value]:
-        """Whether some lane's turn was `age` cycles ago, and which lane's."""
+    def slot(self, age: int) -> tuple[Value, Value]:
+        """Whether the cycle `age` cycles ago was a lane's slot, and the number of that lane."""
         lanes = {(start + age) % self.period: lane for lane, start in enumerate(self.starts)}
         phases = self.phases
         return (
-            self.table("turn", [int(phase in lanes) for phase in phases]),
+            self.table("in_slot", [int(phase in lanes) for phase in phases]),
             self.table(
-                "turn_lane", [lanes.get(phase, 0) for phase in phases], index_bits(len(lanes))
+                "slot_lane", [lanes.get(phase, 0) for phase in phases], index_bits(len(lanes))
             ),
         )
 
     def _queue_blocks(self, sink: Endpoint) -> Endpoint:
-        """The block of the lane whose turn it is, if it has one."""
+        """The next block of the lane whose slot it is, if that lane has one."""
         self.submodules.buffer = BlockBuffer(self.engine, sink)
         gathered, lane = self.buffer.source, self.start.lane
         block = Endpoint(gathered.description, name="queued")
 
-        turns = sorted(self.starts)
-        gaps = [b - a for a, b in zip(turns, [*turns[1:], turns[0] + self.period], strict=True)]
-        if len(turns) == 1 or (min(gaps) >= self.buffer.cycles and turns == list(self.starts)):
+        slots = sorted(self.starts)
+        gaps = [b - a for a, b in zip(slots, [*slots[1:], slots[0] + self.period], strict=True)]
+        if len(slots) == 1 or (min(gaps) >= self.buffer.cycles and slots == list(self.starts)):
             self.comb += gathered.connect(block, omit={"valid"})
             self.comb += block.valid.eq(gathered.valid & (gathered.lane == lane))
             return block
 
-        # Turns come faster than blocks, so each lane's next block has to wait in RAM.
+        # Slots come faster than blocks, so each lane's next block has to wait in RAM.
         def contents(endpoint: Endpoint) -> Value:
             return Cat(endpoint.first, endpoint.last, endpoint.payload.raw_bits())
 
-        waiting = Array(Signal(name=f"waiting{i}") for i in range(len(turns)))
-        self.submodules.blocks = blocks = LaneMemory("blocks", len(contents(block)), len(turns))
+        waiting = Array(Signal(name=f"waiting{i}") for i in range(len(slots)))
+        self.submodules.blocks = blocks = LaneMemory("blocks", len(contents(block)), len(slots))
         arrives = self.wire("arrives", gathered.valid & gathered.ready)
         blocks.write(arrives, gathered.lane, contents(gathered))
         self.comb += [
@@ -117,8 +122,8 @@ class Timetable(Logic):
         self.sync += If(block.ready, waiting[lane].eq(0)), If(arrives, waiting[gathered.lane].eq(1))
         return block
 
-    def _put_ahead(self, queued: Endpoint, passes: int) -> Endpoint:
-        """Repeats a first block, so that the books need not know of initial passes."""
+    def _replay_first_block(self, queued: Endpoint, passes: int) -> Endpoint:
+        """Replays a first block once for each initial pass, so these look like ordinary passes."""
         block = Endpoint(queued.description, name="repeated")
         done = Signal(max=passes + 1, name="initial_passes_done")
         self.initial = self.wire("initial", queued.first & (done != passes))
@@ -131,7 +136,14 @@ class Timetable(Logic):
         self.sync += If(block.ready, done.eq(Mux(self.initial, done + 1, 0)))
         return block
 
-    def _keep_books(self, turn: Value, block: Endpoint, latency: int, final_passes: int) -> None:
+    def _track_lanes(
+        self, in_slot: Value, block: Endpoint, latency: int, final_passes: int
+    ) -> None:
+        """Drives `start`, `end` and `result` from each lane's state.
+
+        A lane is `running` during a pass, `closing` from its last block until its digest has been
+        sent, and `finished` once that digest is ready.
+        """
         start, end, result = self.start, self.end, self.result
 
         def each_lane(name: str, bits: int = 1) -> Value:
@@ -148,14 +160,14 @@ class Timetable(Logic):
                 getattr(start, name).eq(getattr(block, name))
                 for name in sorted(described - {"lane"})
             ],
-            block.ready.eq(turn & block.valid & ~closing[start.lane]),
+            block.ready.eq(in_slot & block.valid & ~closing[start.lane]),
             start.final.eq(finals_due[start.lane] != 0 if final_passes else 0),
-            start.valid.eq(block.ready | turn & start.final),
+            start.valid.eq(block.ready | in_slot & start.final),
         ]
         if final_passes:
             self.comb += If(start.final, start.first.eq(0), start.mode.eq(modes[start.lane]))
 
-        ending, lane = self.occupant(latency)
+        ending, lane = self.slot(latency)
         self.submodules.order = order = RoundRobin(self.wire("finished", Cat(*finished)))
         self.comb += [
             end.valid.eq(ending & running[lane]),

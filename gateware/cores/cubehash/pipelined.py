@@ -12,13 +12,13 @@ from collections.abc import Sequence
 from migen import Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core
-from hashsoc.gateware.cores.common.follower import Follower
+from hashsoc.gateware.cores.common.delayed_control import DelayedControl
 from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_state
 from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, registers, rol, split
 
-TURNS = (0, 15)
+START_SLOTS = (0, 15)
 """An odd number of cycles apart, so that the lanes fall in different stages."""
 
 
@@ -36,11 +36,13 @@ def half_round(
 class PipelinedCubeHash(Core):
     def __init__(self, engine: Engine, port_bits: int) -> None:
         super().__init__(engine, port_bits)
-        self.submodules.control = control = Follower(engine, self.sink, TURNS, FINAL_BLOCKS)
+        self.submodules.control = control = DelayedControl(
+            engine, self.sink, START_SLOTS, FINAL_BLOCKS
+        )
         times, start = control.times, control.times.start
 
         due = Signal(name="due")
-        self.sync += due.eq(Mux(times.occupant(0)[0], start.valid, self.delay("other_due", due)))
+        self.sync += due.eq(Mux(times.slot(0)[0], start.valid, self.delay("other_due", due)))
         running = control.later("running", due)
 
         absorbing = self.delay("absorbing", start.valid & ~start.final & ~times.initial)

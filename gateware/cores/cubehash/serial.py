@@ -10,7 +10,7 @@ Each message first computes its IV.
 from migen import Array, C, Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core
-from hashsoc.gateware.cores.common.follower import Follower
+from hashsoc.gateware.cores.common.delayed_control import DelayedControl
 from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_state
 from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
@@ -24,7 +24,7 @@ UPPER_SWAPS = (1, 0, 2, 3)
 class SerialCubeHash(Core):
     def __init__(self, engine: Engine, port_bits: int) -> None:
         super().__init__(engine, port_bits)
-        self.submodules.control = control = Follower(engine, self.sink, [0], FINAL_BLOCKS)
+        self.submodules.control = control = DelayedControl(engine, self.sink, [0], FINAL_BLOCKS)
         self.submodules.lower = lower = LaneMemory("lower", 32, 16)
         self.submodules.upper = upper = LaneMemory("upper", 32, 16)
         times, start = control.times, control.times.start

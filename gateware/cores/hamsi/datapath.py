@@ -1,15 +1,15 @@
 """Hamsi's architectures: a ring of one round or three, with one register or one for each lane.
 
-Blocks enter at the ring's gate, at no cost in cycles. The chaining values go round in a ring of
-their own, in step with the states, and meet them there. A last block has twice the rounds: its
-second, `final` pass goes through the gate untouched.
+Blocks are added at the ring's entry point, which takes no extra cycle. The chaining values
+circulate in a second ring, in step with the states, and reach the entry point with them. A last
+block has twice the rounds: its second, `final` pass goes through the entry point unchanged.
 """
 
 from migen import Array, Cat, Mux, Replicate, Signal
 
 from hashsoc.gateware.core import Core, by_mode
-from hashsoc.gateware.cores.common.follower import LAG, Follower
-from hashsoc.gateware.cores.common.recirculating import turn_gap
+from hashsoc.gateware.cores.common.delayed_control import LAG, DelayedControl
+from hashsoc.gateware.cores.common.recirculating import slot_spacing
 from hashsoc.gateware.cores.hamsi.function import DROPPED_WORDS, Function, initial_value
 from hashsoc.gateware.families.hamsi import ROUNDS
 from hashsoc.gateware.family import Engine
@@ -20,13 +20,13 @@ class Hamsi(Core):
     def __init__(self, engine: Engine, port_bits: int, unrolled: int) -> None:
         super().__init__(engine, port_bits)
         self.columns, pipelined = engine.block_bytes, engine.lanes > 1
-        starts = [turn_gap(engine) * lane for lane in range(engine.lanes)]
-        self.submodules.control = control = Follower(engine, self.sink, starts)
+        starts = [slot_spacing(engine) * lane for lane in range(engine.lanes)]
+        self.submodules.control = control = DelayedControl(engine, self.sink, starts)
         self.submodules.function = function = Function(self.columns)
 
-        # An idle lane keeps entering the same block, so its state is still.
+        # An idle lane keeps entering the same block, so its state does not toggle.
         times = control.times
-        enters = self.wire("enters", times.occupant(0)[0] & ~times.start.final)
+        enters = self.wire("enters", times.slot(0)[0] & ~times.start.final)
         final, number = self._count_rounds(enters, unrolled)
 
         returning = [Signal(32, name=f"returning{i}") for i in range(4 * self.columns)]
@@ -56,7 +56,7 @@ class Hamsi(Core):
         return value
 
     def _count_rounds(self, enters: Value, unrolled: int) -> tuple[Value, Value]:
-        """Of the trip that begins: whether it is a last block's, and its first round's number."""
+        """For the trip round the ring that starts now: if its block is last, and its round."""
         start = self.control.times.start
         final = Signal(name="is_last")
         number = Signal(index_bits(2 * ROUNDS[self.columns]), name="first_round")
@@ -73,7 +73,7 @@ class Hamsi(Core):
         return self._registered("m", self.function.expand(parities), self.delay("new", start.valid))
 
     def _chain(self, truncated: list[Value]) -> list[Value]:
-        """The chaining value that leaves the gate."""
+        """The chaining value that leaves the entry point."""
         engine, control = self.engine, self.control
         start, end = control.times.start, control.times.end
 
@@ -92,7 +92,7 @@ class Hamsi(Core):
         return chain
 
     def _send(self, chain: list[Value]) -> None:
-        """`chain` left the gate a cycle ago."""
+        """Sends digests from `chain`, which left the entry point one cycle ago."""
         engine, times, count = self.engine, self.control.times, len(chain)
         word = Signal(32, name="digest_word")
         port = self.send_results(Replicate(word, count))
@@ -104,6 +104,6 @@ class Hamsi(Core):
         place = self.wire("digest_place", lookup(order, Cat(self.results.index, port.mode)))
         self.comb += word.eq(swap_bytes(self.wire("chain_word", Array(chain)[place])))
 
-        lanes = {(turn + LAG + 1) % engine.lanes: lane for lane, turn in enumerate(times.starts)}
+        lanes = {(slot + LAG + 1) % engine.lanes: lane for lane, slot in enumerate(times.starts)}
         showing = [lanes[phase % engine.lanes] for phase in range(times.period)]
         self.control.offer_results(port, times.table("showing", showing))

@@ -21,7 +21,7 @@ ALPHA = (
     "23 01 03 12 10 23 10 32",
     "30 12 31 20 02 31 03 21",
 )
-"""The round constants of each row. A digit picks half a word from one of the next two."""
+"""The round constants of each row. Each digit indexes `HALVES` or `FINAL_HALVES`."""
 HALVES = (0xFF00, 0xF0F0, 0xCCCC, 0xAAAA)
 FINAL_HALVES = (0xCAF9, 0x639C, 0x0FF0, 0xF9C0)
 
@@ -32,7 +32,7 @@ WITHIN_ROWS = ((0, 2, 5, 7), (1, 3, 4, 6), (0, 3, 5, 6), (1, 2, 4, 7))
 DROPPED_WORDS = {224: (7,), 256: (), 384: (2, 7, 11, 14), 512: ()}
 
 GROUP_BITS = 5
-"""Of a block's bits, for the expansion. This size needs the fewest LUTs, for both codes."""
+"""The expansion takes a block's bits in groups. This size needs the fewest LUTs."""
 
 
 def initial_value(digest_bits: int) -> list[int]:
@@ -45,9 +45,10 @@ class Function(Logic):
         self.columns = columns
 
     def parities(self, block: Value) -> list[Value]:
-        """The expansion's first half: of each group of bits, a word whose bit s is the set s's XOR.
+        """The expansion's first half: for each group of bits, the XOR of every subset of them.
 
-        All bits of the expansion share these, which synthesis would not find by itself.
+        Bit s of a group's word is the XOR of the bits that the mask s selects. All bits of the
+        expansion share these terms, which synthesis would not find by itself.
         """
 
         def of_group(group: Value) -> Value:

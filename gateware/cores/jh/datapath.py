@@ -7,7 +7,7 @@ half of H and the new block into the first; a state that has to wait takes the s
 from migen import Cat, If, Mux, Record
 
 from hashsoc.gateware.core import Core
-from hashsoc.gateware.cores.common.recirculating import Carousel
+from hashsoc.gateware.cores.common.recirculating import RecirculatingControl
 from hashsoc.gateware.cores.jh.rounds import (
     Round,
     first_constant,
@@ -32,9 +32,11 @@ class Jh(Core):
         super().__init__(engine, port_bits)
         self.unrolled, self.folds, self.on_the_fly = unrolled, folds, on_the_fly
         self.round = Round(64, self)
-        self.submodules.carousel = Carousel(engine, self.sink, ROUNDS * folds // unrolled)
+        self.submodules.control = RecirculatingControl(
+            engine, self.sink, ROUNDS * folds // unrolled
+        )
         # The gate is the last stage's bypass, so a step's first stage comes a cycle after it.
-        self.stages = self.carousel.trips[1:]
+        self.stages = self.control.trips[1:]
 
         state = waiting = registers("q", 16, 64)
         if engine.lanes > 1:
@@ -47,7 +49,7 @@ class Jh(Core):
             for i in range(unrolled):
                 following = self.round(following, self._selectors(i, stage=0))
 
-        trip, start = self.stages[-1], self.carousel.times.start
+        trip, start = self.stages[-1], self.control.times.start
         self.sync += [
             If(self._ends_round(trip), assign(state, following)),
             If(~trip.running, assign(state, self._between_blocks(waiting))),
@@ -85,7 +87,7 @@ class Jh(Core):
             return self._computed_selectors()
         rounds = round_selectors()[nth :: self.unrolled]
         rows = [row for selectors in rounds for row in runs(selectors, 4 // self.folds)]
-        step = self.carousel.trips[stage].step
+        step = self.control.trips[stage].step
         return [
             self.delay("selector", lookup(words, step, 64)) for words in zip(*rows, strict=True)
         ]
@@ -101,15 +103,15 @@ class Jh(Core):
 
     def _between_blocks(self, state: list[Value]) -> list[Value]:
         """The state at the gate, with what is due XORed in. Before a `first` block it is zero."""
-        carousel, engine = self.carousel, self.engine
-        start, end = carousel.times.start, carousel.times.end
+        control, engine = self.control, self.engine
+        start, end = control.times.start, control.times.end
         restarts = self.wire("restarts", start.valid & start.first)
 
         self.submodules.blocks = blocks = LaneMemory("held", len(start.data), engine.lanes)
-        blocks.write(carousel.absorb, carousel.lane, start.data)
+        blocks.write(control.absorb, control.lane, start.data)
         closes = self.delay("closes", end.valid & ~restarts)
-        new = [gate(carousel.absorb, swap_bytes(word)) for word in split(start.data, 64)]
-        old = [gate(closes, swap_bytes(word)) for word in split(blocks.read(carousel.lane), 64)]
+        new = [gate(control.absorb, swap_bytes(word)) for word in split(start.data, 64)]
+        old = [gate(closes, swap_bytes(word)) for word in split(blocks.read(control.lane), 64)]
 
         choice = self.delay("iv_choice", Mux(restarts, start.mode + 1, 0))
         values = [[0] * 16, *(initial_value(a.digest_bits) for a in engine.algorithms)]
@@ -118,5 +120,5 @@ class Jh(Core):
         h = self.wires(
             "h", [x ^ m ^ v for x, m, v in zip(ungroup(state), new + old, iv, strict=True)]
         )
-        carousel.offer_results(self.send_results(Cat(map(swap_bytes, h[8:])), from_end=True))
+        control.offer_results(self.send_results(Cat(map(swap_bytes, h[8:])), from_end=True))
         return group(h)

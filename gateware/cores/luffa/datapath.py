@@ -1,14 +1,15 @@
 """Luffa's architectures: a step in each cycle, a whole round, or a pipeline of all eight steps.
 
-Every pass begins from `state`. A cycle before a message's first, that register is set to the
-initial value. Flip-flops do that without logic; an ECP5's only if they also power up with it.
+Every pass begins from `state`. One cycle before a message's first pass, that register is set to
+the initial value. A synchronous set or reset does that without logic; on an ECP5 only if the
+flip-flop also powers up with that value.
 A blank round is a `final` pass.
 """
 
 from migen import Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core, by_mode
-from hashsoc.gateware.cores.common.follower import Follower
+from hashsoc.gateware.cores.common.delayed_control import DelayedControl
 from hashsoc.gateware.cores.luffa.function import INITIAL_VALUE, Chain, Function, step_constants
 from hashsoc.gateware.families.luffa import CHAINS, STEPS
 from hashsoc.gateware.family import Engine
@@ -23,7 +24,7 @@ def words_of(state: list[Chain]) -> list[Value]:
 class Luffa(Core):
     def __init__(self, engine: Engine, port_bits: int, injection_cycles: int) -> None:
         super().__init__(engine, port_bits)
-        self.submodules.control = control = Follower(engine, self.sink, range(engine.lanes))
+        self.submodules.control = control = DelayedControl(engine, self.sink, range(engine.lanes))
         self.submodules.function = Function()
         start = control.times.start
 
@@ -84,7 +85,7 @@ class Luffa(Core):
         self.sync += If(injecting | stepping, assign(words_of(state), following))
 
     def _pipelined(self, state: list[Chain], injected: list[Chain]) -> None:
-        """Between its passes a lane's state waits in RAM, and shows in `state` at each turn."""
+        """Between passes a lane's state is in RAM. It is read into `state` for the lane's slot."""
         control, times = self.control, self.control.times
         lane = control.later("fetched_lane", times.start.lane, -1)
         permuted = self._permute(injected, registered=True)
@@ -95,7 +96,7 @@ class Luffa(Core):
             self.sync += word.eq(waiting.read(lane))
 
     def _send(self, total: Chain) -> None:
-        """A digest longer than `total` begins with what that was before the last blank round."""
+        """A digest longer than `total` has two parts: `total` before and after the last pass."""
         control, times = self.control, self.control.times
         lane = control.later("state_lane", times.start.lane)
         digest = self.wire("output", Cat(map(swap_bytes, total)))

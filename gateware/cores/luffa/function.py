@@ -93,6 +93,7 @@ class Function(Logic):
         return tweaked
 
     def step(self, chain: Chain, constants: Sequence[Value]) -> Chain:
+        """Step: SubCrumb, MixWord and AddConstant."""
         a = list(chain)
         for places in CRUMBS:
             crumbs = self.wires("crumb", substitute(SBOX, [a[k] for k in places]), 32)

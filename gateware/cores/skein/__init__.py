@@ -3,8 +3,8 @@
 The loop starts at a register that stands just before a subkey addition. A block takes one cycle to
 enter it, and then goes round. What is left is the last subkey and the feed-forward:
 
-- A lone lane does these on the loop's own adders, in the cycle in which its next block enters.
-- In a pipeline other lanes keep those adders busy, so there is a second row, and a second cycle.
+- A core with one lane does these on the loop's own adders, in the cycle in which its next block enters.
+- In a pipeline other lanes keep those adders busy, so it has more adders and one more cycle.
 
 Position is the count in bytes, rounded up. The `tweak` side band gives TreeLevel and Type. A block
 starts from its lane's chaining value even if it is `first`; only a `load` block replaces that.
@@ -31,7 +31,7 @@ from hashsoc.gateware.logic import Value, assign, gate, index_bits, split
 
 
 class Tap(Record):
-    """The wide way into and out of a unit of a `-tree` engine, which costs no cycles.
+    """A full-width port on which a unit and the `-tree` controller exchange chaining values.
 
     A block with `Tweak.FROM_ORIGIN` starts from `origin`. While `valid`, `chain` is the chaining
     value of `lane`; it is `marked` for one cycle after a block with `Tweak.TO_TAP`.
@@ -69,7 +69,7 @@ class Skein(Core):
             self._pipeline()
 
     def _one_lane(self) -> None:
-        """Between blocks everything rests, and the chaining value stands at the adders' outputs.
+        """Between blocks the registers hold, and the adders' outputs give the chaining value.
 
         A `load` takes a single cycle: it clears what is added, so the feed-forward alone is left.
         The block after it must still be gathered, which takes a cycle for each word of the port.
@@ -84,7 +84,7 @@ class Skein(Core):
         chain = [v ^ m for v, m in zip(self.keyed.v, split(message, WORD), strict=True)]
         looped = self._one_round(count) if self.unrolled == 1 else self._rounds()
         following = self._enter(resting, block, chain, looped)
-        # At rest this is `chain`, whose XOR shares a LUT with the multiplexer, unless it has a tap.
+        # When idle, `following.k` is `chain`. Using it lets the XOR share the multiplexer's LUT.
         result = self._hold_results(self.tap.chain if self.engine.tree else Cat(*following.k))
 
         self.comb += [
@@ -109,8 +109,8 @@ class Skein(Core):
 
     def _pipeline(self) -> None:
         lanes, period = self.stages, self.engine.cycles_per_block
-        # Unless the period is whole trips round the loop, a lane comes back into another's place.
-        # That is free only if they all follow each other closely.
+        # If the period is not a multiple of the stages, a lane restarts in another lane's stage.
+        # That stage is free only if the lanes start in consecutive cycles.
         spacing = 1 if period % lanes else period // lanes
         starts = [lane * spacing for lane in range(lanes)]
         self.submodules.times = times = Timetable(self.engine, self.sink, starts, period - 1)
@@ -118,14 +118,14 @@ class Skein(Core):
         self.submodules.chains = chains = LaneMemory("chains", self.bits, lanes)
         start, end, finished = times.start, times.end, times.result
 
-        # Results borrow the read port between turns.
-        turn, _ = times.occupant(0)
-        chain = chains.read(Mux(turn, start.lane, finished.lane))
+        # Results use the read port in the cycles in which no lane can start.
+        in_slot, _ = times.slot(0)
+        chain = chains.read(Mux(in_slot, start.lane, finished.lane))
         result = self._hold_results(chain)
-        self.comb += If(~turn, finished.connect(result))
+        self.comb += If(~in_slot, finished.connect(result))
 
         looped = self._rounds()
-        self.sync += self.head.eq(self._enter(turn, start, split(chain, WORD), looped))
+        self.sync += self.head.eq(self._enter(in_slot, start, split(chain, WORD), looped))
         encrypted = Cat(*self.cipher.add_subkey(self.cipher.stage(looped.open_rings())).v)
         messages.write(start.valid, start.lane, start.data)
         chained = self.wire("chained", gate(~end.load, encrypted) ^ messages.read(end.lane))

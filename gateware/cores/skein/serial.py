@@ -7,7 +7,7 @@
 | ROUNDS | 2n                 | four rounds, a MIX in each cycle                   |
 | CLOSE  | n                  | makes the feed-forward the next key                |
 
-Words are changed in place, a cycle after the control asks. The permutation moves only their
+Words are changed in place, one cycle after the FSM addresses them. The permutation moves only their
 addresses: it keeps even and odd words apart, and after four rounds each is where it began.
 """
 
@@ -110,10 +110,10 @@ class SerialSkein(Core):
         fsm, i, n, index = self.fsm, self.i, self.n, self.key_index
         keying, tweak_index = fsm.ongoing("SUBKEY"), Signal(max=3, name="tweak_index")
 
-        # Two more steps take the key's ring from the end of one subkey to the start of the next.
-        turning = keying | fsm.ongoing("ROUNDS") & (i < 2)
+        # Two more increments move `index` from the end of one subkey to the start of the next.
+        advancing = keying | fsm.ongoing("ROUNDS") & (i < 2)
         self.sync += [
-            If(turning, index.eq(Mux(index == n, 0, index + 1))),
+            If(advancing, index.eq(Mux(index == n, 0, index + 1))),
             If(keying & (i == n - 3), tweak_index.eq(Mux(tweak_index == 2, 0, tweak_index + 1))),
             If(fsm.ongoing("WAIT"), index.eq(0), tweak_index.eq(0)),
         ]

@@ -1,7 +1,7 @@
 """The steps of Threefish, Skein's block cipher, with its key schedule as two rings of words.
 
-Each subkey turns the rings by a word, so every adder always reads the same place in them. The XOR
-of a whole ring never changes as it turns. So a ring need not be stored whole: `close_rings` can
+Each subkey rotates the rings by a word, so every adder always reads the same place in them. The XOR
+of a whole ring does not change with that. So a ring need not be stored whole: `close_rings` can
 work out its last word at any subkey, as the specification does at the first.
 """
 
@@ -79,6 +79,7 @@ class State:
         return [*self.v, *self.schedule]
 
     def open_rings(self) -> "State":
+        """Drops the last word of the key and of the tweak, which `close_rings` can compute again."""
         return replace(self, k=self.k[: len(self.v)], t=self.t[:2])
 
     def eq(self, other: "State") -> list[Value]:
@@ -89,11 +90,12 @@ class Threefish(Logic):
     """Each method builds the logic of one step."""
 
     def close_rings(self, state: State) -> State:
+        """Appends the key's parity word and the third tweak word."""
         parity = self.wire("k_parity", xor([*state.k, lookup(KEY_PARITY, state.mode, WORD)]))
         return replace(state, k=[*state.k, parity], t=[*state.t, self.wire("t2", xor(state.t))])
 
     def add_subkey(self, state: State) -> State:
-        """Adds subkey `s`, and turns the rings to the next."""
+        """Adds subkey `s`, and rotates the rings to the next."""
         v, k, t, s = state.v, state.k, state.t, state.s
         n = len(v)
         tweaked = self.wires("subkey", [k[n - 3] + t[0], k[n - 2] + t[1], k[n - 1] + s], WORD)

@@ -1,12 +1,12 @@
-"""`-tree`: Skein's tree mode in hardware, round any Skein engine.
+"""`-tree`: Skein's tree mode in hardware, around any Skein engine.
 
 These are the first two models of Schorr, "Performance Analysis of a Scalable Hardware FPGA Skein
-Implementation", chapter 4. Round `-parN`, nodes are dealt to N cores; round `-pplN`, the stages
+Implementation", chapter 4. With `-parN`, nodes go to N cores; with `-pplN`, the stages
 hold different nodes. The controller sees only lanes, so it is the same for both.
 
-    sink ──► NodeStore ── whole nodes ──► Dealer ── blocks ──► lanes ── root ──► source
-                 ▲                                               │
-                 └──────── children, in order ──── Collector ◄───┘ taps
+    sink ──► NodeStore ── whole nodes ──► Dispatcher ── blocks ──► lanes ── root ──► source
+                 ▲                                                   │
+                 └──────── children, in order ──── Collector ◄───────┘ taps
 
 Blocks whose tweak has `Tweak.TREE` clear pass through. The others are a tree message, which needs
 the whole engine: no other lane may have work, and their chaining values are lost.
@@ -20,7 +20,7 @@ Ym caps may have any number of children. Another `load`, or a block that is not 
 an unfinished tree. Tree blocks with no `load` before them are dropped.
 
 After a root, an abandoned tree or a reset, the controller wipes G, its RAM and every lane but 0.
-That holds up `sink` for a cycle for each block of RAM that was used, and two block times. Then a
+That stalls `sink` for a cycle for each block of RAM that was used, and two block times. Then a
 message of zeros on lane 0 leaves nothing of the tree but its length, as after any other message.
 """
 
@@ -29,7 +29,7 @@ from migen import FSM, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.cores.skein_tree.collector import Collector
-from hashsoc.gateware.cores.skein_tree.dispatcher import Dealer
+from hashsoc.gateware.cores.skein_tree.dispatcher import Dispatcher
 from hashsoc.gateware.cores.skein_tree.store import NodeStore
 from hashsoc.gateware.families.skein import Tweak
 from hashsoc.gateware.family import Engine
@@ -45,22 +45,24 @@ class TreeController(Core):
         self.submodules.inner = inner
         self.submodules.collector = collector = Collector(engine, taps)
         self.submodules.store = store = NodeStore(engine, collector.source)
-        self.submodules.dealer = dealer = Dealer(engine, store, collector.sink)
+        self.submodules.dispatcher = dispatcher = Dispatcher(engine, store, collector.sink)
         self.submodules.fsm = fsm = FSM("WIPE")
 
         block = self.gather_blocks()
         of_tree = self.wire("of_tree", block.tweak[Tweak.TREE])
         begins = self.wire("tree_begins", fsm.ongoing("PLAIN") & block.valid & of_tree & block.load)
-        intrudes = self.wire("tree_intruder", block.valid & (~of_tree | block.load))
+        aborts = self.wire("tree_aborted", block.valid & (~of_tree | block.load))
         ended = Signal(name="tree_ended")
         g = Signal(len(block.data), name="g", reset_less=True)
 
         self.sync += If(store.wipe, g.eq(0)).Elif(begins, g.eq(block.data))
-        self.sync += If(begins, store.shape.raw_bits().eq(block.tweak), dealer.mode.eq(block.mode))
+        self.sync += If(
+            begins, store.shape.raw_bits().eq(block.tweak), dispatcher.mode.eq(block.mode)
+        )
         self.comb += [
             [tap.origin.eq(g) for tap in taps],
             block.connect(store.leaves, keep={"data", "count", "last"}),
-            inner.sink.data.eq(Mux(fsm.ongoing("PLAIN"), block.data, dealer.source.data)),
+            inner.sink.data.eq(Mux(fsm.ongoing("PLAIN"), block.data, dispatcher.source.data)),
             inner.source.connect(self.source),
         ]
 
@@ -75,8 +77,8 @@ class TreeController(Core):
         # An abandoned tree, too, runs until no whole node is left, so that nothing is in flight.
         fsm.act(
             "TREE",
-            dealer.source.connect(inner.sink, omit={"data"}),
-            If(ended | intrudes, If(store.at_rest, NextState("WIPE"))).Else(
+            dispatcher.source.connect(inner.sink, omit={"data"}),
+            If(ended | aborts, If(store.at_rest, NextState("WIPE"))).Else(
                 block.connect(store.leaves, keep={"valid", "ready"}),
                 If(block.valid & store.leaves.ready & block.last, NextValue(ended, 1)),
             ),

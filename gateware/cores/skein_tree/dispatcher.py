@@ -1,4 +1,4 @@
-"""Dealing nodes to lanes."""
+"""Dispatches tree nodes to lanes."""
 
 from litex.soc.interconnect.stream import Endpoint
 from migen import Array, Cat, If, Mux, Record, Signal
@@ -13,28 +13,33 @@ from hashsoc.gateware.logic import Logic, index_bits
 MESSAGE_TYPE = 48
 
 
-class Dealer(Logic):
-    """Visits the lanes in turn. Each gets a block of its node, and a free one takes the next node.
+class Dispatcher(Logic):
+    """Visits the lanes round robin. A busy lane gets its next block, a free one a new node.
 
-    No lane with a node is ever passed over, so nodes of one size end in the order in which they
-    began, and that is the order of their `tickets`. Three kinds of node wait before they begin:
-    a short one until it cannot overtake any, the root for lane 0, and a piece of a capped root for
-    the result of the piece before, which it then loads.
+    `tickets` is the `Collector`'s order queue, which gets an entry with each node's last block. No
+    busy lane is ever skipped, so nodes of one size end in the order in which they began. Three
+    kinds of node wait before they begin:
+
+    - a short node, until all lanes are free, so that it overtakes none;
+    - the root, for lane 0;
+    - a piece of a capped root, for the result of the piece before, which it then loads.
     """
 
     def __init__(self, engine: Engine, store: NodeStore, tickets: Endpoint) -> None:
-        self.source = source = Endpoint(block_layout(engine, 8 * engine.block_bytes), name="dealt")
+        self.source = source = Endpoint(
+            block_layout(engine, 8 * engine.block_bytes), name="dispatched"
+        )
         self.mode = Signal(mode_bits(engine), name="tree_mode")
 
-        lanes, waiting = engine.lanes, store.nodes
-        turn = Signal(index_bits(lanes), name="deal_turn")
+        lanes, waiting, order_queue = engine.lanes, store.nodes, tickets
+        lane = Signal(index_bits(lanes), name="dispatch_lane")
         busy = Array(Signal(name=f"has_node{i}") for i in range(lanes))
         carry_due = Signal(name="carry_due")
 
         any_busy = self.wire("any_node", Cat(*busy) != 0)
         any_work = self.wire("any_work", any_busy | waiting.valid)
-        goes_on = self.wire("node_goes_on", busy[turn])
-        held = waiting.short & any_busy | waiting.root & (turn != 0) | waiting.resumes & carry_due
+        goes_on = self.wire("node_goes_on", busy[lane])
+        held = waiting.short & any_busy | waiting.root & (lane != 0) | waiting.resumes & carry_due
         wants = self.wire("lane_wants", goes_on | waiting.valid & ~held)
 
         node = Record(waiting.description.payload_layout, name="node")
@@ -42,14 +47,14 @@ class Dealer(Logic):
         loads = self.wire("node_loads", node.resumes & ~goes_on)
         opens = self.wire("node_opens", ~node.resumes & ~goes_on)
         ends = self.wire("node_ends", ~loads & (index == node.final))
-        room = self.wire("deal_room", ~source.valid | source.ready)
-        sends = self.wire("deals", wants & room & (~ends | tickets.ready))
+        room = self.wire("dispatch_room", ~source.valid | source.ready)
+        sends = self.wire("dispatches", wants & room & (~ends | order_queue.ready))
 
         job = Cat(node.raw_bits(), index)
         self.submodules.jobs = jobs = LaneMemory("jobs", len(job), lanes)
-        jobs.write(sends, turn, Cat(node.raw_bits(), Mux(loads, index, index + 1)))
+        jobs.write(sends, lane, Cat(node.raw_bits(), Mux(loads, index, index + 1)))
         self.comb += [
-            job.eq(Mux(goes_on, jobs.read(turn), waiting.payload.raw_bits())),
+            job.eq(Mux(goes_on, jobs.read(lane), waiting.payload.raw_bits())),
             waiting.ready.eq(sends & ~goes_on),
             # While the store is wiped, its port follows the first address to be cleared.
             store.port.re.eq(room & any_work | store.wipe),
@@ -58,19 +63,19 @@ class Dealer(Logic):
             source.mode.eq(self.mode),
             store.freed.valid.eq(sends & ends),
             store.freed.slot.eq(node.slot),
-            tickets.valid.eq(sends & ends),
-            tickets.lane.eq(turn),
-            [getattr(tickets, name).eq(getattr(node, name)) for name, _ in ROLE],
+            order_queue.valid.eq(sends & ends),
+            order_queue.lane.eq(lane),
+            [getattr(order_queue, name).eq(getattr(node, name)) for name, _ in ROLE],
         ]
         self.sync += [
-            If(sends | ~wants & any_work, turn.eq(Mux(turn == lanes - 1, 0, turn + 1))),
+            If(sends | ~wants & any_work, lane.eq(Mux(lane == lanes - 1, 0, lane + 1))),
             If(store.carried, carry_due.eq(0)),
             If(waiting.ready & waiting.pauses, carry_due.eq(1)),
             If(room, source.valid.eq(sends)),
             If(
                 sends,
-                busy[turn].eq(~ends),
-                source.lane.eq(turn),
+                busy[lane].eq(~ends),
+                source.lane.eq(lane),
                 source.load.eq(loads),
                 source.first.eq(opens),
                 source.last.eq(ends & node.root),

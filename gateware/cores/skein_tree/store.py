@@ -1,4 +1,4 @@
-"""Where blocks wait until they make up a node."""
+"""The RAM in which blocks wait until they make up a whole tree node."""
 
 from litex.soc.interconnect.stream import Endpoint, SyncFIFO
 from migen import READ_FIRST, C, Cat, If, Memory, Mux, Record, Signal
@@ -10,7 +10,7 @@ from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, gate, index_bits
 
 INDEX_BITS = max(TREE_MAX_LEAF, TREE_MAX_FANOUT)
-"""Of a block's place in its node."""
+"""The width of a block's index within its node."""
 
 CARRY = 0
 """The address of a capped root's chaining value. Its slot holds no node."""
@@ -24,7 +24,8 @@ class NodeStore(Logic):
 
     A level's blocks come in order: the message from `leaves`, the results of the level below from
     `results`. Each node has a slot of the RAM, so memory grows with the height and the lanes only.
-    A capped root is cut up like any other level, into pieces that `pauses` and `resumes` join.
+    A *capped* root is one at the height limit Ym, which may have any number of children. It is cut
+    into pieces of a node's size: one that `pauses` passes its result to the next, which `resumes`.
 
     | port      | meaning                                                                      |
     |-----------|------------------------------------------------------------------------------|
@@ -42,9 +43,9 @@ class NodeStore(Logic):
 
     def __init__(self, engine: Engine, results: Endpoint) -> None:
         bits = 8 * engine.block_bytes
-        # For each lane, a node at work and one that waits; the rest covers the way round.
+        # For each lane, one node being hashed and one waiting; 4 more cover the loop's latency.
         self.most_in_flight = 2 * engine.lanes + 4
-        # Beside those, each level above the leaves fills one, and there is CARRY's.
+        # Each level above the leaves also has a slot that it is filling, and CARRY has one.
         self.slots = self.most_in_flight + TREE_LEVELS
         slot = [("slot", index_bits(self.slots))]
         node = [*ROLE, *slot, ("final", INDEX_BITS), ("short", 1), ("resumes", 1)]
@@ -65,7 +66,7 @@ class NodeStore(Logic):
         self._write(block, *self._place(block))
 
     def _admit(self, results: Endpoint) -> Record:
-        """The block to be stored, with the level that it enters and the role of its maker."""
+        """The block to be stored, with the level that it enters and the role of its child node."""
         leaves = self.leaves
         layout = [("valid", 1), *ROLE, ("data", len(leaves.data)), ("count", COUNT_BITS)]
         block = Record(layout, name="entering")
@@ -144,7 +145,7 @@ class NodeStore(Logic):
     def _write(self, block: Record, joins: Value, address: Value, count: Value) -> None:
         self.specials.writer = writer = self.ram.get_port(write_capable=True, async_read=True)
         sweep = Signal(len(writer.adr), name="sweep")
-        zeroed = Signal(name="zeroed")  # Whether `block` is.
+        zeroed = Signal(name="zeroed")  # Whether `block` has been cleared.
         carries = self.wire("carries", block.valid & block.pauses)
         self.sync += [
             self.carried.eq(carries),

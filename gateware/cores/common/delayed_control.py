@@ -1,4 +1,4 @@
-"""The control of a datapath that follows its timetable at a distance."""
+"""Control signals for a datapath that runs two cycles behind its `Timetable`."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,11 @@ from hashsoc.gateware.logic import Logic, Value
 LAG = 2
 
 
-class Follower(Logic):
-    """A block enters the state `LAG` cycles after its `times.start`.
+class DelayedControl(Logic):
+    """A block enters the state register `LAG` cycles after its `times.start`.
 
-    That leaves time to prepare the block, and lets every order come straight from a register,
-    even where a pass begins in each cycle.
+    That leaves time to prepare the block, and every control signal can come straight from a
+    register, even if a pass begins in each cycle.
     """
 
     def __init__(
@@ -27,13 +27,13 @@ class Follower(Logic):
         )
 
     def later(self, name: str, value: Value, cycles: int = 0) -> Value:
-        """`value`, which goes with `times`, for what happens `cycles` after a block enters."""
+        """Delays `value`, a signal of `times`, until `cycles` after its block enters the state."""
         for _ in range(LAG + cycles):
             value = self.delay(name, value)
         return value
 
     def offer_results(self, port: Endpoint, showing: Value) -> None:
-        """Lets `port` take a word of a finished state whenever its lane is the one `showing`."""
+        """Lets `port` take a digest word whenever its lane is `showing`, the lane at the output."""
         result = self.times.result
         settled = result.valid
         for _ in range(LAG):
