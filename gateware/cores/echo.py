@@ -1,11 +1,19 @@
-"""ECHO: one round, whose BigSubWords takes all sixteen words at once, or fewer.
+"""ECHO, with one round unit whose BigSubWords takes all 16 words at once, or a *group* of fewer.
 
-Words are planes, as in `aes_round.py`. They are fetched by diagonals, which does BigShiftRows, and
-so leave BigSubWords column by column. Each *batch* of columns, one or as many as a group of words
-holds, then goes through BigMixColumns and is stored. In a folded core the state only waits, so it
-is in distributed RAM, with one half being written while the other is read.
+| specification | here                                                                   |
+|---------------|------------------------------------------------------------------------|
+| BigSubWords   | `_big_sub_words`: two AES rounds, with the keys `_kappa` and `_salt`   |
+| BigShiftRows  | `big_shift_rows`: the order in which words are fetched                 |
+| BigMixColumns | `_big_mix_columns`: on a *batch*, which is one or more whole columns   |
+| BigFinal      | `_big_final`: spread over the first and the last round                 |
 
-Phase 0 takes the block; the rounds follow, each of `Unit.cycles`.
+The order differs from the specification: BigShiftRows comes before BigSubWords, so that words leave
+the AES rounds column by column. Each word still gets the counter value of its place before the
+shift. The layout differs too: words are bit planes (see `aes_round.py`), with bit b of byte p of
+the nth word of a group at bit 16n + p of plane b.
+
+A folded core keeps the state in distributed RAM, and writes one half of it while it reads the
+other. Phase 0 takes the block; the rounds follow, each of `Unit.cycles`.
 """
 
 from collections.abc import Mapping
@@ -34,6 +42,11 @@ DIAGONALS = [4 * ((c + r) % 4) + r for c in range(4) for r in range(4)]
 
 CUTS = {0: (), 1: ("norm",), 2: ("norm", "substituted"), 3: ("pair", "reciprocal", "substituted")}
 """The steps that a register follows, by the number of registers within an AES round."""
+
+
+def big_shift_rows(words: list[Planes]) -> list[Planes]:
+    """BigShiftRows: row r of the 4 x 4 words rotates left by r. Word 4c + r is in column c."""
+    return [words[i] for i in DIAGONALS]
 
 
 class Echo(Core):
@@ -69,7 +82,7 @@ class Echo(Core):
         self.comb += times.result.connect(self.send_results(from_planes(v)))
 
     def _control(self, name: str, values: Mapping[int, int], bits: int | None = None) -> Value:
-        """By phase, and 0 in the others."""
+        """A registered control signal: `values[phase]`, or 0 in a phase that is not listed."""
         table = [int(values.get(at, 0)) for at in range(self.times.period)]
         return self.times.table(name, table, bits, registered=True)
 
@@ -80,14 +93,13 @@ class Echo(Core):
         """Keeps each batch. Gives the words of the batch that is being fetched."""
         size, batches = self.batch_words, self.batches
         if batches == 1:
-            words = cut(self._later("state", mixed), WORD_BYTES)
-            return [words[i] for i in DIAGONALS]
+            return big_shift_rows(cut(self._later("state", mixed), WORD_BYTES))
 
         storing = self._control("storing", dict.fromkeys(self.stores, 1))
         to = self._control("to", {at: t % 2 * batches + n for at, (t, n) in self.stores.items()})
         written, words = cut(mixed, WORD_BYTES), []
         for place in range(size):
-            sources = DIAGONALS[place::size]  # They lie at one place of their batches.
+            sources = DIAGONALS[place::size]  # BigShiftRows; all share one place in a batch.
             rows = {
                 at: (t - 1) % 2 * batches + sources[group // self.parts] // size
                 for at, (t, group) in self.fetches.items()
@@ -101,7 +113,7 @@ class Echo(Core):
     def _fetch(self, inputs: list[Planes], stored: list[Planes]) -> Planes:
         """A group of words: in round 0 from the inputs, and later from the stored batch."""
         size, groups = self.unit.words, len(self.unit.entries)
-        words = [inputs[i] for i in DIAGONALS] + stored
+        words = big_shift_rows(inputs) + stored
         choices = [join(words[at : at + size]) for at in range(0, len(words), size)]
         source = self._control(
             "origin",
@@ -111,6 +123,7 @@ class Echo(Core):
         return self._later("fetched", w) if self.unit.fetch else w
 
     def _big_sub_words(self, w: Planes) -> Planes:
+        """BigSubWords: AES(AES(w, kappa), salt), on two AES units in series or one used twice."""
         unit, kappa, salt = self.unit, self._kappa(), self._salt()
         if unit.layers == 2:
             halfway = self._aes(w, kappa)
@@ -131,7 +144,7 @@ class Echo(Core):
         return aes_round(x, key, pipeline)
 
     def _kappa(self) -> Planes:
-        """C + 16t + i, for each word i that is leaving its first S-boxes.
+        """The counter key C + 16t + i of round t, for each word i leaving its first S-boxes.
 
         Only the low four bits are added for each word. Their carry chooses between the upper bits
         of C + 16t and their successor. A deep pipeline has the time for registers on the way.
@@ -170,14 +183,18 @@ class Echo(Core):
         return [Replicate(plane, self.unit.words) for plane in self.wires("s", in_order(salt))]
 
     def _big_mix_columns(self, group: Planes) -> Planes:
-        """Of the batch that this group completes."""
+        """BigMixColumns of the batch that `group` completes: MixColumns on byte p of four words."""
         groups = [group]
         while len(groups) < self.parts:
             groups.insert(0, self._later("gathered", groups[0]))
         return mix_columns(self.wires("batch", join(groups)), self.wires, stride=WORD_BYTES)
 
     def _big_final(self, v: Planes, m: Planes, mixed: Planes) -> None:
-        """V takes in the message once round 0 has read both, and then the last round's batches."""
+        """BigFinal: V_i becomes the XOR of the input and output words j with j = i mod len(V).
+
+        The message words are XORed into V once round 0 has read both. Each batch of the last round
+        is XORed in as it comes out.
+        """
         start, size = self.times.start, min(self.batch_words, self.chain_words)
         batch = self.wires("folded", add(*cut(self._later("final", mixed), WORD_BYTES * size)))
         last = {at: n for at, (t, n) in self.stores.items() if t == self.rounds - 1}

@@ -18,7 +18,7 @@ ROTATIONS = {
     32: ((2, 13, 22), (6, 11, 25), (7, 18, 3), (17, 19, 10)),
     64: ((28, 34, 39), (14, 18, 41), (1, 8, 7), (19, 61, 6)),
 }
-"""The rotations and shifts of the two upper-case and the two lower-case sigma functions, by word size."""
+"""The shift amounts of the two upper-case and the two lower-case sigma functions, by word size."""
 
 PRIMES = list(islice((n for n in count(2) if all(n % d for d in range(2, isqrt(n) + 1))), 80))
 

@@ -1,10 +1,10 @@
 """CubeHash with a register after each half round, for two lanes.
 
-A state that waits stays in the ring: one half adds the lower words to the upper, and the other
-takes them off again. That needs only the spare inputs of the XORs' LUTs. It leaves the upper words
-swapped, which the next trip undoes.
+An idle state keeps circulating: the first half round adds the lower words to the upper, and the
+second subtracts them again. That needs only the spare inputs of the XORs' LUTs. It leaves the upper
+words swapped, which the next trip undoes.
 
-Loading a stored IV would cost a LUT a bit, so each message first computes its own.
+Loading a stored IV would cost one LUT for each bit, so each message first computes its own.
 """
 
 from collections.abc import Sequence
@@ -13,24 +13,29 @@ from migen import Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.cores.common.delayed_control import DelayedControl
-from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_state
+from hashsoc.gateware.cores.cubehash.round import HALF_ROUNDS, add, parameter_state, rotate, swap
 from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
-from hashsoc.gateware.logic import Value, assign, gate, registers, rol, split
+from hashsoc.gateware.logic import Value, assign, gate, registers, split
 
 START_SLOTS = (0, 15)
-"""An odd number of cycles apart, so that the lanes fall in different stages."""
+"""Each lane's start phase: an odd distance apart, so that the lanes fall in different stages."""
 
 
 def half_round(
     half: int, x: list[Value], t: list[Value], running: Value, block: Sequence[Value] = ()
 ) -> list[Value]:
-    """Given its sums. They come last into the logic, as they come last in time."""
+    """Rotate, swap, xor and swap (see `round.py`), given the add step's sums `t`.
+
+    The sums are the slowest signals, so they are XORed in last. Unless `running`, the lower words
+    are only inverted and swapped by the first half's q; the second half undoes both.
+    """
     n, p, q = HALF_ROUNDS[half]
-    early = [Mux(running, rol(x[k ^ p], n), ~x[k ^ HALF_ROUNDS[0][2]]) for k in range(16)]
+    lower, idle = swap(rotate(x[:16], n), p), swap(x, HALF_ROUNDS[0][2])
+    early = [Mux(running, lower[k], ~idle[k]) for k in range(16)]
     for k, word in enumerate(block):
         early[k] ^= word
-    return [early[k] ^ gate(running, t[k]) for k in range(16)] + [t[k ^ q] for k in range(16)]
+    return [early[k] ^ gate(running, t[k]) for k in range(16)] + swap(t, q)
 
 
 class PipelinedCubeHash(Core):
@@ -49,7 +54,7 @@ class PipelinedCubeHash(Core):
         block = split(self.delay("addend", Mux(absorbing, start.data, 0)), 32)
 
         x, y = registers("x", 32, 32), registers("y", 32, 32)
-        t = self.wires("t", [x[k] + x[16 + k] for k in range(16)], 32)
+        t = self.wires("t", add(x), 32)
         self.sync += assign(y, half_round(0, x, t, running))
 
         # A waiting state's lower words arrive inverted, so that with a carry they are subtracted.

@@ -4,6 +4,9 @@ A pass is 33 sweeps of 16 words: one that takes in the block, and then the half 
 reads a word in one cycle and writes it in the next. Two lower words that swap follow one another,
 so both are read before either is written. Upper words never move; their addresses do.
 
+Of the steps in `round.py`, add is `total`, rotate is `rotated`, the lower swap is the address
+`partner`, xor is at the lower RAM's input, and the upper swap is the address `place`.
+
 Each message first computes its IV.
 """
 
@@ -11,7 +14,7 @@ from migen import Array, C, Cat, If, Mux, Signal
 
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.cores.common.delayed_control import DelayedControl
-from hashsoc.gateware.cores.cubehash import HALF_ROUNDS, parameter_state
+from hashsoc.gateware.cores.cubehash.round import HALF_ROUNDS, parameter_state
 from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.lane_memory import LaneMemory
@@ -51,11 +54,11 @@ class SerialCubeHash(Core):
         t = self.delay("t", Mux(entering, 0, total), 32)
         other = self.delay("other", Mux(clearing, 0, other))
 
-        turned = Array(rol(other, n) for n, _, _ in HALF_ROUNDS)[control.later("half", ~sweep[0])]
+        rotated = Array(rol(other, n) for n, _, _ in HALF_ROUNDS)[control.later("half", ~sweep[0])]
         entered = self.delay("entered", entering)
         writing = control.later("writing", start.valid | (times.phase != 0))
         k, place = self.delay("written_k", k), self.delay("written_place", place)
-        lower.write(writing, k, Mux(entered, other ^ self._block_word(k), turned ^ t))
+        lower.write(writing, k, Mux(entered, other ^ self._block_word(k), rotated ^ t))
         upper.write(writing & (~entered | self.delay("cleared", clearing)), place, t)
 
     def _block_word(self, k: Value) -> Value:

@@ -1,7 +1,8 @@
 """JH's architectures: half a round, one or two in a step, in one stage or a ring of two.
 
-Between two blocks' rounds lies one step that bypasses them. It XORs the old block into the second
-half of H and the new block into the first; a state that has to wait takes the same way, unchanged.
+The compression F_8 XORs a block into the first half of H, runs the 42 rounds of E_8, and XORs the
+block into the second half. One step between two blocks bypasses the rounds, and does both the old
+block's second XOR and the new block's first. An idle state takes the same bypass, unchanged.
 """
 
 from migen import Cat, If, Mux, Record
@@ -35,7 +36,7 @@ class Jh(Core):
         self.submodules.control = RecirculatingControl(
             engine, self.sink, ROUNDS * folds // unrolled
         )
-        # The gate is the last stage's bypass, so a step's first stage comes a cycle after it.
+        # Blocks enter on the last stage's bypass, so a step's first stage is one cycle later.
         self.stages = self.control.trips[1:]
 
         state = waiting = registers("q", 16, 64)
@@ -63,14 +64,16 @@ class Jh(Core):
             following = self.round(middle, self._selectors(1, stage=1))
         else:
             halfway = self.round.substitute(state, self._selectors(0, stage=0))
-            following = self.round.permute(self.round.mix(middle))
+            following = self.round.permute(self.round.linear_transform(middle))
         self.sync += If(self.stages[0].running, assign(middle, halfway)).Else(assign(middle, state))
         return following
 
     def _folded(self, state: list[Value]) -> list[Value]:
         """Half of the S-boxes and of L, which serve the two halves of the state in turn."""
         half = self._either_half("operand", state)
-        mixed = self.round.mix(self.round.substitute(half, self._selectors(0, stage=0)))
+        mixed = self.round.linear_transform(
+            self.round.substitute(half, self._selectors(0, stage=0))
+        )
         earlier = [self.delay(f"first_half{i}", word) for i, word in enumerate(mixed)]
         return self.round.permute(earlier + mixed)
 
@@ -102,7 +105,7 @@ class Jh(Core):
         return self._either_half("half_selector", selectors) if self.folds > 1 else selectors
 
     def _between_blocks(self, state: list[Value]) -> list[Value]:
-        """The state at the gate, with what is due XORed in. Before a `first` block it is zero."""
+        """XORs in the old and the new block, or the IV: `state` is zero before a `first` block."""
         control, engine = self.control, self.engine
         start, end = control.times.start, control.times.end
         restarts = self.wire("restarts", start.valid & start.first)

@@ -1,10 +1,16 @@
-"""JH's round, on Migen values or on integers, and the constants that follow from it.
+"""JH's round function R_d, on Migen values or on integers, and the constants that follow from it.
 
-This is the grouped form of the specification, whose wiring is the same in every round, but
-written on bit planes so that a simulator handles 64 nibbles at once. The nibbles fall into four
-groups: the even and the odd ones of the first half, then those of the second. A group is four
-words, one for each bit of a nibble. First bits and first nibbles are the most significant ones.
-Masks and shifts are all constant, so that synthesis leaves only wires of them.
+This is the specification's grouped form, whose wiring is the same in every round, and not its
+bit-sliced form. R_8 works on the state's 256 nibbles, and R_6 on the 64 of a round constant.
+
+The layout differs from the specification's list of nibbles q_0 to q_255. A state is 16 words of 64
+bits, so that a simulator handles 64 nibbles at once. The nibbles fall into four *groups*: the even
+and the odd ones of the first half, then those of the second. A group is four words, one for each
+bit of a nibble. With bits counted from the most significant, as the specification does:
+
+    bit b of nibble q_(128 half + 2j + odd)  is  bit j of word 8 half + 4 odd + b
+
+All masks and shifts are constant, so they synthesise to wires.
 """
 
 from collections.abc import Sequence
@@ -22,34 +28,38 @@ GROUPING = [
 
 
 def group(h: Sequence[Value]) -> list[Value]:
+    """E_8's grouping of H into nibbles. In this layout it only reorders the 64-bit words."""
     return [h[i] for i in GROUPING]
 
 
 def ungroup(state: Sequence[Value]) -> list[Value]:
+    """E_8's de-grouping."""
     return [state[GROUPING.index(i)] for i in range(16)]
 
 
 def runs(words: list[Value], length: int) -> list[list[Value]]:
+    """Splits `words` into lists of `length`."""
     return [words[i : i + length] for i in range(0, len(words), length)]
 
 
 def double(a: list[Value]) -> list[Value]:
-    """In GF(2^4), modulo x^4 + x + 1."""
+    """Multiplies nibbles by 2 in GF(2^4), modulo x^4 + x + 1."""
     return [a[1], a[2], a[3] ^ a[0], a[0]]
 
 
 @dataclass(frozen=True)
 class Round:
-    """On words of `bits`: 64 for the state, 16 for a constant. `logic` holds its wires, if any."""
+    """R_8 if `bits` is 64, R_6 if it is 16. `logic` gets the wires; integers need none."""
 
     bits: int
     logic: Logic | None = None
 
     def __call__(self, state: list[Value], selectors: Sequence[Value]) -> list[Value]:
-        return self.permute(self.mix(self.substitute(state, selectors)))
+        """The round function R_d: S-boxes, linear transformation L, permutation P_d."""
+        return self.permute(self.linear_transform(self.substitute(state, selectors)))
 
     def substitute(self, words: list[Value], selectors: Sequence[Value]) -> list[Value]:
-        """S0 or S1, as each group's selector says, by the specification's Boolean equations."""
+        """The S-boxes: S0 where a nibble's selector bit is 0, else S1, as Boolean equations."""
         result = []
         for (x0, x1, x2, x3), c in zip(runs(words, 4), selectors, strict=True):
             x3 = ~x3
@@ -63,8 +73,8 @@ class Round:
             result += [self._word("v", x) for x in (x0, x1 ^ t & x0, x2 ^ t, x3 ^ x1 & x2)]
         return result
 
-    def mix(self, words: list[Value]) -> list[Value]:
-        """The linear transformation L of each even nibble and the odd one after it."""
+    def linear_transform(self, words: list[Value]) -> list[Value]:
+        """L, on each even nibble A and the odd nibble B after it: D = B + 2A, then C = A + 2D."""
         result = []
         for half in runs(words, 8):
             even, odd = runs(half, 4)
@@ -74,7 +84,10 @@ class Round:
         return result
 
     def permute(self, state: list[Value]) -> list[Value]:
-        """P: of each four nibbles, 0 and 3 go to the first half, and 2 and 1 to the second."""
+        """The permutation P_d, with its three parts (pi, P' and phi) merged.
+
+        Of each four nibbles, 0 and 3 go to the first half, and 2 and 1 to the second.
+        """
         width = self.bits // 2
         low = 2**width - 1
         pairs = list(zip(*runs([self._unzip(word) for word in state], 8), strict=True))
@@ -98,13 +111,13 @@ class Round:
 
 
 def first_constant() -> list[int]:
-    """The fraction of the square root of 2, as 64 nibbles in their groups."""
+    """C_0: the first 256 bits of the fraction of the square root of 2, laid out as 64 nibbles."""
     digits = f"{isqrt(2 << 512) % 2**256:0256b}"
     return [int(half[plane::8], 2) for half in (digits[:128], digits[128:]) for plane in range(8)]
 
 
 def next_constant(constant: list[Value], logic: Logic | None = None) -> list[Value]:
-    """A round of a quarter of the size, with S0 throughout."""
+    """C_(r+1) = R_6(C_r), with S0 for every nibble."""
     return Round(16, logic)(constant, [0] * 4)
 
 
@@ -128,7 +141,7 @@ def round_selectors() -> list[list[int]]:
 
 @cache
 def initial_value(digest_bits: int) -> list[int]:
-    """H after compressing a block of zeros into the digest's size."""
+    """H(0): the compression F_8 of a block of zeros, from an H that holds the digest's size."""
     state = group([digest_bits << 48] + [0] * 15)
     for selectors in round_selectors():
         state = Round(64)(state, selectors)

@@ -3,7 +3,7 @@
 The loop starts at a register that stands just before a subkey addition. A block takes one cycle to
 enter it, and then goes round. What is left is the last subkey and the feed-forward:
 
-- A core with one lane does these on the loop's own adders, in the cycle in which its next block enters.
+- A core with one lane does these on the loop's own adders, as its next block enters.
 - In a pipeline other lanes keep those adders busy, so it has more adders and one more cycle.
 
 Position is the count in bytes, rounded up. The `tweak` side band gives TreeLevel and Type. A block

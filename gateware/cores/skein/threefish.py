@@ -79,7 +79,7 @@ class State:
         return [*self.v, *self.schedule]
 
     def open_rings(self) -> "State":
-        """Drops the last word of the key and of the tweak, which `close_rings` can compute again."""
+        """Drops the last word of the key and of the tweak, which `close_rings` restores."""
         return replace(self, k=self.k[: len(self.v)], t=self.t[:2])
 
     def eq(self, other: "State") -> list[Value]:

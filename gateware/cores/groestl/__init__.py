@@ -1,49 +1,44 @@
 """Grøstl: P and Q side by side or sharing one round, folded by columns or pipelined.
 
-A state is eight planes (see `aes.py`), in each of which the rows follow one another. Its register
-holds it with ShiftBytes already done. What is left of the round works on each column by itself,
-so folding is simple: the first columns go through the round and come back in at the far end, and
-the whole state is shifted whenever all have been round.
+Each block m gives h = P(h ^ m) ^ Q(m) ^ h. The output transformation P(h) ^ h is a `final` pass.
+`round.py` has the round's steps and the layout of a state.
 
-Registers within the round make room for more states in that ring: those of other lanes (`-pplN`),
-or Q's behind P's (`-pq`). A folded `-pq` ring needs a register for each group of columns anyway,
-so it spends them on a deeper pipeline.
+The state register holds the state after ShiftBytes, and the other steps work on each column alone.
+So a folded core sends the first columns through them and appends the result at the far end of the
+register. When all columns have been through, it applies the next round's ShiftBytes.
+
+Pipeline registers within the round make room for more states in that loop: those of other lanes
+(`-pplN`), or P's and Q's (`-pq`). A folded `-pq` core needs a register for each group of columns
+anyway, so it uses them for a deeper pipeline.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from migen import C, Cat, Replicate
+from migen import C, Cat
 
 from hashsoc.gateware.core import RESULT_BITS, Core, by_mode
 from hashsoc.gateware.cores.common.aes import (
     Pipeline,
     Planes,
-    Step,
     add,
     byte_at,
     choose,
-    double,
     only_if,
-    substitute,
     to_planes,
 )
 from hashsoc.gateware.cores.common.timetable import Timetable
+from hashsoc.gateware.cores.groestl.round import (
+    ROWS,
+    P,
+    Q,
+    round_constant,
+    round_on_columns,
+    shift_bytes,
+)
 from hashsoc.gateware.families.groestl import ROUNDS
 from hashsoc.gateware.family import Engine, SBox
 from hashsoc.gateware.lane_memory import LaneMemory
-from hashsoc.gateware.logic import Value, assign, gate, registers, ror, split
-
-ROWS = 8
-P, Q = 0, 1
-
-SHIFTS = {
-    8: ((0, 1, 2, 3, 4, 5, 6, 7), (1, 3, 5, 7, 0, 2, 4, 6)),
-    16: ((0, 1, 2, 3, 4, 5, 6, 11), (1, 3, 5, 11, 0, 2, 4, 6)),
-}
-"""Of each row in P and in Q, by the number of columns."""
-
-CONSTANT_ROWS = (0, 7)
-"""Where P and Q add the numbers of the round and the column."""
+from hashsoc.gateware.logic import Value, assign, registers, split
 
 CUTS = {
     0: (),
@@ -54,35 +49,6 @@ CUTS = {
     8: ("pair", "norm", "reciprocal", "inverse", "substituted", "mixed", "mixed", "mixed"),
 }
 """The steps that a register follows, by the number of registers within the round."""
-
-
-def round_on_columns(
-    x: Planes,
-    is_q: Value,
-    constants: Planes,
-    step: Step,
-    sub_bytes: Callable[[Planes], Planes] | None = None,
-) -> Planes:
-    """A round but for ShiftBytes, on any number of columns. `constants` is one row."""
-    width = len(constants[0])
-    between = C(0, (ROWS - 2) * width)
-    x = add(
-        x,
-        [Cat(gate(~is_q, row), between, gate(is_q, row)) for row in constants],
-        [Replicate(is_q, ROWS * width)] * 8,
-    )
-    x = step("with_constants", x)
-    a = sub_bytes(x) if sub_bytes else substitute(x, step)
-
-    def rows(planes: Planes, *offsets: int) -> Planes:
-        """In each row i, the sum of the rows i + offset."""
-        return add(*([ror(plane, k * width) for plane in planes] for k in offsets))
-
-    # MixBytes. Of (2, 2, 3, 4, 5, 3, 5, 7), the entries that have bit 0 and those that have bit 1
-    # form the same pattern, three rows apart.
-    fours = step("fours", rows(a, 3, 4, 6, 7))
-    ones = step("ones", add(rows(fours, 1), rows(a, 0, 2, 6)))
-    return step("mixed", add(ones, double(add(rows(ones, 3), double(fours)))))
 
 
 class Groestl(Core):
@@ -102,12 +68,12 @@ class Groestl(Core):
         self.order = [ROWS * j + i for i in range(ROWS) for j in range(self.columns)]
         """The byte of a block that each place of a plane holds."""
 
-        # Turns this far apart fall into different stages, and a block can arrive between them.
+        # Start slots this far apart fall into different stages, and leave time to gather a block.
         starts = [lane * (self.rounds - 1) for lane in range(engine.lanes)]
         self.submodules.times = times = Timetable(engine, self.sink, starts, final_passes=1)
         self.submodules.chains = LaneMemory("chains", 8 * engine.block_bytes, engine.lanes)
-        self.turn, _ = times.slot(0)
-        self.all_round = self.wire("all_round", times.phase & fold - 1 == 0)
+        self.may_start, _ = times.slot(0)
+        self.round_ends = self.wire("round_ends", (times.phase & (fold - 1)) == 0)
 
         block = self.wires("block", to_planes(times.start.data, self.order))
         if shared:
@@ -117,7 +83,7 @@ class Groestl(Core):
         self._send_digests()
 
     def _side_by_side(self, block: Planes) -> None:
-        """A lane's turn ends one pass and starts the next, so the new h bypasses its store."""
+        """P and Q have a round each. A pass ends as the next starts, so h is forwarded."""
         start, end = self.times.start, self.times.end
         states = [registers(name, 8, ROWS * self.columns) for name in "pq"]
         moved, ended = [], []
@@ -126,17 +92,17 @@ class Groestl(Core):
             moved.append(self._move(state, self._round(state, C(which, 1), constants)))
             ended.append(moved[-1] if self.engine.lanes > 1 else self._shift(state, which, -1))
 
-        q_counts = self.wire("q_counts", end.valid & ~end.final)
-        h = add(self._chain(start.lane), only_if(end.valid, ended[P]), only_if(q_counts, ended[Q]))
-        h = self._store_chain(self.turn, h)
+        adds_q = self.wire("adds_q", end.valid & ~end.final)
+        h = add(self._chain(start.lane), only_if(end.valid, ended[P]), only_if(adds_q, ended[Q]))
+        h = self._store_chain(self.may_start, h)
 
         for which, entering in enumerate([add(h, only_if(~start.final, block)), block]):
-            x = self.wires("x", choose(self.turn, entering, moved[which]))
-            following = choose(self.all_round, self._shift(x, which), moved[which])
+            x = self.wires("x", choose(self.may_start, entering, moved[which]))
+            following = choose(self.round_ends, self._shift(x, which), moved[which])
             self.sync += assign(states[which], following)
 
     def _shared(self, block: Planes) -> None:
-        """Q goes first. As it starts, a copy of the block stays in the register, for P."""
+        """P and Q share a round. Q starts first, and a copy of m stays in the register for P."""
         times, fold = self.times, self.fold
         phases = range(times.period)
         state = registers("state", 8, ROWS * self.columns)
@@ -153,9 +119,11 @@ class Groestl(Core):
         self._store_chain(times.end.valid | q_ends & ~times.end.final, add(h, moved))
 
         for_p = self.wires("for_p", choose(p_starts, add(h, self._shift(moved, Q, -1)), moved))
-        for_q = self.wires("for_q", choose(self.turn, only_if(~times.start.final, block), moved))
+        for_q = self.wires(
+            "for_q", choose(self.may_start, only_if(~times.start.final, block), moved)
+        )
         shifted = choose(q_is_next, self._shift(for_q, Q), self._shift(for_p, P))
-        self.sync += assign(state, choose(self.all_round, shifted, moved))
+        self.sync += assign(state, choose(self.round_ends, shifted, moved))
 
     def _round(self, state: Planes, is_q: Value, constants: Planes) -> Planes:
         """The round on the first columns of `state`, with the registers that the ring needs."""
@@ -166,15 +134,17 @@ class Groestl(Core):
         )
 
     def _constants(self, passes: Sequence[tuple[int, int]]) -> Planes:
-        """The row for the columns now in the round, given each permutation and its first phase."""
+        """The round constants of the columns now in the round.
+
+        `passes` holds each permutation that uses this round, with the phase in which it starts.
+        """
         table = [0] * self.times.period
         for which, start in passes:
-            shift = SHIFTS[self.columns][which][CONSTANT_ROWS[which]]
             for r in range(self.rounds):
                 for column in range(self.columns):
                     group, place = divmod(column, self.width)
                     phase = start + r * self.states_in_ring * self.fold + group
-                    byte = 16 * ((column + shift) % self.columns) ^ r
+                    byte = round_constant(which, r, column, self.columns)
                     for bit in range(8):
                         table[phase % len(table)] |= (byte >> bit & 1) << bit * self.width + place
         return split(self._ahead("constants", table, 8 * self.width), self.width)
@@ -199,9 +169,7 @@ class Groestl(Core):
         return self.wires("moved", [Cat(pieces) for pieces in rows])
 
     def _shift(self, x: Planes, which: int, direction: int = 1) -> Planes:
-        """ShiftBytes, or with a `direction` of -1 its inverse."""
-        amounts = [direction * amount for amount in SHIFTS[self.columns][which]]
-        return self.wires("shifted", [Cat(map(ror, split(p, self.columns), amounts)) for p in x])
+        return self.wires("shifted", shift_bytes(x, which, direction))
 
     def _chain(self, lane: Value) -> Planes:
         return self.wires("h", split(self.chains.read(lane), ROWS * self.columns))
