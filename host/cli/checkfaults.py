@@ -26,7 +26,10 @@ def may_be_checksum(line: bytes) -> bool:
 def joined_by_cr(line: bytes) -> bool:
     """Whether a checksum follows a CR, which does not end a line."""
     start = line.find(b"\r") + 1
-    return start > 0 and may_be_checksum(line[start : start + _LONGEST_TEXT_BYTES + 1])
+    if not (start and may_be_checksum(line[start : start + _LONGEST_TEXT_BYTES + 1])):
+        return False
+    within_a_name = re.fullmatch(rb"\\?[\w./:=,-]+[ \t]*\([^=]*", line[:start])
+    return not within_a_name
 
 
 def is_grouped_digest(line: bytes) -> bool:

@@ -34,7 +34,7 @@ def test_banner_and_commands(line):
         assert expected in read_to_prompt(line)
 
 
-def test_deaf_and_silent_while_a_host_is_connected(line):
+def test_muted_and_silent_while_a_host_is_connected(line):
     class Tapped(Wire):
         heard = b""
 
@@ -60,4 +60,4 @@ def test_deaf_and_silent_while_a_host_is_connected(line):
             return
         except TimeoutError:
             continue
-    pytest.fail("the console stayed deaf")
+    pytest.fail("the console stayed muted")

@@ -87,8 +87,8 @@ def test_another_host_with_the_same_id_can_neither_disturb_nor_read(server):
         assert message.digest() == digest(bytes(3000))
 
 
-def test_the_console_is_deaf_while_a_host_has_the_device(server):
-    connect(server.port).close()  # So that no earlier host on its own line keeps it deaf.
+def test_the_console_is_muted_while_a_host_has_the_device(server):
+    connect(server.port).close()  # So that no earlier host on its own line keeps it muted.
     with serial.Serial(server.port, timeout=1) as console:
         assert any(console.write(b"\r") and b"> " in console.read(1000) for _ in range(100))
         with patient(server) as owner:
@@ -119,10 +119,10 @@ def test_nothing_listens():
 
 def test_a_device_that_stays_silent(monkeypatch):
     monkeypatch.setattr(UdpTransport, "patience_seconds", 0.1)
-    with socket.socket(type=socket.SOCK_DGRAM) as deaf:
-        deaf.bind(("127.0.0.1", 0))
+    with socket.socket(type=socket.SOCK_DGRAM) as muted:
+        muted.bind(("127.0.0.1", 0))
         with pytest.raises(DeviceError, match="does not answer; is it running hashsoc at this"):
-            connect(f"udp://127.0.0.1:{deaf.getsockname()[1]}")
+            connect(f"udp://127.0.0.1:{muted.getsockname()[1]}")
 
 
 @pytest.mark.parametrize(
