@@ -10,7 +10,7 @@ from hashsoc.boards.support.parts import PARTS, Part
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.link import wire
 from hashsoc.soc.flow.ecp5.pll import VCO_MHZ, divider
-from hashsoc.soc.flow.ecp5.report import Timing
+from hashsoc.soc.flow.report import Timing
 from hashsoc.soc.plan import Plan, choose_clocks, find_engines
 
 VCO_HZ = VCO_MHZ * 1_000_000

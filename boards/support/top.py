@@ -7,7 +7,7 @@ from litex.build.xilinx import Xilinx7SeriesPlatform
 from litex.soc.cores.uart import RS232PHY
 
 from hashsoc.boards.support.board import Board
-from hashsoc.boards.support.clocks import Clocks
+from hashsoc.boards.support.clocks_ecp5 import Clocks
 from hashsoc.boards.support.clocks_artix7 import Artix7Clocks
 from hashsoc.soc.flow.artix7 import xdc
 from hashsoc.soc.generate import TOP, generate

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from hashsoc.soc.flow.ecp5.report import Routed
+from hashsoc.soc.flow.report import Routed
 
 
 def write(

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from itertools import permutations
 from pathlib import Path
 
-from hashsoc.soc.flow.ecp5.report import Crossing
+from hashsoc.soc.flow.report import Crossing
 
 PINS, NEXTPNR = "pins.xdc", "nextpnr.xdc"
 INPUT_CLOCKS, CROSSINGS = "input_clocks.xdc", "crossings.xdc"

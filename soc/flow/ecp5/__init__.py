@@ -15,7 +15,7 @@ from hashsoc.soc.flow import tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.flow.ecp5 import pll as ecp5_pll
 from hashsoc.soc.flow.ecp5 import rom as ecp5_rom
-from hashsoc.soc.flow.ecp5.report import RESOURCES, Routed, Timing, Usage
+from hashsoc.soc.flow.report import RESOURCES, Routed, Timing, Usage
 from hashsoc.soc.flow.yowasp import SECONDS_PER_RUN
 
 __all__ = ["RESOURCES", "SECONDS_PER_RUN", "Routed", "Timing", "Usage"]

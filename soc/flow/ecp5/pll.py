@@ -11,7 +11,7 @@ from math import ceil
 from pathlib import Path
 
 from hashsoc.soc.flow import tools
-from hashsoc.soc.flow.ecp5.report import Routed, Timing
+from hashsoc.soc.flow.report import Routed, Timing
 
 VCO_MHZ = 550
 LARGEST_DIVIDER = 128
