@@ -26,13 +26,15 @@ demo: setup ## Run the self-test on the simulator, then hash some files there
 	$(BIN)/hashsoc sum -d $(DEMO_DEVICE) -a cubehash256 --stats $(DEMO_FILES)
 	$(BIN)/hashsoc sum -d $(DEMO_DEVICE) -a sha256 $(DEMO_FILES)
 
-# mypy does not follow the mapping of folders to packages in pyproject.toml, so links repeat it.
-lint: setup ## Check style and types
+# mypy and import-linter do not follow pyproject.toml's mapping of folders to packages, so symbolic
+# links in build/typing repeat it.
+lint: setup ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	@mkdir -p build/typing/hashsoc
 	@for part in $(PACKAGES) compat/*.py; do ln -sfn ../../../$$part build/typing/hashsoc/$${part#compat/}; done
 	MYPYPATH=build/typing $(BIN)/mypy -p hashsoc
+	PYTHONPATH=build/typing $(BIN)/lint-imports --no-cache
 	@echo clang-format --dry-run -Werror
 	@clang-format --dry-run -Werror $(C_FILES) </dev/null
 

@@ -5,14 +5,15 @@ from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from hashsoc.bench import say
+from hashsoc.bench.building import build
 from hashsoc.bench.records import BUILDS
 from hashsoc.bench.table import editing
 from hashsoc.boards.support.board import all_boards, find_board
-from hashsoc.boards.support.build import BuildReport, build
+from hashsoc.boards.support.build import BuildReport
 from hashsoc.boards.support.design import Design, choose_design
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
-from hashsoc.host.cli import terminal
 from hashsoc.host.errors import UsageError
 from hashsoc.soc.flow import tools
 
@@ -25,7 +26,7 @@ Row = dict[str, object]
 
 
 def designs(names: Sequence[str]) -> Iterator[Design]:
-    """For each `BOARD[:VARIANT[:PROFILE]]`. A board alone stands for all its variants."""
+    """Yields the design for each `BOARD[:VARIANT[:PROFILE]]`. `BOARD` alone means all variants."""
     for name in names or all_boards():
         board, _, rest = name.partition(":")
         variant, _, profile = rest.partition(":")
@@ -38,7 +39,7 @@ def mbit_s(engine: Engine, mhz: float) -> float:
 
 
 def describe(design: Design, report: BuildReport | None) -> Row:
-    """Without a report, the row says that no seed met timing."""
+    """Returns the design's row of boards.csv. `report` is None if no seed met timing."""
     engines = design.plan.engines
     design = design.running_at(report.clocks) if report and report.clocks else design
     row: Row = {
@@ -62,7 +63,7 @@ def describe(design: Design, report: BuildReport | None) -> Row:
 
 
 def record(row: Row, path: Path) -> None:
-    """Replaces that design's row. The file is read anew, as builds may run side by side."""
+    """Replaces the design's row. The file is read again, because builds may run in parallel."""
     with editing(path, BUILDS) as table:
         table.set(
             {column: "" if row.get(column) is None else str(row[column]) for column in COLUMNS}
@@ -70,7 +71,7 @@ def record(row: Row, path: Path) -> None:
 
 
 def measure(design: Design, path: Path, seconds: float) -> bool:
-    """Whether it went as far as the installed tools go."""
+    """Builds the design and records the result. Returns False if the build failed."""
     name = f"{design.board.name}-{design.variant}-{design.profile}"
     try:
         report = build(
@@ -78,16 +79,16 @@ def measure(design: Design, path: Path, seconds: float) -> bool:
             variant=design.variant,
             profile=design.profile,
             output=Path("build", "boards", name),
-            notify=lambda message: terminal.say(f"{name}: {message}"),
+            notify=lambda message: say(f"{name}: {message}"),
             seconds=seconds,
         )
     except (tools.ToolError, CatalogueError) as error:
-        terminal.say(f"{name}: {error}")
+        say(f"{name}: {error}")
         if isinstance(error, tools.TimingMissed):
             record(describe(design, None), path)
         return False
     record(describe(design, report), path)
-    terminal.write(f"{name}: {report.stage}, {report.utilisation['luts'].used:,} LUTs")
+    print(f"{name}: {report.stage}, {report.utilisation['luts'].used:,} LUTs", flush=True)
     return True
 
 

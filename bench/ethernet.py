@@ -3,7 +3,7 @@
     python -m hashsoc.bench.ethernet [BOARD [VARIANT]]
 
 The simulated SoC has the board's buffer and clocks, and its first engine. The host is the real
-library; the wall time that it takes counts for little, as simulated time runs slowly.
+library; its own delays hardly count, because simulated time runs much more slowly.
 """
 
 import random
@@ -22,26 +22,29 @@ FILE_BYTES = 2 << 20
 ALGORITHM = "cubehash256"
 
 
-class Mishaps:
-    """Loses, repeats and delays datagrams, each with the probability `share`."""
+class FaultInjector:
+    """Drops, duplicates and reorders datagrams, each with the probability `share`."""
 
     def __init__(self, share: float, seed: int) -> None:
         self.share, self.count = share, 0
-        self._chance = random.Random(seed)
+        self._random = random.Random(seed)
         self._late: list[bytes] = []
 
     def __call__(self, datagram: bytes) -> list[bytes]:
-        mishap = int(self._chance.random() / self.share) if self.share else 3
-        self.count += mishap < 3
-        if mishap == 0:
+        fault = int(self._random.random() / self.share) if self.share else 3
+        self.count += fault < 3
+        if fault == 0:
             self._late.append(datagram)
             return []
         late, self._late = self._late, []
-        return [datagram] * {1: 0, 2: 2}.get(mishap, 1) + late
+        return [datagram] * {1: 0, 2: 2}.get(fault, 1) + late
 
 
-class UnluckyTransport(UdpTransport):
-    """Waits long before it polls, as a host does by the simulator's clock, and counts how often."""
+class LossyTransport(UdpTransport):
+    """A UDP transport that injects faults in both directions, and counts its timeouts.
+
+    Its timeouts are long, because simulated time runs much more slowly than real time.
+    """
 
     poll_seconds, patience_seconds = 3.0, 120.0
     segmenting = False
@@ -49,7 +52,7 @@ class UnluckyTransport(UdpTransport):
     def __init__(self, device: str, share: float) -> None:
         address = urlsplit(device)
         super().__init__(address.hostname or "", address.port or 0)
-        self.outward, self.inward = Mishaps(share, 1), Mishaps(share, 2)
+        self.outward, self.inward = FaultInjector(share, 1), FaultInjector(share, 2)
         self.silences = 0
 
     def send(self, frame: bytes) -> None:
@@ -70,17 +73,17 @@ class Transfer:
 
 
 def board_plan(board: str, variant: str | None = None) -> Plan:
-    """The other engines would only be idle, and slow the simulator."""
+    """Returns the board's plan with its first engine only. Idle engines slow the simulator."""
     plan = choose_design(board, variant).plan
     return replace(plan, name="sim", engines=plan.engines[:1], engine_hz=plan.engine_hz[:1])
 
 
 def transfer(device_name: str, data: bytes, share: float = 0.0) -> Transfer:
-    """Timed by the device's counter, between a request before the message and one after it.
+    """Hashes `data`, and times that with the device's cycle counter.
 
-    The counter stops while the simulator sleeps, so each wait for a poll is added.
+    The counter stops while the simulator sleeps, so one poll interval is added for each timeout.
     """
-    transport = UnluckyTransport(device_name, share)
+    transport = LossyTransport(device_name, share)
     with Device(transport) as device:
         began, transport.silences = device.status().cycles, 0
         digest = device.new(ALGORITHM, data).digest()

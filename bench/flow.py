@@ -1,4 +1,4 @@
-"""The steps that measure an exported core. Each is cached by all that goes into it."""
+"""The steps that measure an exported core. Each step is cached under a hash of its inputs."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hashsoc.soc.export import Export
-from hashsoc.soc.flow import artix7, ecp5, tools, yowasp
+from hashsoc.soc.flow import artix7, ecp5, synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
 
 PART = "LFE5U-85F-8BG381C"
@@ -25,13 +25,16 @@ MAPPINGS = {
     ),
     "wide": ("", f"{LOGIC_ONLY} -widelut"),
 }
-"""Ways into LUTs, as what Yosys does first and its flags: the logic as it is written, Yosys's own
-restructuring, that with no regard to delay, and that with the slices' multiplexers."""
+"""Each way to map logic to LUTs, as a Yosys command to run first and the synthesis flags.
+
+`direct` maps the logic as it is written. `plain` lets Yosys restructure it. `relaxed` does so for
+area, and ignores delay. `wide` is `plain` with the slices' wide multiplexers.
+"""
 # Out of context, ports need no pins, and paths from and to them are not timed.
 NEXTPNR = [*ecp5.device_flags(PART), "--out-of-context", "--freq", "200"]
 ARTIX7 = "synth_xilinx -family xc7 -flatten -nobram -nodsp -noiopad -noclkbuf"
 ARTIX7_LUTS = artix7.CELLS["luts"]
-"""How many each kind of cell takes."""
+"""The number of LUTs that each kind of cell takes."""
 
 
 @dataclass(frozen=True)
@@ -42,14 +45,15 @@ class Netlist:
     ffs: int
 
 
-def recipe() -> list[str]:
-    """All that decides the figures, besides the Verilog and the options."""
+def parameters() -> list[str]:
+    """Returns the tool versions and settings that affect the figures of every core."""
     scripts = [_script("core", mapping) for mapping in MAPPINGS]
-    return [*yowasp.versions().values(), ecp5.ADDER_RULE, *scripts, *NEXTPNR, ecp5.PLACER, ARTIX7]
+    versions = yowasp.versions().values()
+    return [*versions, synthesis.ADDER_RULE, *scripts, *NEXTPNR, ecp5.PLACER, ARTIX7]
 
 
 def count_cycles(core: Export, seconds: float) -> tuple[float, int]:
-    """Cycles a block and latency, from the core's test bench, which has to pass."""
+    """Runs the core's test bench, which must pass. Returns cycles per block and latency."""
 
     def simulate(folder: Path) -> None:
         core.write(folder)
@@ -63,24 +67,25 @@ def count_cycles(core: Export, seconds: float) -> tuple[float, int]:
 
 
 def synthesise(core: Export, mapping: str, seconds: float) -> Netlist:
-    """nextpnr packs the netlist and counts it, as Yosys leaves out what carries and RAMs take."""
+    """Synthesises the core. nextpnr counts the LUTs, as Yosys omits those of carries and RAMs."""
     script, netlist = _script(core.module, mapping), f"{core.module}.json"
 
     def build(folder: Path) -> None:
         (folder / core.source).write_text(core.files[core.source])
-        (folder / "adder.techmap").write_text(ecp5.ADDER_RULE)
-        yowasp.run("yosys", ["-p", script], folder, "yosys", seconds)
+        synthesis.run_yosys(script, folder, seconds)
         arguments = [*NEXTPNR, "--json", netlist, "--pack-only"]
         yowasp.run("nextpnr-ecp5", arguments, folder, "nextpnr", seconds)
 
-    folder = _step("netlists", [core.files[core.source], script, ecp5.ADDER_RULE], seconds, build)
+    folder = _step(
+        "netlists", [core.files[core.source], script, synthesis.ADDER_RULE], seconds, build
+    )
     used = dict(re.findall(r"(TRELLIS_\w+): +(\d+)/", (folder / "nextpnr.log").read_text()))
     luts, ffs = int(used["TRELLIS_COMB"]), int(used["TRELLIS_FF"])
     return Netlist(folder / netlist, mapping, luts, ffs)
 
 
 def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: float) -> float:
-    """The highest clock, in MHz."""
+    """Places the netlist, and with `route` routes it. Returns the highest clock in MHz."""
     arguments = [*NEXTPNR, "--json", "netlist.json", *["--no-route"] * (not route)]
 
     def build(folder: Path) -> None:
@@ -95,7 +100,7 @@ def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: fl
 
     options = [*arguments, ecp5.PLACER, str(seed), str(empty_rows)]
     folder = _step("layouts", [netlist.path, *options], seconds, build)
-    # Without routing, only the log has the figure. The last is that of the latest stage.
+    # Without routing, only the log has the frequency. The last one is from the latest stage.
     found = re.findall(r"Max frequency .*: ([\d.]+) MHz", (folder / "nextpnr.log").read_text())
     if not found:
         raise tools.ToolError(f"nextpnr timed no clock (see {folder / 'nextpnr.log'})")
@@ -103,10 +108,10 @@ def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: fl
 
 
 def with_empty_rows(netlist: str, spacing: int) -> str:
-    """Fills one row of tiles in `spacing` with unconnected LUTs, whose wires others can then use.
+    """Fills one row of tiles in `spacing` with unconnected LUTs, to free their wires for routing.
 
     nextpnr packs tiles full, which leaves too few wires for a wide permutation. Whole rows are
-    taken, because carry chains run along them.
+    filled, because carry chains run along them.
     """
     if not spacing:
         return netlist
@@ -128,7 +133,7 @@ def fits(netlist: Netlist, empty_rows: int) -> bool:
 
 
 def count_artix7(core: Export, seconds: float) -> tuple[int, int]:
-    """LUTs, those that serve as memory included, and flip-flops."""
+    """Returns the core's Artix-7 LUTs (including LUT RAM) and flip-flops."""
     script = f"read_verilog {core.source}; {ARTIX7}; tee -o cells.json stat -json"
 
     def build(folder: Path) -> None:
@@ -162,7 +167,7 @@ def _empty_places(spacing: int) -> list[str]:
 def _step(
     kind: str, inputs: Sequence[str | Path], seconds: float, build: Callable[[Path], None]
 ) -> Path:
-    """As `cached`. A run that timed out is tried again only with more time."""
+    """Works like `cached`, but repeats a run that timed out only if it now gets more time."""
     key = fingerprint([*yowasp.versions().values(), *inputs])
     record = cached("sweep/attempts", key, lambda _: None) / "seconds"
 

@@ -2,8 +2,8 @@
 
     python -m hashsoc.bench.host_memory
 
-The sink hashes nothing: each digest is zeros, and so is each one that the inputs expect.
-It exits with 1 if a run takes more than `LIMIT_MB`.
+The sink hashes nothing: it returns digests of zeros, and the inputs expect those.
+The script exits with 1 if a run takes more than `LIMIT_MB`.
 """
 
 import multiprocessing
@@ -35,11 +35,11 @@ usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 sys.exit(status)
 """
-"""A small process in between, as Linux counts a parent's size in its child's peak."""
+"""This small process starts the command, because Linux counts a parent's size in a child's peak."""
 
 
-class Accounts(dict[int, tuple[int, int]]):
-    """For each tag, the length and checksum that the DMA would report."""
+class Completions(dict[int, tuple[int, int]]):
+    """Tracks each tag's length and checksum, and returns the reply that a device would send."""
 
     def __call__(self, kind: int, tag: int, payload: bytes) -> bytes:
         length, checksum = (0, 0) if kind == Request.OPEN else self.get(tag, (0, 0))
@@ -55,7 +55,9 @@ class Accounts(dict[int, tuple[int, int]]):
 def served() -> Iterator[str]:
     with socket.socket(type=socket.SOCK_DGRAM) as port:
         port.bind(("127.0.0.1", 0))
-        process = multiprocessing.Process(target=sink, args=[port, PLAN, Accounts()], daemon=True)
+        process = multiprocessing.Process(
+            target=sink, args=[port, PLAN, Completions()], daemon=True
+        )
         process.start()
         try:
             yield f"udp://127.0.0.1:{port.getsockname()[1]}"
@@ -82,7 +84,7 @@ def small_files(count: int) -> list[str]:
 
 
 def check_file(megabytes: int) -> list[str]:
-    """Each line names one empty file, whose name is long."""
+    """Writes a check file in which every line names the same empty file, by a long path."""
     name = Path(*["n" * 200] * 19)
     name.parent.mkdir(parents=True, exist_ok=True)
     name.touch()
@@ -107,19 +109,21 @@ RUNS: list[tuple[str, Callable[[int], list[str]], dict[int, int]]] = [
     ("a check file with one line of {} MB", one_line, {10: 1, 33: 1, 100: 1}),
     ("a KAT file of {} MB", kat_file, {3: 0, 33: 0, 100: 1}),
 ]
-"""A title, what makes the input and gives the arguments, and the exit status for each size."""
+"""Each run is a title, a function that writes the input and returns the command's arguments, and
+the expected exit status for each size.
+"""
 
 
 def measure(title: str, arguments: list[str], status: int) -> float:
-    """Prints a row, and returns the megabytes."""
+    """Runs the command and prints a row. Returns its peak memory in MB."""
     command = [sys.executable, "-c", METER, str(COMMAND), *arguments]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
-    complaint = run.stderr.strip()
+    errors = run.stderr.strip()
     if run.returncode != status:
-        sys.exit(f"{title}: exit status {run.returncode}, not {status}: {complaint}")
+        sys.exit(f"{title}: exit status {run.returncode}, not {status}: {errors}")
     peak, seconds = map(float, run.stdout.split())
     megabytes = peak * (1 if sys.platform == "darwin" else 1024) / MB
-    print(f"{title:40} {megabytes:4.0f} MB {seconds:6.2f} s  {complaint}".rstrip(), flush=True)
+    print(f"{title:40} {megabytes:4.0f} MB {seconds:6.2f} s  {errors}".rstrip(), flush=True)
     return megabytes
 
 

@@ -28,9 +28,10 @@ Finish = Callable[[int, int, bytes], bytes]
 
 
 def sink(port: socket.socket, plan: Plan, finish: Finish | None = None) -> None:
-    """Describes itself as a device does and has its ring, but refuses a message at its end.
+    """Acts as a device that acknowledges all data and hashes none. It refuses each `END` request.
 
-    `finish` is shown each request's kind, tag and payload, and gives `END` its answer instead.
+    If `finish` is given, it is called with each request's kind, tag and payload, and its result is
+    the reply to `END`.
     """
     answers = {
         Request.DESCRIBE: (Reply.DONE, describe(plan, "sink").encode()),
@@ -75,7 +76,7 @@ def main() -> None:
             target=sink, args=[port, board_plan("ecpix5")], daemon=True
         )
         process.start()
-        # Linux would run the two in turns on one core. The sink stands for another machine.
+        # The sink stands for another machine, so it gets a core of its own.
         if sys.platform == "linux" and len(cores := sorted(os.sched_getaffinity(0))) > 1:
             os.sched_setaffinity(process.pid or 0, cores[:1])
             os.sched_setaffinity(0, cores[1:])

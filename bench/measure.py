@@ -1,4 +1,4 @@
-"""One engine through simulation, synthesis, and place and route, to its row of the table."""
+"""Measures one engine by simulation, synthesis, and place and route, for its row of results."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ MAPPINGS = {
     Goal.AREA: ("direct", "plain", "relaxed"),
     Goal.SPEED: ("direct", "plain", "wide"),
 }
-"""Of `flow.MAPPINGS`, those that a goal tries."""
+"""The keys of `flow.MAPPINGS` that each goal tries."""
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,11 @@ class Method:
     goal: Goal = Goal.BALANCED
     seeds: int = 3
     seconds: float = 1800
-    """For each run of a tool."""
+    """The time limit for each run of a tool."""
     max_luts: int = flow.DEVICE_LUTS
     """A larger engine is only synthesised."""
     empty_rows: int | None = None
-    """One row of tiles in so many stays empty; 0 for none. None tries 0, and then 2."""
+    """N leaves every Nth row of tiles empty, and 0 leaves none. None tries 0, and then 2."""
     artix7: bool = True
 
 
@@ -37,6 +37,7 @@ class Outcome:
     row: Row
     """The cells that have changed, and `engine`."""
     troubles: list[str] = field(default_factory=list)
+    """One error message for each step that failed."""
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,14 @@ class _Candidate:
 def measure(
     name: str, method: Method, known: Row, notify: Callable[[str], None] = lambda _: None
 ) -> Outcome:
-    """`known` is the row so far. What it has of this very design is not measured again."""
+    """Measures the engine. Figures in its earlier row `known` are reused if they are current."""
     outcome = Outcome({"engine": name})
     try:
         notify("exporting")
         core = export(catalogue.find_engine(name))
         design = design_hash(core)
         known = known if known.get("design") == design else {}
-        if not _settles(known, method):
+        if not _is_complete(known, method):
             row = _ecp5(name, core, method, outcome.troubles, notify)
             if not _same_goal(known, method) or _stage(row).reaches(_stage(known)):
                 outcome.row |= row | {"design": design} | yowasp.versions()
@@ -74,8 +75,8 @@ def measure(
 
 
 def design_hash(core: Export) -> str:
-    """Of the Verilog and the flow. A row with another is stale."""
-    return fingerprint([core.files[core.source], *flow.recipe()])[:12]
+    """Returns a hash of the Verilog and the flow. A row with a different hash is out of date."""
+    return fingerprint([core.files[core.source], *flow.parameters()])[:12]
 
 
 def _stage(row: Row) -> Stage:
@@ -86,7 +87,7 @@ def _same_goal(row: Row, method: Method) -> bool:
     return row.get("goal") == method.goal
 
 
-def _settles(row: Row, method: Method) -> bool:
+def _is_complete(row: Row, method: Method) -> bool:
     if not _same_goal(row, method):
         return False
     if method.stage == Stage.SYNTHESISED or int(row["luts"]) > method.max_luts:
@@ -108,7 +109,7 @@ def _ecp5(
     for mapping in MAPPINGS[method.goal]:
         notify(f"synthesising ({mapping})")
         netlists.append(flow.synthesise(core, mapping, method.seconds))
-    # Area is known by now, and without a clock nothing else can be compared.
+    # The smallest netlist is the only one placed for the area goal, and the result if none is.
     smallest = min(netlists, key=lambda netlist: netlist.luts)
     candidates = [
         candidate
@@ -151,7 +152,10 @@ def _ecp5(
 def _implement(
     netlist: flow.Netlist, method: Method, troubles: list[str], notify: Callable[[str], None]
 ) -> list[_Candidate]:
-    """The seeds of the first attempt that finishes. An attempt ends with its first failure."""
+    """Places and routes with each seed. If the first seed fails, an easier setting is tried.
+
+    The settings are: no empty rows, empty rows, and placing only. Each stops at its first failure.
+    """
     spacings = [0, 2] if method.empty_rows is None else [method.empty_rows]
     attempts = [(method.stage, rows) for rows in spacings if not rows or flow.fits(netlist, rows)]
     if method.stage == Stage.ROUTED:

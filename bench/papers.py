@@ -21,11 +21,11 @@ class Paper:
     authors: str
     title: str
     results: dict[str, Published | None]
-    """By engine. None where the paper describes one and gives no such figures."""
+    """The figures by engine name. None means that the paper describes it, but gives none."""
 
     @property
     def engines(self) -> list[str]:
-        """Those of the families that the catalogue has."""
+        """The names of the paper's engines whose cores are in the catalogue."""
         cores = {core.name for core in catalogue.cores()}
         return [name for name in self.results if name.partition(":")[0] in cores]
 

@@ -21,13 +21,17 @@ DEVICE = "LFE5U-85F-8"
 FAMILIES = list(dict.fromkeys(core.family for core in catalogue.cores()))
 PALETTE = [colormaps["tab10"](i) for i in range(10)] + ["black", "navy", "gold", "teal"]
 MARKERS = "osD"
-"""For a family's first, second and third core."""
+"""The markers of a family's first, second and third core."""
 
 Colour = str | tuple[float, float, float, float]
 
 
 def draw(table: Mapping[str, Figures]) -> Iterator[tuple[str, Figure]]:
-    """By name. Only engines with a clock are drawn, and `-pad` only in place of its core."""
+    """Yields each plot with its name.
+
+    It draws only engines with a measured clock, and a `-pad` engine only if its plain core is
+    absent.
+    """
     points = [
         point
         for point in tradeoff.points(table)
@@ -93,7 +97,7 @@ def _chart(title: str, quantity: str) -> tuple[Figure, Axes]:
 
 
 def _freeze_limits(axes: Axes) -> None:
-    """Round the points, with room for labels; lines may run out of the picture."""
+    """Fixes the axes around the points, with room for labels. Later lines may be cut off."""
     box = axes.dataLim
     axes.set(xlim=(box.x0 / 1.6, box.x1 * 2.2), ylim=(box.y0 / 1.6, box.y1 * 2.2))
 
@@ -101,7 +105,7 @@ def _freeze_limits(axes: Axes) -> None:
 def _scatter(
     axes: Axes, places: Mapping[Point, tuple[int, float]], by_family: bool
 ) -> tuple[dict[Point, Colour], list[Line2D]]:
-    """Gives each point's colour, and the legend's keys."""
+    """Draws the points. Returns each point's colour, and the legend's entries."""
     colours: dict[Point, Colour] = {}
     keys = []
     for core in catalogue.cores():

@@ -16,7 +16,7 @@ BUILDS = Layout(
     words=("board", "profile", "stage", "timing_met"),
     integers=("seed",),
 )
-"""Of boards.csv."""
+"""The layout of boards.csv."""
 
 
 @cache
@@ -33,7 +33,7 @@ def _rows(name: str) -> list[dict[str, str]]:
 
 
 def good_seeds(design: Design) -> list[int]:
-    """With which this design has met timing."""
+    """Returns the recorded seeds with which this design has met timing."""
     name = design.board.name, design.variant.lower(), design.profile
     return [
         int(row["seed"])
@@ -44,5 +44,5 @@ def good_seeds(design: Design) -> list[int]:
 
 
 def engine_luts() -> dict[str, int]:
-    """Of each engine that has been measured, on ECP5."""
+    """Returns the ECP5 LUT count of each measured engine, by its name."""
     return {engine: figures.luts for engine, figures in results.figures().items()}

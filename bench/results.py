@@ -1,4 +1,4 @@
-"""The table of measured engines: a row an engine, sorted by name."""
+"""The table of measured engines. It has one row for each engine, sorted by name."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ LAYOUT = Layout(
 )
 
 Row = dict[str, str]
-"""By column. What was not measured is empty."""
+"""A row's cells by column name. A cell that was not measured is empty."""
 
 
 class Stage(StrEnum):
@@ -45,7 +45,7 @@ class Goal(StrEnum):
 
 @dataclass(frozen=True)
 class Figures:
-    """A row as numbers. An engine that is only synthesised has no clock, nor what follows."""
+    """A row as numbers. An engine that was only synthesised has no clock and no throughput."""
 
     engine: str
     stage: Stage
@@ -65,7 +65,7 @@ class Figures:
 
 
 def read(path: Path = RESULTS) -> dict[str, Row]:
-    """By engine; of repeated rows, the last. A table that does not exist is empty."""
+    """Returns the rows by engine name. The last of repeated rows wins. A missing file has none."""
     return {row["engine"]: row for _, row in Table(path, LAYOUT).rows()}
 
 
@@ -74,7 +74,7 @@ def figures(path: Path = RESULTS) -> dict[str, Figures]:
 
 
 def prepare(path: Path) -> dict[str, Row]:
-    """As `read`, for a sweep: raises `UsageError` unless the sweep can resume and write it."""
+    """Works like `read`, but raises `UsageError` unless a sweep can resume and write the table."""
     with editing(path, LAYOUT) as table:
         found = _all_figures(table)
         table.refuse_renamed(COLUMNS)
@@ -87,7 +87,7 @@ def prepare(path: Path) -> dict[str, Row]:
 
 
 def update(path: Path, changes: Iterable[Row]) -> None:
-    """Sets these cells, and leaves all others. Sweeps that share a table take turns."""
+    """Sets these cells and keeps all others. A lock lets several sweeps share one table."""
     with editing(path, LAYOUT) as table:
         for change in changes:
             table.set(change)

@@ -1,4 +1,4 @@
-"""Many engines into one table, on this computer or on a Dask cluster."""
+"""Measures many engines into one table, on this computer or on a Dask cluster."""
 
 import importlib.util
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from hashsoc.soc.flow.tools import ToolError
 CONNECT_SECONDS = 10
 
 Notify = Callable[[str, str], None]
-"""Is told an engine, and what is being done with it."""
+"""A callback that receives an engine's name and the step that is starting."""
 
 
 def sweep(
@@ -34,7 +34,7 @@ def sweep(
 
 
 def _on_cluster(scheduler: str, rows: Mapping[str, Row], method: Method) -> Iterator[Outcome]:
-    """Each worker needs hashsoc and its tools, and has its own cache."""
+    """Measures with Dask. Each worker needs hashsoc and its tools, and has its own cache."""
     if importlib.util.find_spec("distributed") is None:
         raise ToolError("--scheduler needs Dask; install hashsoc with its [dask] extra")
     from distributed import Client, as_completed
@@ -51,5 +51,5 @@ def _on_cluster(scheduler: str, rows: Mapping[str, Row], method: Method) -> Iter
         for job in as_completed(jobs, loop=client.loop):
             try:
                 yield job.result()
-            except Exception as error:  # Whatever befalls one worker, the others go on.
+            except Exception as error:  # One failed job must not stop the others.
                 yield Outcome({"engine": jobs[job]}, [f"the job failed: {error!r}"])

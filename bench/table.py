@@ -1,4 +1,4 @@
-"""A CSV table as a spreadsheet may have saved it. Writing it back changes only the cells set."""
+"""Reads and edits a CSV table, also one that a spreadsheet saved. Other cells stay as they are."""
 
 import csv
 import io
@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hashsoc.host.cli.terminal import reason
 from hashsoc.host.errors import UsageError
 
 MAX_CHARACTERS = 2**24
@@ -30,15 +29,15 @@ class Layout:
 
     columns: Sequence[str]
     key: Sequence[str]
-    """These identify a row, in any letter case."""
+    """These columns identify a row. Letter case is ignored."""
     words: Collection[str]
-    """These are read in lower case."""
+    """These columns are converted to lower case when they are read."""
     integers: Collection[str]
     decimals: Collection[str] = ()
 
 
 class Table:
-    """Raises `UsageError` for a file that is no such table. A missing file is an empty table."""
+    """A CSV file in memory. A missing file is an empty table; a wrong one raises `UsageError`."""
 
     def __init__(self, path: Path, layout: Layout) -> None:
         self._path, self._layout = path, layout
@@ -58,7 +57,7 @@ class Table:
         )
 
     def rows(self) -> Iterator[tuple[int, Row]]:
-        """Each row with its line number, spelled as the program would write it."""
+        """Yields each row with its line number. Letter case and decimal marks are normalised."""
         names = dict(enumerate(self._headings)) | {i: name for name, i in self._places.items()}
         for line, cells in self._rows:
             if not any(self._cell(cells, column) for column in self._places):
@@ -76,7 +75,7 @@ class Table:
             raise UsageError(f"{self._path} has no column named {' or '.join(missing)}")
 
     def refuse_renamed(self, columns: Iterable[str]) -> None:
-        """These columns may be absent, unless a column of the user's could be one of them."""
+        """Raises if one of `columns` is missing and the user seems to have renamed it."""
         missing = [column for column in columns if column not in self._places]
         others = [i for i in range(len(self._headings)) if i not in self._places.values()]
         filled = [i for i in others if any(cells[i].strip() for _, cells in self._rows)]
@@ -124,11 +123,11 @@ class Table:
             draft.replace(target)
 
     def _find_header(self, lines: list[str]) -> tuple[int, str]:
-        """The index of the line that names the columns, and the delimiter that it uses."""
+        """Returns the index of the header line, and the delimiter that it uses."""
         for start, line in enumerate(lines[: MAX_TITLE_LINES + 1]):
             for delimiter in ",;\t":
                 names = set(map(_column_name, line.split(delimiter)))
-                # Further down, one word alone is more likely to be part of some other text.
+                # Below line 1, a header needs two known columns: one could be in a title.
                 enough = start == 0 or len(names.intersection(self._layout.columns)) > 1
                 if enough and names.issuperset(self._layout.key):
                     return start, delimiter
@@ -138,7 +137,7 @@ class Table:
         )
 
     def _split(self, lines: list[str], start: int) -> list[tuple[int, list[str]]]:
-        """The header and the rows, each with its line number and as wide as the header."""
+        """Returns the header and the rows with their line numbers, padded to the header's width."""
         reader = csv.reader(lines[start:], delimiter=self._delimiter, strict=True)
         rows: list[tuple[int, list[str]]] = []
         line = start + 1
@@ -194,7 +193,7 @@ class Table:
 
 @contextmanager
 def editing(path: Path, layout: Layout) -> Iterator[Table]:
-    """Writes the table when the block ends without an error. Writers of one table take turns."""
+    """Locks and reads the table, and writes it back if the block ends without an error."""
     import fcntl  # Windows lacks it, and can still read tables.
 
     try:
@@ -208,7 +207,7 @@ def editing(path: Path, layout: Layout) -> Iterator[Table]:
         finally:
             os.close(folder)
     except OSError as error:
-        raise UsageError(f"cannot write {path}: {reason(error)}") from error
+        raise UsageError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def _refuse_unwritable(path: Path) -> None:
@@ -229,7 +228,7 @@ def _read_text(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except OSError as error:
-        raise UsageError(f"cannot read {path}: {reason(error)}") from error
+        raise UsageError(f"cannot read {path}: {error.strerror or error}") from error
     except UnicodeError as error:
         raise UsageError(f"{path} is not UTF-8 text; save a table as CSV in UTF-8") from error
     if len(text) > MAX_CHARACTERS:
@@ -238,5 +237,5 @@ def _read_text(path: Path) -> str:
 
 
 def _column_name(heading: str) -> str:
-    """`Mbit/s` is `mbit_s`."""
+    """Normalises a heading: `Mbit/s` becomes `mbit_s`."""
     return "_".join(re.findall(r"[^\W_]+", heading.lower()))

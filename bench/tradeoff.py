@@ -1,4 +1,4 @@
-"""Throughput against area: measured engines, what more units would give, and which to pick."""
+"""Compares engines by throughput and area, estimates replicated ones, and recommends one."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -18,7 +18,7 @@ class Point:
     fmax_mhz: float
     stage: Stage
     estimated: bool = False
-    """From one unit, whose clock and `stage` it has."""
+    """True if the figures are scaled from one unit, whose clock and `stage` are kept."""
 
     @property
     def mbit_s_per_lut(self) -> float:
@@ -26,7 +26,7 @@ class Point:
 
 
 def points(table: Mapping[str, Figures]) -> list[Point]:
-    """The engines that have a clock, and that the catalogue knows."""
+    """Returns a point for each engine that has a measured clock and is in the catalogue."""
     found = []
     for row in table.values():
         if row.mbit_s and row.fmax_mhz:
@@ -37,7 +37,7 @@ def points(table: Mapping[str, Figures]) -> list[Point]:
 
 
 def pareto_front(among: Iterable[Point]) -> list[Point]:
-    """By area, those that are faster than all that are no larger."""
+    """Returns, smallest first, each point that is faster than all of equal or smaller area."""
     front: list[Point] = []
     for point in sorted(among, key=lambda point: (point.luts, -point.mbit_s)):
         if not front or point.mbit_s > front[-1].mbit_s:
@@ -46,7 +46,7 @@ def pareto_front(among: Iterable[Point]) -> list[Point]:
 
 
 def best_of_each(group: Literal["name", "family"], among: Iterable[Point]) -> list[Point]:
-    """Of each core's name or family, by throughput per LUT; the best first."""
+    """Returns the point with the most throughput per LUT in each group, the best first."""
     best: dict[str, Point] = {}
     for point in sorted(among, key=lambda point: -point.mbit_s_per_lut):
         best.setdefault(getattr(point.engine.core, group), point)
@@ -54,7 +54,7 @@ def best_of_each(group: Literal["name", "family"], among: Iterable[Point]) -> li
 
 
 def replicas(unit: Point, algorithm: Algorithm | None = None) -> list[Point]:
-    """1, 2, ... units at the same clock and N times the area, until their one port is full."""
+    """Estimates 1, 2, ... units at the same clock, until their shared input port limits them."""
     algorithm = algorithm or unit.engine.core.rated
     found: list[Point] = []
     for units in range(1, catalogue.MAX_LANES // unit.engine.lanes + 1):
@@ -68,7 +68,10 @@ def replicas(unit: Point, algorithm: Algorithm | None = None) -> list[Point]:
 
 
 def choices(table: Mapping[str, Figures], algorithm: Algorithm) -> list[Point]:
-    """Every architecture for it in every number, by area. A measurement replaces an estimate."""
+    """Returns the Pareto front of all engines for the algorithm, with any number of units.
+
+    A measurement is used where there is one, and an estimate otherwise.
+    """
     plain = [
         point
         for point in points(table)
@@ -84,7 +87,7 @@ def choices(table: Mapping[str, Figures], algorithm: Algorithm) -> list[Point]:
 
 
 def recommend(front: list[Point], max_luts: int | None, min_mbit_s: float | None) -> Point | None:
-    """Of a Pareto front, the smallest that is fast enough, or else the fastest that fits."""
+    """Picks the smallest point that reaches `min_mbit_s`, or the fastest that fits if None."""
     fitting = [point for point in front if max_luts is None or point.luts <= max_luts]
     if min_mbit_s is None:
         return fitting[-1] if fitting else None

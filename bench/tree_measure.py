@@ -5,14 +5,16 @@ sequentially and never waits, so the firmware's time counts against the tree alo
 """
 
 import csv
+import io
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
+from hashsoc.bench import say
 from hashsoc.bench.tree_model import Core, Tree
 from hashsoc.gateware import catalogue
 from hashsoc.host import DeviceError, connect
-from hashsoc.host.cli import terminal
+from hashsoc.soc.flow.outputs import Kind
 
 ALGORITHM = "skein512-512"
 UNIT = catalogue.find_engine("skein512:x8")
@@ -24,10 +26,12 @@ CORE = Core(
 )
 CORE_COUNTS = range(1, 9)
 EXPONENTS = (1, 2, 4, 6, 8)
-"""The values of Yl = Yf."""
+"""The tree parameters to try. Leaf size Yl and fan-out Yf both get the same value."""
 SIZES = [2**power for power in range(10, 23)]
 MAX_LEAVES = 512
-"""The simulator's time goes with the nodes, and a curve is nearly flat by then."""
+"""Larger trees take long to simulate, and their speed-up hardly grows."""
+COLUMNS = ("cores", "exponent", "size", "engine_cycles", "speedup", "model_speedup")
+TABLE = Kind("a table of tree speed-ups", ",".join(COLUMNS).encode() + rb"\r?\n")
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,12 @@ class Point:
 
 
 def measure() -> Iterator[Point]:
-    """A digest that changes with the number of cores ends the run."""
+    """Yields the measurements. Raises if a digest depends on the number of cores."""
     digests: dict[tuple[int, int], list[str]] = {}
     for cores in CORE_COUNTS:
         engine = catalogue.find_engine(f"{UNIT.name}-par{cores}").name
-        with connect(f"sim:{engine}", notify=terminal.say) as device:
-            terminal.say(f"measuring {engine}")
+        with connect(f"sim:{engine}", notify=say) as device:
+            say(f"measuring {engine}")
             for exponent in EXPONENTS:
                 longest = MAX_LEAVES * UNIT.block_bytes << exponent
                 for size in (size for size in SIZES if size <= longest):
@@ -67,12 +71,12 @@ def measure() -> Iterator[Point]:
 
 
 def save(points: list[Point], path: Path) -> None:
-    with path.open("w", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow([*(field.name for field in fields(Point)), "speedup", "model_speedup"])
-        writer.writerows(
-            [*astuple(p), f"{p.speedup:.3f}", f"{p.model_speedup:.3f}"] for p in points
-        )
+    """Replaces an earlier table. Any other file at `path` is kept, and raises an `OSError`."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    writer.writerows([*astuple(p), f"{p.speedup:.3f}", f"{p.model_speedup:.3f}"] for p in points)
+    TABLE.write(path.parent, {path.name: text.getvalue().encode()})
 
 
 def load(path: Path) -> list[Point]:

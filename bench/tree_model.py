@@ -2,8 +2,8 @@
 Skein Implementation", 4.1 to 4.5.
 
 His count of nodes (Table 4.8) doubles a level where it should add it to the total, and leaves out
-Ym and the empty message; `levels` mends that. His equation 4.2 charges every node 2^Yf blocks and
-lets no parent wait for its children; `tree_cycles` mends that, and `even_tree_cycles` keeps it.
+Ym and the empty message; `levels` fixes that. His equation 4.2 charges every node 2^Yf blocks and
+lets no parent wait for its children; `tree_cycles` fixes that, and `even_tree_cycles` keeps it.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 
 class Tree(NamedTuple):
-    """Yl, Yf and Ym."""
+    """Skein's tree parameters: Yl and Yf (log2 of leaf size and fan-out), Ym (height limit)."""
 
     leaf: int
     fanout: int
@@ -19,7 +19,7 @@ class Tree(NamedTuple):
 
 
 def levels(blocks: int, tree: Tree) -> list[list[int]]:
-    """The blocks that each node takes, level by level from the leaves to the root."""
+    """Returns the number of blocks in each node, level by level from the leaves to the root."""
     found = [_cut(max(blocks, 1), 2**tree.leaf)]
     while (children := len(found[-1])) > 1:
         capped = len(found) + 1 == tree.height
@@ -35,11 +35,11 @@ def _cut(blocks: int, most: int) -> list[int]:
 class Core:
     block_bits: int
     latency: int
-    """Cycles a block, stalls included."""
+    """The cycles per block, including stalls."""
     startup: int = 0
-    """Cycles before the first block of the message."""
+    """The cycles before the message's first block."""
     output: int = 0
-    """Cycles after its last."""
+    """The cycles after the message's last block."""
 
     def mbit_s(self, blocks: int, cycles: int, mhz: float) -> float:
         """Equations 4.1 and 4.2, given their denominators."""
@@ -55,25 +55,25 @@ class Core:
         return self._cycles(2**tree.fanout * -(-nodes // cores))
 
     def tree_cycles(self, blocks: int, tree: Tree, cores: int) -> int:
-        """The same, from his schedule: nodes go round-robin to the cores, level by level.
+        """Returns a tree's cycles under Schorr's schedule: round-robin, level by level.
 
         A node starts when its core is free, its children are done and the one before has started.
         """
-        free, dealt, start = [0] * cores, 0, 0
+        free, assigned, start = [0] * cores, 0, 0
         below: list[int] = []
         for level in levels(blocks, tree):
             done, first_child = [], 0
             for size in level:
-                core = dealt % cores
+                core = assigned % cores
                 start = max(start, free[core], *below[first_child : first_child + size])
                 free[core] = start + size
                 done.append(free[core])
-                dealt, first_child = dealt + 1, first_child + size
+                assigned, first_child = assigned + 1, first_child + size
             below = done
         return self._cycles(below[0])
 
     def speedup(self, blocks: int, tree: Tree, cores: int) -> float:
-        """Of a tree over one core that hashes the same message sequentially."""
+        """Returns a tree's speed-up over one core that hashes the same message sequentially."""
         return self.sequential_cycles(blocks) / self.tree_cycles(blocks, tree, cores)
 
     def memory_mhz(

@@ -3,6 +3,7 @@
 The panels follow Schorr's Figures 4.10 and 4.12 (speed-up over size) and 4.13 (efficiency).
 """
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -12,9 +13,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from hashsoc.bench.tree_measure import CORE, CORE_COUNTS, UNIT, Point, load, measure, save
+from hashsoc.bench.tree_measure import CORE, CORE_COUNTS, TABLE, UNIT, Point, load, measure, save
 from hashsoc.bench.tree_model import Tree
+from hashsoc.soc.flow.outputs import Kind
 
+PICTURE = Kind("a PNG, PDF or SVG picture", rb"\x89PNG|%PDF|<\?xml.*<svg")
 COLUMNS = 3
 MODEL_POINTS = 300
 COLOURS = {n: colormaps["viridis"](0.9 * (n - 1) / (len(CORE_COUNTS) - 1)) for n in CORE_COUNTS}
@@ -44,7 +47,7 @@ def draw(points: list[Point]) -> Figure:
 
 
 def _draw_speedup(axes: Axes, points: list[Point]) -> None:
-    """`points` are of one Yl = Yf."""
+    """Draws one panel. All `points` must have the same exponent."""
     tree = Tree(points[0].exponent, points[0].exponent)
     sizes = sorted({point.size for point in points})
     steps = (step / MODEL_POINTS for step in range(MODEL_POINTS + 1))
@@ -84,14 +87,23 @@ def _size_label(size: int) -> str:
 
 
 def main(
-    results: Annotated[Path, typer.Option(help="The figures.")] = Path("bench/tree_speedup.csv"),
-    picture: Annotated[Path, typer.Option(help="The plot.")] = Path("docs/tree-speedup.png"),
+    results: Annotated[Path, typer.Option(help="The CSV file of measurements.")] = Path(
+        "bench/tree_speedup.csv"
+    ),
+    picture: Annotated[Path, typer.Option(help="The image file to draw.")] = Path(
+        "docs/tree-speedup.png"
+    ),
     redraw: Annotated[bool, typer.Option("--redraw", help="Plot without measuring.")] = False,
 ) -> None:
     """Measure tree hashing on 1 to 8 simulated cores, and plot it against Schorr's model."""
-    if not redraw:
-        save(list(measure()), results)
-    draw(load(results)).savefig(picture, dpi=100)
+    try:
+        PICTURE.check(picture)
+        if not redraw:
+            TABLE.check(results)  # Refuse before the measurement, which takes minutes.
+            save(list(measure()), results)
+        draw(load(results)).savefig(picture, dpi=100)
+    except OSError as error:
+        sys.exit(f"hashsoc: {error.filename}: {error.strerror}" if error.filename else str(error))
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""One module a board, each with a `BOARD` that `find_board` finds by itself."""
+"""Each module here describes one board in a constant `BOARD`. `find_board` discovers them."""

@@ -26,5 +26,5 @@ BOARD = Board(
     ethernet=ecp5_rgmii(tx_delay=0),
     cables=("-b colorlight-i5",),
     bridges=(DAPLINK,),
-    baud=115_200,  # How fast the carrier's DAPLink can go is not known.
+    baud=115_200,  # The highest baud rate of the carrier's DAPLink is not known.
 )

@@ -31,6 +31,7 @@ BOARD = Board(
     lit=0,
     ethernet=ecp5_rgmii(rx_delay=0),
     cpu_mhz=62,
-    cables=("-b ecpix5", "-c ft4232"),  # The second is ecpix5_r03, which Debian 12 does not know.
+    # The second is revision 3's cable. Debian 12's openFPGALoader lacks the name ecpix5_r03.
+    cables=("-b ecpix5", "-c ft4232"),
     bridges=(FT2232H, FT4232H),
 )

@@ -1,4 +1,4 @@
-"""What has to be said about a board."""
+"""The description of a board, and the look-up of boards by name."""
 
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
@@ -12,8 +12,6 @@ from hashsoc.boards.support.usb import Bridge
 from hashsoc.gateware.catalogue import CatalogueError
 
 T = TypeVar("T")
-NEED_LITEX = ("clocks", "clocks_artix7", "top")
-"""These modules are no boards, and someone who only flashes could not import them."""
 
 
 def user_leds(platform: Any) -> Sequence[Any]:
@@ -26,29 +24,29 @@ class Board:
     platform: Callable[[str], Any]
     """Makes the litex-boards platform for a variant."""
     variants: tuple[str, ...]
-    """Names from `PARTS`. The first is the default."""
+    """The FPGAs that the board is sold with, as keys of `PARTS`. The first is the default."""
     profiles: Mapping[str, tuple[str, ...]]
-    """Engines by profile, `default` among them."""
+    """The engines of each profile. One profile must be named `default`."""
     reset_button: str
-    """A resource of the platform that is at `pressed` while pressed."""
+    """The platform resource of the reset button. Its level is `pressed` while it is pressed."""
     baud: int = 3_000_000
     cpu_mhz: float = 50
     dma_mhz: float = 62
     pressed: int = 1
     leds: Callable[[Any], Sequence[Any]] = user_leds
-    """Requests the LEDs for a self-test passed and failed. A lone one blinks for a failure."""
+    """Requests the LEDs for "self-test passed" and "failed". A single LED blinks on failure."""
     lit: int = 1
     ethernet: Callable[[Any], Any] | None = None
     """Makes LiteEth's PHY on the platform."""
     ethernet_mhz: float = 125
     reference_mhz: float | None = None
-    """Of the domain `reference`, for an Artix-7's PHY that needs a clock of its own."""
+    """The frequency of the clock domain `reference`, if an Artix-7's PHY needs one."""
     cables: tuple[str, ...] = ()
-    """openFPGALoader's options, for each revision. `{variant}` is spelt as in `a7_35t`."""
+    """openFPGALoader's options for each board revision. `{variant}` becomes, say, `a7_35t`."""
     bridges: tuple[Bridge, ...] = ()
-    """What carries its serial port over USB."""
+    """The USB chips that may carry the board's serial port."""
     profile_mhz: Mapping[str, float] = field(default_factory=dict)
-    """For a profile that has been routed faster than usual, the clock of its DMA and engines."""
+    """The DMA and engine clock of each profile that is known to route faster than usual."""
 
     def engines(self, variant: str, profile: str) -> tuple[str, ...]:
         default = PARTS[variant].default or self.profiles["default"]
@@ -56,7 +54,7 @@ class Board:
 
 
 def all_boards() -> dict[str, Board]:
-    names = [m.name for m in pkgutil.iter_modules(boards.__path__) if m.name not in NEED_LITEX]
+    names = [m.name for m in pkgutil.iter_modules(boards.__path__) if not m.ispkg]
     found = [getattr(import_module(f"{boards.__name__}.{name}"), "BOARD", None) for name in names]
     return {board.name: board for board in found if board}
 

@@ -1,27 +1,28 @@
-"""From a board's name to its bitstream."""
+"""Builds a board's bitstream: generates the Verilog, runs the FPGA flow and writes the result."""
 
 import errno
 import shutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hashsoc.bench import records
 from hashsoc.boards.support import fit
-from hashsoc.boards.support.design import Design, choose_design
+from hashsoc.boards.support.design import Design
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc.flow import artix7, ecp5, outputs, tools, yowasp
 from hashsoc.soc.flow.artix7 import openxc7, vivado
+from hashsoc.soc.flow.report import Routed, Timing, Usage
+from hashsoc.soc.flow.seeds import SEEDS
 
 NO_ARTIX7_TOOLS = (
     "an Artix-7 is routed by openXC7 (https://github.com/openXC7/toolchain-installer) or Vivado; "
     "install one, and put nextpnr-xilinx or vivado on the PATH"
 )
 BITSTREAM = outputs.Kind("a bitstream", rb"\xff\x00|\x00\x09\x0f\xf0")
-"""The starts of Lattice's and Xilinx's .bit files."""
+"""The pattern matches the first bytes of Lattice and Xilinx .bit files."""
 LAST_BITSTREAM = "last-bitstream"
-"""In the work folder: a copy of the latest good bitstream, which a failed build keeps."""
+"""This file in the work folder is the latest good bitstream. A failed build keeps it."""
 
 
 @dataclass(frozen=True)
@@ -31,37 +32,35 @@ class BuildReport:
     engines: list[str]
     bitstream: Path | None = None
     seed: int | None = None
-    utilisation: dict[str, ecp5.Usage] = field(default_factory=dict)
-    clocks: dict[str, ecp5.Timing] = field(default_factory=dict)
+    utilisation: dict[str, Usage] = field(default_factory=dict)
+    clocks: dict[str, Timing] = field(default_factory=dict)
     ip: str | None = None
     stage: str = "routed"
-    """Or `synthesised`, with no bitstream, where nothing can route an Artix-7."""
+    """`routed`, or `synthesised` (with no bitstream) if no Artix-7 router is installed."""
     build_id: str = ""
     tools: dict[str, str] = field(default_factory=dict)
-    """Versions by name."""
+    """The version of each tool, by its name."""
 
 
-def build(
-    board: str,
+def build_design(
+    design: Design,
     *,
-    variant: str | None = None,
-    profile: str | None = None,
-    engines: Sequence[str] = (),
-    output: Path | None = None,
-    notify: Callable[[str], None] | None = None,
-    ip: str | None = None,
-    clocks: Mapping[str, float] | None = None,
-    seconds: float = ecp5.SECONDS_PER_RUN,
+    engine_luts: Mapping[str, int],
+    good_seeds: Sequence[int],
+    fixed_clocks: Collection[str],
+    output: Path | None,
+    notify: tools.Notify,
+    seconds: float,
 ) -> BuildReport:
     """Builds in `output`, by default build/BOARD. No bitstream is left there if timing fails.
 
-    `clocks` gives MHz by engine name. On an ECP5, another engine that misses its family's clock
-    gets a slower one. `seconds` limits each run of a tool.
+    `engine_luts` gives measured LUTs by engine name, for the size estimate. `good_seeds` are tried
+    before the usual seeds. On an ECP5, an engine that misses its clock gets a slower one, unless
+    `fixed_clocks` names it. `seconds` limits each run of a tool.
     """
-    design, notify = choose_design(board, variant, profile, engines, ip, clocks), notify or _quiet
     tools.require_unix()
     tools.require_litex()
-    fit.check_estimate(design, notify)
+    fit.check_estimated_size(design, engine_luts, notify)
 
     toolchain = artix7_toolchain() if design.part.artix7 else None
     from hashsoc.soc.generate import BUILD_ID, TOP
@@ -80,14 +79,14 @@ def build(
         build_id=(work / BUILD_ID).read_text(),
     )
 
-    def rewrite_rom(routed: ecp5.Routed) -> None:
+    def rewrite_rom(routed: Routed) -> None:
         shutil.rmtree(work / "firmware")
         write_sources(design.running_at(routed.clocks), work)
 
-    seeds = list(dict.fromkeys([*records.good_seeds(design), *ecp5.SEEDS]))
+    seeds = list(dict.fromkeys([*good_seeds, *SEEDS]))
     if not design.part.artix7:
-        binding = {find_engine(name).name for name in clocks or {} if name != "dma"}
-        estimates = set(report.engines) - binding
+        fixed = {find_engine(name).name for name in fixed_clocks if name != "dma"}
+        estimates = set(report.engines) - fixed
         routed = ecp5.implement(
             work, TOP, device, design.mhz, notify, seeds, seconds, estimates, rewrite_rom
         )
@@ -95,7 +94,7 @@ def build(
         routed = artix7.implement(toolchain, work, TOP, device, design.mhz, notify, seeds, seconds)
     else:
         used = artix7.count(artix7.netlist(work, TOP, notify, seconds))
-        usage = fit.check_usage(design, {name: ecp5.Usage(n, 0) for name, n in used.items()})
+        usage = fit.check_usage(design, {name: Usage(n, 0) for name, n in used.items()})
         versions = {"yosys": yowasp.versions()["yosys"]}
         return replace(report, utilisation=usage, stage="synthesised", tools=versions)
 
@@ -146,20 +145,16 @@ def _reporting(output: Path) -> Iterator[None]:
 
 
 def artix7_toolchain() -> artix7.Toolchain | None:
-    """Vivado if both are installed."""
+    """Returns the installed toolchain, or None. Vivado is preferred to openXC7."""
     if shutil.which(vivado.PROGRAM):
         return vivado.Vivado()
     return openxc7.OpenXC7() if shutil.which(openxc7.NEXTPNR) else None
 
 
 def write_sources(design: Design, folder: Path) -> str:
-    """Verilog, constraints and the ROM's image. Returns the FPGA's full part number."""
+    """Writes the Verilog, constraints and ROM image. Returns the FPGA's full part number."""
     from hashsoc.boards.support.top import generate_for_board
 
     platform = design.board.platform(design.variant)
     generate_for_board(design.board, platform, design.plan, folder)
     return platform.device
-
-
-def _quiet(_: str) -> None:
-    pass

@@ -1,4 +1,4 @@
-"""From the names that a user gives to the plan of a board's SoC. Needs no LiteX."""
+"""Turns a board, variant and profile name into the plan of an SoC. It needs no LiteX."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,14 +14,14 @@ from hashsoc.soc.flow.report import Timing
 from hashsoc.soc.plan import Plan, choose_clocks, find_engines
 
 VCO_HZ = VCO_MHZ * 1_000_000
-"""Every clock is this over a whole number: 110, 91.7, 78.6, 68.8, 61.1, 55, 50 MHz and so on."""
+"""Every clock is this frequency divided by an integer: 110, 91.7, 78.6, 68.8 MHz and so on."""
 CLOCK_RANGE_MHZ = (5, 275)
 ARTIX7_CLOCK_RANGE_MHZ = (9, 275)
-"""Its VCO runs twice as fast, and is divided by 128 at most."""
+"""The Artix-7's VCO runs at twice `VCO_HZ`, and its largest divider is 128."""
 
 
 def achievable_hz(mhz: float) -> int:
-    """The fastest clock that is not above `mhz`."""
+    """Returns the fastest PLL output frequency that is not above `mhz`."""
     return VCO_HZ // ceil(VCO_HZ / (mhz * 1e6))
 
 
@@ -39,7 +39,7 @@ class Design:
 
     @property
     def mhz(self) -> dict[str, float]:
-        """Of `cpu`, `dma`, each engine and any `ethernet`."""
+        """The clock frequency of `cpu`, `dma`, each engine and, if present, `ethernet`."""
         plan = self.plan
         hz = {"cpu": plan.cpu_hz, "dma": plan.dma_hz}
         hz |= {engine.name: hz for engine, hz in zip(plan.engines, plan.engine_hz, strict=True)}
@@ -47,7 +47,7 @@ class Design:
         return mhz | ({"ethernet": self.board.ethernet_mhz} if plan.ip else {})
 
     def running_at(self, clocks: Mapping[str, Timing]) -> "Design":
-        """The same hardware, with the engines' clocks that a build has given it."""
+        """Returns this design with the engine clocks that a build has actually set."""
         plan = self.plan
         hz = tuple(VCO_HZ // divider(clocks[engine.name]) for engine in plan.engines)
         return replace(self, plan=replace(plan, engine_hz=hz, planned_hz=plan.engine_hz))
@@ -61,7 +61,7 @@ def choose_design(
     ip: str | None = None,
     clocks: Mapping[str, float] | None = None,
 ) -> Design:
-    """`clocks` gives MHz by engine name, and for `dma`."""
+    """Checks the names and returns the design. `clocks` gives MHz by engine name or `dma`."""
     target = find_board(board)
     variant = choose("variant", variant or target.variants[0], {v: v for v in target.variants})
     if profile and engines:
@@ -98,7 +98,9 @@ def _check_ip(text: str) -> str:
     try:
         address = IPv4Address(text)
     except ValueError as error:
-        raise CatalogueError(f"{text!r} is no IPv4 address, such as {wire.DEFAULT_IP}") from error
+        raise CatalogueError(
+            f"{text!r} is not an IPv4 address, such as {wire.DEFAULT_IP}"
+        ) from error
     if address.packed[0] in (0, 127) or address.packed[0] >= 224:
         raise CatalogueError(f"{text} cannot be the address of a device on a network")
     return text

@@ -1,42 +1,44 @@
-"""Whether a design fits its part: by estimate before a build, and by count after it."""
+"""Checks that a design fits its FPGA: by an estimate before a build, and exactly after it."""
 
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from hashsoc.bench import records
 from hashsoc.boards.support.design import Design
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
-from hashsoc.soc.flow.ecp5 import Usage
+from hashsoc.soc.flow.report import Usage
 
-# ECP5 LUTs, rounded down from the builds in bench/boards.csv: what is refused really cannot fit.
+# ECP5 LUTs, rounded down from bench/boards.csv so that no design that fits is refused.
 SOC_LUTS = {"small": 6500, "standard": 7500}
 ETHERNET_LUTS = 5000
 CHANNEL_LUTS = 1000
-"""The DMA's share of each engine."""
+"""The LUTs that the DMA needs for each engine."""
 ARTIX7_SHARE = 0.5
-"""Of that count, at least: its LUTs have six inputs where the ECP5's have four."""
+"""An Artix-7 needs at least this fraction of the ECP5's LUTs, as its LUTs have six inputs."""
 BLOCK_RAM_BYTES = 2048
 
 
-def check_estimate(design: Design, notify: Callable[[str], None]) -> None:
+def check_estimated_size(
+    design: Design, engine_luts: Mapping[str, int], notify: Callable[[str], None]
+) -> None:
+    """Refuses a design that cannot fit. `engine_luts` gives measured ECP5 LUTs by engine name."""
     plan, part = design.plan, design.part
     luts = SOC_LUTS["small" if plan.small_cpu else "standard"] + ETHERNET_LUTS * bool(plan.ip)
-    luts += sum(CHANNEL_LUTS + _engine_luts(engine, notify) for engine in plan.engines)
+    luts += sum(CHANNEL_LUTS + _engine_luts(engine, engine_luts, notify) for engine in plan.engines)
     luts = int(luts * ARTIX7_SHARE) if part.artix7 else luts
     copies = 2 if plan.cpu_hz == plan.dma_hz and not part.artix7 else 1  # See `top_cpu_mhz`.
     rams = -(-(plan.rom_bytes + plan.sram_bytes + copies * plan.buffer_bytes) // BLOCK_RAM_BYTES)
-    _refuse_beyond(
+    _refuse_if_too_large(
         design, "about", {"LUTs": (luts, part.luts), "block RAMs": (rams, part.block_rams)}
     )
     notify(f"an estimated {luts:,} of {part.luts:,} LUTs")
 
 
-def _engine_luts(engine: Engine, notify: Callable[[str], None]) -> int:
-    """For an architecture that has not been measured, half the least of its family's."""
-    recorded, bare = records.engine_luts(), replace(engine, units=1, salt=False, tree=False).name
-    # A tree's row has its nodes in LUTs, where a SoC has them in block RAM.
+def _engine_luts(engine: Engine, recorded: Mapping[str, int], notify: Callable[[str], None]) -> int:
+    """An unmeasured architecture counts as half of the smallest measured one of its family."""
+    bare = replace(engine, units=1, salt=False, tree=False).name
+    # A tree engine is measured with its node store in LUTs, but an SoC puts that in block RAM.
     if engine.name in recorded and not engine.tree:
         return recorded[engine.name]
     if bare in recorded:
@@ -48,21 +50,24 @@ def _engine_luts(engine: Engine, notify: Callable[[str], None]) -> int:
 
 
 def check_usage(design: Design, usage: dict[str, Usage]) -> dict[str, Usage]:
-    """Returns it against the data sheet's capacity: nextpnr takes a 12F for a 25F."""
+    """Refuses a design that is too large, and returns `usage` with the data sheet's capacities.
+
+    nextpnr's own capacities cannot be used, because it treats a 12F as a 25F.
+    """
     luts = Usage(usage["luts"].used, design.part.luts)
     rams = Usage(usage["block_rams"].used, design.part.block_rams)
     needs = {"LUTs": (luts.used, luts.available), "block RAMs": (rams.used, rams.available)}
-    _refuse_beyond(design, "exactly", needs)
+    _refuse_if_too_large(design, "exactly", needs)
     usage = usage | {"luts": luts, "block_rams": rams}
     if design.part.artix7:
         usage["flip_flops"] = Usage(usage["flip_flops"].used, 2 * design.part.luts)
     return usage
 
 
-def _refuse_beyond(design: Design, precision: str, needs: dict[str, tuple[int, int]]) -> None:
-    for name, (needed, there) in needs.items():
-        if needed > there:
+def _refuse_if_too_large(design: Design, precision: str, needs: dict[str, tuple[int, int]]) -> None:
+    for name, (needed, available) in needs.items():
+        if needed > available:
             raise CatalogueError(
                 f"this SoC needs {precision} {needed:,} {name}, and the {design.variant} has "
-                f"{there:,}; choose fewer or smaller engines (see `hashsoc cores`)"
+                f"{available:,}; choose fewer or smaller engines (see `hashsoc cores`)"
             )

@@ -1,14 +1,14 @@
-"""From a board on a USB cable to a device that has run its self-test."""
+"""Loads a bitstream into a board over USB, finds its serial port and runs the self-test."""
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from hashsoc.boards.support import build
 from hashsoc.boards.support.board import Board, find_board
-from hashsoc.boards.support.design import choose_design
+from hashsoc.boards.support.design import Design
 from hashsoc.boards.support.loader import Cable
 from hashsoc.boards.support.parts import variants_of
 from hashsoc.boards.support.ports import find_ports
@@ -20,72 +20,68 @@ from hashsoc.host.link.transport import DEFAULT_BAUD
 from hashsoc.soc.flow import tools
 
 START_SECONDS = 10
-"""For the port to come back, which vanishes while loading where it shares a chip with JTAG."""
+"""The wait for the serial port. It disappears during loading if it shares a chip with JTAG."""
 BOOT_SECONDS = 60
-"""From the flash, a large Artix-7 takes half a minute."""
+"""The wait after writing the flash. A large Artix-7 takes 30 seconds to start from it."""
 
 
 @dataclass(frozen=True)
 class Flashed:
     device: str
-    """What to give to `-d`."""
+    """The device name, as `-d` takes it."""
     ip: str | None
     """None without Ethernet, or for a bitstream that was built elsewhere."""
     engines: tuple[EngineStatus, ...]
 
 
-def flash(
-    board: str,
+def flash_design(
+    design: Design,
+    source: Path | Callable[[str], build.BuildReport],
     *,
-    variant: str | None = None,
-    profile: str | None = None,
-    engines: Sequence[str] = (),
-    ip: str | None = None,
-    bitstream: Path | None = None,
-    persist: bool = False,
-    port: str | None = None,
-    notify: Callable[[str], None] = lambda _: None,
+    variant_given: bool,
+    persist: bool,
+    port: str | None,
+    notify: Callable[[str], None],
 ) -> Flashed:
-    """Builds, unless given a `bitstream`. `port` picks one of several boards."""
-    if bitstream and (profile or engines or ip):
-        raise UsageError("--profile, --engine and --ip are for building, so not for --bitstream")
+    """Loads a bitstream into the design's board, and runs the self-test.
+
+    `source` is a bitstream, or a function that builds one for the variant that JTAG reports. With
+    `variant_given`, a board that is not of the design's variant is refused.
+    """
     if port and (port.partition(":")[0] == "sim" or "://" in port):
-        raise UsageError(f"{port!r} is no serial port; a board is flashed and tested over USB")
-    design = choose_design(board, variant, profile, engines, ip)
+        raise UsageError(f"{port!r} is not a serial port; a board is flashed and tested over USB")
     target = design.board
-    if not bitstream:
+    if callable(source):
         tools.require_unix()
         tools.require_litex()
         if design.part.artix7 and not build.artix7_toolchain():
             raise tools.ToolError(f"{build.NO_ARTIX7_TOOLS}; or give --bitstream")
 
     cable = Cable.find(target, _serial_number(target, port))
-    variant = _variant(cable, design.variant, bool(variant), notify)
-    report = None
-    if not bitstream:
-        report = build.build(
-            board, variant=variant, profile=profile, engines=engines, ip=ip, notify=notify
-        )
+    variant = _variant(cable, design.variant, variant_given, notify)
+    report, bitstream = None, source if isinstance(source, Path) else None
+    if callable(source):
+        report = source(variant)
         bitstream = report.bitstream
     assert bitstream
     notify(f"{'writing the flash of' if persist else 'loading'} the {target.name} {variant}")
     cable.load(bitstream, variant, persist)
 
-    name, device = _await(target, port, BOOT_SECONDS if persist else START_SECONDS)
+    name, device = _wait_for_device(target, port, BOOT_SECONDS if persist else START_SECONDS)
     with device:
         if report and device.info.build_id != report.build_id:
             raise DeviceError(
                 f"{name} runs build {device.info.build_id}, and not {report.build_id}: "
-                "the bitstream did not take, or went to another board"
+                "the FPGA did not load the bitstream, or another board did"
             )
         return Flashed(name, report.ip if report else None, device.selftest().engines)
 
 
 def locate(board: str) -> str:
-    """What to give to `-d` for the one attached board of this kind."""
+    """Returns the device name of the one attached board of this kind."""
     target = find_board(board)
     _refuse_several(target)
-    name, device = _await(target, None, 0)
+    name, device = _wait_for_device(target, None, 0)
     device.close()
     return name
 
@@ -98,7 +94,7 @@ def _refuse_several(board: Board) -> None:
 
 
 def _serial_number(board: Board, name: str | None) -> str | None:
-    """Of the JTAG cable that goes with this port, where that can be told."""
+    """Returns the serial number of the JTAG cable that belongs to this port, if it is known."""
     if not name:
         _refuse_several(board)
         return None
@@ -110,7 +106,7 @@ def _serial_number(board: Board, name: str | None) -> str | None:
 
 def _variant(cable: Cable, expected: str, asked: bool, notify: Callable[[str], None]) -> str:
     if not cable.model:
-        notify(f"JTAG does not name the FPGA, so it is taken to be the {expected}")
+        notify(f"JTAG does not name the FPGA, so the {expected} is assumed")
         return expected
     board = cable.board
     found = next((name for name in board.variants if name in variants_of(cable.model)), None)
@@ -122,19 +118,22 @@ def _variant(cable: Cable, expected: str, asked: bool, notify: Callable[[str], N
     return found
 
 
-def _await(board: Board, port: str | None, seconds: float) -> tuple[str, Device]:
-    """The first of the board's ports that answers. A new one is briefly closed to all but root."""
+def _wait_for_device(board: Board, port: str | None, seconds: float) -> tuple[str, Device]:
+    """Connects to the first of the board's ports that answers, and retries for `seconds`.
+
+    Errors are retried too, because only root may open a port that has just appeared.
+    """
     chips = " or ".join(bridge.name for bridge in board.bridges)
     deadline = time.monotonic() + seconds
     problem = DeviceError(
-        f"no serial port of the {board.name} ({chips}) is there; is it plugged in?"
+        f"no serial port of the {board.name} ({chips}) was found; is it plugged in?"
     )
     while True:
         for name in [port] if port else [found.name for found in find_ports(board.bridges)]:
             plain = "@" in name or board.baud == DEFAULT_BAUD
-            spelt = name if plain else f"{name}@{board.baud}"
+            device_name = name if plain else f"{name}@{board.baud}"
             try:
-                return spelt, connect(spelt)
+                return device_name, connect(device_name)
             except DeviceError as error:
                 problem = error
         if time.monotonic() >= deadline:

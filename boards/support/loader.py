@@ -1,4 +1,4 @@
-"""openFPGALoader, with its usual failures turned into what to do about them."""
+"""Runs openFPGALoader, and turns its usual failures into messages that say how to fix them."""
 
 import re
 from dataclasses import dataclass
@@ -35,16 +35,16 @@ FIXES = {
 # A 7-series bitstream's write to the IDCODE register. openFPGALoader checks only an ECP5's.
 XILINX_IDCODE = re.compile(rb"\xaa\x99\x55\x66.{0,1000}?\x30\x01\x80\x01(.{4})", re.S)
 IDCODE_PART = 0x0FFF_FFFF
-"""The other bits are the die's revision."""
+"""These bits of an IDCODE identify the part. The others are the die's revision."""
 
 
 class NoBoardError(DeviceError):
-    """Nothing on the USB is this cable."""
+    """No such JTAG cable is attached."""
 
 
 @dataclass(frozen=True)
 class Cable:
-    """A board's JTAG cable, and the FPGA on it as far as JTAG tells."""
+    """A board's JTAG cable. `model` and `idcode` describe its FPGA, if JTAG reports them."""
 
     board: Board
     options: str
@@ -68,7 +68,7 @@ class Cable:
         raise missing
 
     def load(self, bitstream: Path, variant: str, persist: bool) -> None:
-        """Into the FPGA, or with `persist` into the flash that it then starts from."""
+        """Configures the FPGA, or with `persist` writes the flash that it starts from."""
         wanted = XILINX_IDCODE.search(bitstream.read_bytes(), endpos=4096)
         if wanted and self.idcode and (int.from_bytes(wanted[1]) ^ self.idcode) & IDCODE_PART:
             raise DeviceError(WRONG_PART)

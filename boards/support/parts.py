@@ -14,24 +14,27 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
     "finalists": ("blake256:f2h", "groestl256:f8v", "jh:x1"),
     "early": ("lane256:f6v", "hamsi256:x1", "echo256:2x4", "luffa256:x1"),
 }
-"""Between them they hold every family. A small part has its own `default`."""
+"""Together the profiles contain every hash family. A small part has its own `default`."""
 
 
 @dataclass(frozen=True)
 class Part:
     luts: int
     block_rams: int
-    """Of 2 KiB."""
+    """The number of 2 KiB block RAMs."""
     default: tuple[str, ...] | None = None
-    """Its engines, if the board's `default` profile is too large."""
+    """The engines that replace the board's `default` profile, if that is too large."""
     ring_bytes: int = 64 * KIB
     rom_limit: int = 1024 * KIB
     sram_limit: int = 1024 * KIB
     small_cpu: bool = False
     artix7: bool = False
-    """Or else an ECP5."""
+    """False for an ECP5."""
     top_cpu_mhz: float = 275
-    """Where the CPU and the DMA share a clock, Yosys spends twice the block RAM on the buffer."""
+    """The highest CPU clock. It can keep the CPU off the DMA's clock, which saves block RAM.
+
+    If the two share a clock, Yosys uses twice as many block RAMs for the message buffer.
+    """
 
 
 PARTS = {
@@ -46,7 +49,7 @@ PARTS = {
 
 
 def variants_of(model: str) -> set[str]:
-    """What an FPGA may be that openFPGALoader calls, say, LFE5UM5G-85 or xc7a35."""
+    """Returns the variants that match a model name from openFPGALoader, such as xc7a35."""
     if model == "LFE5UM-25":  # Older versions ignore the bits that tell these apart.
         return {"12F", "25F"}
     ecp5, artix7 = re.findall(r"^LFE5U\w*-(\d+)$", model), re.findall(r"^xc7a(\d+)t?$", model)

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def ecp5_rgmii(**delays: float) -> Callable[[Any], Any]:
-    """Gigabit only. `rx_delay` and `tx_delay` are 0 where the board's PHY chip adds its own."""
+    """Selects a gigabit-only PHY. Set `rx_delay` or `tx_delay` to 0 if the chip adds it."""
 
     def make(platform: Any) -> Any:
         from liteeth.phy.ecp5rgmii import LiteEthPHYRGMII
@@ -17,7 +17,7 @@ def ecp5_rgmii(**delays: float) -> Callable[[Any], Any]:
 
 
 def artix7_rgmii(platform: Any) -> Any:
-    """Gigabit only. Its input delays are calibrated against a `reference` of 200 MHz."""
+    """Makes a gigabit-only PHY. Its input delays need a `reference` clock of 200 MHz."""
     from liteeth.phy.s7rgmii import LiteEthPHYRGMII
     from migen import ClockSignal, Instance, ResetSignal
 
@@ -27,7 +27,7 @@ def artix7_rgmii(platform: Any) -> Any:
 
 
 def mii(platform: Any) -> Any:
-    """100 Mbit/s. The PHY chip has no crystal, and runs on a `reference` of 25 MHz."""
+    """Makes a 100 Mbit/s PHY. The chip has no crystal, and needs a 25 MHz `reference` clock."""
     from liteeth.phy.mii import LiteEthPHYMII
     from migen import ClockSignal
 

@@ -1,4 +1,4 @@
-"""Serial ports that may be boards."""
+"""Finds the serial ports that may belong to boards."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from hashsoc.boards.support.usb import Bridge
 
 _KNOWN = {bridge for board in all_boards().values() for bridge in board.bridges}
 BRIDGES = {(bridge.vendor, bridge.product): bridge.name for bridge in _KNOWN}
-"""By USB vendor and product."""
+"""The name of each known USB serial bridge, by its vendor and product ID."""
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class Port:
     bridge: Bridge
     serial_number: str | None
     socket: str
-    """Where on the USB its chip is. The channels of one chip share it."""
+    """The USB location of the port's chip. All channels of one chip have the same."""
 
 
 def find_ports(bridges: Iterable[Bridge] = _KNOWN) -> list[Port]:
-    """Those of these bridges, less the channels that are wired to JTAG."""
+    """Returns the attached ports of these bridges, except channels that are wired to JTAG."""
     known, found = {(bridge.vendor, bridge.product): bridge for bridge in bridges}, []
     attached = sorted(list_ports.comports())
     for port in attached:

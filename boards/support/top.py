@@ -1,4 +1,4 @@
-"""The SoC on a board."""
+"""The top level of a board: the SoC with its clocks, UART, Ethernet PHY and LEDs."""
 
 from pathlib import Path
 from typing import Any
@@ -7,15 +7,15 @@ from litex.build.xilinx import Xilinx7SeriesPlatform
 from litex.soc.cores.uart import RS232PHY
 
 from hashsoc.boards.support.board import Board
-from hashsoc.boards.support.clocks_ecp5 import Clocks
 from hashsoc.boards.support.clocks_artix7 import Artix7Clocks
+from hashsoc.boards.support.clocks_ecp5 import Clocks
 from hashsoc.soc.flow.artix7 import xdc
 from hashsoc.soc.generate import TOP, generate
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.soc import HashSoC
 
 BLINK_BIT = 23
-"""Of the cycle counter: three times a second at 50 MHz."""
+"""This bit of the cycle counter blinks an LED three times a second at 50 MHz."""
 
 
 def generate_for_board(board: Board, platform: Any, plan: Plan, folder: Path) -> None:

@@ -9,9 +9,9 @@ class Bridge:
     vendor: int
     product: int
     jtag_first: bool = False
-    """Its first channel shows as a serial port too, but is wired to JTAG."""
+    """True if the chip's first channel is wired to JTAG, although it shows as a serial port."""
     selectable: bool = False
-    """It is the JTAG cable too, and openFPGALoader can pick it by its serial number."""
+    """True if the chip is also the JTAG cable, and openFPGALoader can pick it by serial number."""
 
 
 FT231X = Bridge("FT231X", 0x0403, 0x6015, selectable=True)

@@ -16,10 +16,10 @@ EXPORTED = Kind(
     rb"// \S+, from hashsoc\.|// A self-checking test bench for |// (run|lane), last, "
     rb"|# [^`]+`[^\n]+ written by `hashsoc export ",
 )
-"""The starts of the core, the test bench, its two tables and the description."""
+"""The pattern matches the start of the core, the test bench, its .hex files and the datasheet."""
 
 _MIGEN = threading.Lock()
-"""Migen numbers its objects in global counters."""
+"""Only one thread may use Migen at a time, because it numbers objects with global counters."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Export:
     module: str
     port_bits: int
     files: dict[str, str]
-    """Their texts, by name."""
+    """The text of each file, by its name."""
 
     @property
     def source(self) -> str:
@@ -44,7 +44,7 @@ class Export:
 
 
 def export(engine: Engine) -> Export:
-    """Behind the narrowest port that sustains its rate. One engine always gives one text."""
+    """Exports the engine with the narrowest input port that sustains its rate, reproducibly."""
     module = re.sub(r"\W", "_", engine.name)
     with _MIGEN:
         core = build_engine(engine, engine.port_bits())

@@ -6,35 +6,42 @@ from hashsoc.gateware.family import Algorithm, Construction, Engine
 from hashsoc.gateware.padding import BitOrder
 
 MEANINGS = {
-    "clk": "Everything happens on its rising edge.",
-    "rst": "Synchronous, active high, one cycle or more. It abandons all messages.",
-    "sink_valid": "A word is offered.",
-    "sink_ready": "The word is taken, if `sink_valid`.",
+    "clk": "The clock. All ports are sampled on its rising edge.",
+    "rst": "Synchronous, active high, one cycle or more. It aborts all messages.",
+    "sink_valid": "The input word is valid.",
+    "sink_ready": "The core accepts the word if `sink_valid` is high.",
     "sink_data": "The padded message, its first byte in the low bits of the first word.",
-    "sink_lane": "Which of the messages in flight. With every word.",
-    "sink_mode": "The algorithm. With every word.",
-    "sink_first": "The block starts a message, and abandons the lane's last. With its last word.",
-    "sink_last": "Give a result after this block. With its last word.",
-    "sink_count": "Message bits to the end of this block, or 0 if it has none. With its last word.",
-    "sink_tweak": "The family's own, as described below. With a block's last word.",
-    "sink_load": "The block is a chaining value or salt for those that follow. With its last word.",
-    "source_valid": "A word of a result is offered.",
-    "source_ready": "The word is taken, if `source_valid`.",
+    "sink_lane": "The lane that the word belongs to. Read with every word.",
+    "sink_mode": "Selects the algorithm. Read with every word.",
+    "sink_first": "The block starts a new message on its lane. Read with a block's last word.",
+    "sink_last": "Requests a result after this block. Read with a block's last word.",
+    "sink_count": (
+        "The number of message bits up to the end of this block, or 0 if the block is all padding."
+        " Read with a block's last word."
+    ),
+    "sink_tweak": "Specific to the family, as described below. Read with a block's last word.",
+    "sink_load": (
+        "The block is a chaining value or salt for the blocks that follow."
+        " Read with a block's last word."
+    ),
+    "source_valid": "The result word is valid.",
+    "source_ready": "The receiver accepts the word if `source_valid` is high.",
     "source_data": "The digest, its first byte in the low bits of the first word.",
-    "source_lane": "Whose result it is.",
+    "source_lane": "The lane that the result belongs to.",
     "source_last": "The result's last word. Results are never interleaved.",
 }
 PAD_MEANINGS = MEANINGS | {
     "sink_data": "The message, its first byte in the low bits of the first word.",
-    "sink_algorithm": "The algorithm. With every word.",
+    "sink_algorithm": "Selects the algorithm. Read with every word.",
     "sink_last": "The word ends its message; the lane's next word starts another.",
     "sink_bits": "How many bits of a `sink_last` word are message, from 0 to all.",
-    "sink_load": "Not a message, but the salt of the lane's next ones. With every word.",
-    "sink_digest_words": "The digest's length over 32, up to a whole state. With every word.",
+    "sink_load": "The word is salt for the lane's next messages. Read with every word.",
+    "sink_digest_words": "The digest size in 32-bit words, up to the state's. Read with every word.",
 }
 PAD = (
-    "The core pads for itself. A message has fewer than 2^64 bits. Lanes may take turns after any"
-    " whole block of message, and after a last word. An offered word stays until it is taken."
+    "The core adds the padding. A message has fewer than 2^64 bits. Lanes may take turns after any"
+    " whole block of message, and after a last word."
+    " Hold a valid word until it is accepted."
 )
 PAD_SALT = "A lane needs a salt before its first message: {} bytes, or an empty one for none."
 PAD_UBI = "Only an empty message may end with a word of 0 `sink_bits`."
@@ -62,7 +69,7 @@ ORDERS = {
 
 
 def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) -> str:
-    """`ports` gives the direction and width of each."""
+    """Returns the datasheet as Markdown. `ports` gives each port's direction and width."""
     meanings = PAD_MEANINGS if engine.pad else MEANINGS
     rated, lanes = engine.core.rated, engine.lanes
     block_words = 8 * rated.block_bytes // ports["sink_data"][1]
@@ -103,7 +110,7 @@ def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) 
 
 
 def _blocks(engine: Engine) -> list[str]:
-    """What a core without `-pad` must be given."""
+    """Returns the paragraphs on the padded blocks that a core without `-pad` takes."""
     table = _table(
         ("Algorithm", "`sink_mode`", "Block bits", "Result bits", "Padding", "Partial byte"),
         (
@@ -118,7 +125,7 @@ def _blocks(engine: Engine) -> list[str]:
 
 
 def _messages(engine: Engine) -> list[str]:
-    """What a core with `-pad` must be given."""
+    """Returns the paragraphs on the unpadded messages that a core with `-pad` takes."""
 
     def partial_byte(algorithm: Algorithm) -> str:
         return "low bits" if algorithm.padding.order == BitOrder.LOW else "high bits"

@@ -1,4 +1,4 @@
-"""Migen's statements, sorted by the signal that they drive."""
+"""Groups Migen's statements by the signal that they drive."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from hashsoc.gateware.logic import Value
 
 @dataclass(frozen=True, eq=False)
 class Write:
-    """To the signal's bits from `start` to before `stop`."""
+    """An assignment to the bits `start` to `stop - 1` of a signal."""
 
     start: int
     stop: int
@@ -39,7 +39,7 @@ Drivers = dict[Value, list[Step]]
 
 
 def drivers(statements: Iterable[Value]) -> Drivers:
-    """For each signal, what the statements do to it. The last write wins."""
+    """Returns the steps that drive each signal, in order. The last write wins."""
     found: Drivers = defaultdict(list)
     for statement in flat_iteration(statements):
         for signal, step in _steps(statement):
@@ -48,13 +48,13 @@ def drivers(statements: Iterable[Value]) -> Drivers:
 
 
 def table(array: Value, bits: int) -> Choice:
-    """Writes the entry of an `Array`; past its end, the last."""
+    """Returns a `Choice` that reads an `Array`. An index past the end gives the last entry."""
     entries: list[list[Step]] = [[Write(0, bits, entry)] for entry in array.choices]
     return Choice(array.key, dict(enumerate(entries[:-1])), entries[-1])
 
 
 def covers(step: Step, bits: int) -> bool:
-    """Whether it writes all the bits, whatever happens."""
+    """Returns whether the step writes all `bits` bits on every path."""
     match step:
         case Write():
             return step.stop - step.start == bits

@@ -1,7 +1,7 @@
-"""Migen's expressions as Verilog in which every operand has exactly the width that it needs.
+"""Prints Migen's expressions as Verilog in which every operand has exactly the right width.
 
-Migen leaves extending and cutting to the language's rules, which a linter rejects. The same rules
-are applied here, and their outcome is spelt out, so the hardware is that of the SoC's Verilog.
+Migen relies on Verilog's implicit extension and truncation, which linters reject. This module
+applies the same rules and writes the result explicitly, so the hardware is the same as in the SoC.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ SHIFTS = {"<<<": "<<", ">>>": ">>"}
 
 
 class Operation(str):
-    """Text that needs brackets to be an operand."""
+    """Verilog text that needs parentheses when it is used as an operand."""
 
 
 def operand(text: str) -> str:
@@ -38,16 +38,17 @@ def select(name: str, width: int, start: int, stop: int) -> str:
 
 
 def concatenate(parts: Sequence[str]) -> str:
-    """The least significant first."""
+    """Returns a Verilog concatenation of `parts`, which are given least significant first."""
     runs = [(part, len(list(run))) for part, run in groupby(reversed(parts))]
     texts = [part if count == 1 else f"{{{count}{{{part}}}}}" for part, count in runs]
     return texts[0] if len(texts) == 1 else f"{{{', '.join(texts)}}}"
 
 
 class Printer:
-    """`name` names a signal that is read, unless nothing drives it.
+    """Prints expressions.
 
-    `wire` gives a signal of some width for a value.
+    `name(signal)` returns a signal's Verilog name, or None if nothing drives it. `wire(value,
+    bits)` returns a new signal that holds an intermediate value.
     """
 
     def __init__(
@@ -57,7 +58,7 @@ class Printer:
         self._widths: dict[int, tuple[Value, int]] = {}
 
     def width(self, node: Value) -> int:
-        """By Verilog's rules. Migen's `len` would give a sum one bit more."""
+        """Returns the width by Verilog's rules. Migen's `len` would give a sum one bit more."""
         if id(node) not in self._widths:
             self._widths[id(node)] = node, self._width(node)
         return self._widths[id(node)][1]
@@ -81,11 +82,15 @@ class Printer:
         return text if self.width(node) == 1 else Operation(f"|{operand(text)}")
 
     def fit(self, node: Value, bits: int) -> str:
-        """The value that `node` gives to a target of `bits` bits."""
+        """Returns the Verilog for `node`, extended or truncated to `bits` bits."""
         return self._bits(node, 0, bits, whole=True)
 
     def _bits(self, node: Value, start: int, stop: int, whole: bool = False) -> str:
-        """Unless these are the `whole` of what is wanted, an adder gets a wire and is shared."""
+        """Returns the Verilog for the bits `start` to `stop - 1` of `node`.
+
+        `whole` says that no other bits are needed. Otherwise a sum or shift gets its own wire, so
+        that all its slices share one adder or shifter.
+        """
         if isinstance(node, Constant):
             return number(node.value >> start, stop - start)
         if isinstance(node, _Operator) and node.op not in COMPARISONS:

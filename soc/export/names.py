@@ -1,4 +1,4 @@
-"""Names for a flattened module's signals, and the part of the module that each belongs to."""
+"""Names the signals of a flattened module, and finds the submodule that drives each."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -25,7 +25,7 @@ class Part:
 
 
 class Names:
-    """A signal keeps its name in the source, after its part's path if other parts have it too."""
+    """Gives each signal its name in the source, prefixed by its submodule's path if names clash."""
 
     def __init__(self, top: Module, ports: Mapping[str, Value], outputs: Iterable[Value]) -> None:
         """`top` must be finalised."""
@@ -41,16 +41,16 @@ class Names:
         self._names = {signal: name for name, signal in ports.items()}
         self._taken = {*ports, *(word.strip() for word in keywords)}
         inner = sorted(self.parts.keys() - self._names.keys(), key=lambda item: item.duid)
-        wishes = {item: _given_name(item) for item in inner}
+        preferred = {item: _given_name(item) for item in inner}
         for memory in (item for item in inner if isinstance(item, Memory)):
             for port in memory.ports:
                 for role in ("adr", "dat_r", "dat_w", "we", "re"):
                     if getattr(port, role) is not None:
-                        wishes[getattr(port, role)] = f"{wishes[memory]}_{role}"
-        uses = Counter(name for name, _ in {(wishes[item], self.parts[item]) for item in inner})
+                        preferred[getattr(port, role)] = f"{preferred[memory]}_{role}"
+        uses = Counter(name for name, _ in {(preferred[item], self.parts[item]) for item in inner})
         for item in inner:
-            shared = uses[wishes[item]] > 1 or wishes[item] in ports
-            self.add(item, "_".join([*self.parts[item].path * shared, wishes[item]]))
+            shared = uses[preferred[item]] > 1 or preferred[item] in ports
+            self.add(item, "_".join([*self.parts[item].path * shared, preferred[item]]))
 
     def add(self, item: Value, wish: str) -> None:
         name, copies = wish, 0

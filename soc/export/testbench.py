@@ -1,4 +1,4 @@
-"""A core's test bench: the self-test's known answers as words in and words out."""
+"""Generates a core's test bench, with the self-test's known answers as stimulus and results."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from hashsoc.soc.firmware_tables import known_answers
 
 TEMPLATE = Path(__file__).with_suffix(".v")
 SHORT_BYTES = 64
-"""Of the message whose latency is counted."""
+"""The length of the message whose latency is measured."""
 EXTRA_BLOCKS = 6
 
 
@@ -25,7 +25,7 @@ class Message:
     bits: int
     seed: int = 0
     digest: bytes = b""
-    """Empty if it is not known."""
+    """The expected digest. It is empty if it is not known."""
 
     @property
     def data(self) -> bytes:
@@ -38,7 +38,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Exchange:
-    """A message on a lane: the words of each block, and what is known of each result."""
+    """One message on one lane: the input words of each block, and the expected result bytes."""
 
     title: str
     lane: int
@@ -48,7 +48,7 @@ class Exchange:
 
 
 def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, str]:
-    """`fields` gives the width of each of `sink`'s fields."""
+    """Returns the test bench's files by name. `fields` gives each `sink` field's width."""
     runs = [
         [_exchange(engine, fields["data"], i % engine.lanes, m) for i, m in enumerate(messages)]
         for messages in _runs(engine)
@@ -79,7 +79,7 @@ def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, s
             f".sink_{name}(word[{start}+:{bits}])"
             for (name, bits), start in zip(fields.items(), starts, strict=True)
         ),
-        patience=5000 + 40 * engine.cycles_per_block,
+        timeout=5000 + 40 * engine.cycles_per_block,
         answers=len(runs[0]),
         extra_blocks=EXTRA_BLOCKS,
         short_bytes=SHORT_BYTES,
@@ -93,7 +93,7 @@ def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, s
 
 
 def _runs(engine: Engine) -> list[list[Message]]:
-    """Keys and trees are left out, as they would need results to be fed back."""
+    """Returns the messages of the four runs. Keys and trees are omitted: they feed results back."""
     algorithms = {algorithm.name: algorithm for algorithm in engine.algorithms}
     known = [
         Message(algorithms[answer.algorithm], answer.bits, answer.seed, answer.digest)
@@ -101,7 +101,8 @@ def _runs(engine: Engine) -> list[list[Message]]:
         if not answer.key_bytes and not any(answer.tree)
     ]
     rated = engine.core.rated
-    # Results from ahead of a message share one port, and must not be what its last waits for.
+    # Skein's configuration results share the result port with the digests. The timed messages are
+    # long enough for all of them to leave first.
     early = engine.lanes * rated.digest_bits // RESULT_BITS // engine.cycles_per_block
     blocks = 4 + early * (rated.construction == Construction.UBI)
     return [
@@ -133,7 +134,7 @@ def _exchange(engine: Engine, port_bits: int, lane: int, message: Message) -> Ex
 
 
 def _in_turn(run: list[Exchange]) -> list[tuple[str, list[Word]]]:
-    """The lanes' blocks, one from each in turn."""
+    """Interleaves the lanes' blocks round-robin."""
     queues: dict[int, list[tuple[str, list[Word]]]] = {}
     for exchange in run:
         for number, block in enumerate(exchange.blocks):

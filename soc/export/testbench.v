@@ -3,21 +3,21 @@
 //
 // There are four runs, each from reset:
 //   0     known answers on every lane, with random stalls on both sides
-//   1, 2  a message on every lane, the second time ${extra_blocks} blocks longer: cycles a block
+//   1, 2  a message on every lane, the second time ${extra_blocks} blocks longer: cycles per block
 //   3     one message of ${short_bytes} bytes: latency
 
 `timescale 1ns / 1ps
 
 module ${module}_tb;
     localparam LANES = ${lanes}, WORDS = ${words}, RESULTS = ${results}, RUNS = 4;
-    localparam PATIENCE = ${patience};
+    localparam TIMEOUT = ${timeout};  // Cycles without a transfer.
 
     reg clk = 0;
     always #5 clk = ~clk;
 
     reg [${word_bits}-1:0] stimulus [0:WORDS];
     reg [47:0] expected [0:RESULTS-1];
-    integer place [0:LANES-1];  // In `expected`: each lane's next word is here or further on.
+    integer place [0:LANES-1];  // Where the search for each lane's next `expected` word starts.
     integer due [0:RUNS-1];  // Result words to the end of each run.
     integer took [0:RUNS-1];
     integer lane;
@@ -92,7 +92,7 @@ module ${module}_tb;
             $$finish;
         end else if (!rst) begin
             if (^{sink_ready, source_valid} === 1'bx) fail("an undefined handshake");
-            if (idle == PATIENCE) fail("no progress");
+            if (idle == TIMEOUT) fail("no progress");
             if (given) check;
             if (!sink_valid || taken) sink_valid <= more && (run != 0 || noise[1:0] != 0);
             source_ready <= run != 0 || noise[8];

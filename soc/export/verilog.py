@@ -1,4 +1,4 @@
-"""A Migen module with one clock as one Verilog-2001 module, to be read and to pass a linter.
+"""Converts a Migen module with one clock to one readable, lint-clean Verilog-2001 module.
 
 Each signal is driven in one place, and what no output depends on is left out.
 """
@@ -19,11 +19,12 @@ from hashsoc.soc.export.names import Names
 INDENT = "    "
 COLUMNS = 100
 WIDE = 16
-"""Logic of so many bits goes in blocks, which Icarus runs up to ten times as fast as `assign`."""
+"""Logic at least this wide uses `always @*`, which Icarus runs up to 10 times as fast as `assign`.
+"""
 
 
 def convert(top: Module, name: str, ports: Mapping[str, Value], outputs: Collection[str]) -> str:
-    """The module has `clk`, `rst` and `ports`, of which `outputs` names the outputs."""
+    """Returns a Verilog module with `clk`, `rst` and `ports`. `outputs` names the output ports."""
     return _Writer(top, {"clk": Signal(), "rst": Signal(), **ports}, outputs).module(name)
 
 
@@ -79,7 +80,7 @@ class _Writer:
         return self.names.get(item)
 
     def _wire(self, value: Value, bits: int) -> Value:
-        """It is named after the signal that first reads it, and stands just before that."""
+        """Returns a wire for `value`, named after its first reader and placed just before it."""
         if (id(value), bits) not in self.wires:
             self.wires[id(value), bits] = signal = Signal(bits)
             suffix = "choice" if isinstance(value, _ArrayProxy) else "term"
@@ -93,7 +94,7 @@ class _Writer:
         return self.printer.fit(signal, len(signal))
 
     def _define(self, item: Value) -> tuple[str, list[str]]:
-        """Its declaration, and the logic that drives it."""
+        """Returns the declaration of a signal or memory, and the lines that drive it."""
         if isinstance(item, Memory):
             return self._memory(item)
         name, bits = self.names[item], len(item)

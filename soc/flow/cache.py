@@ -1,4 +1,4 @@
-"""Build products, kept under a hash of everything that goes into them."""
+"""A cache of build results, each stored under a hash of its inputs."""
 
 import hashlib
 import json
@@ -13,11 +13,11 @@ from pathlib import Path
 from hashsoc.soc.flow.tools import ToolError, require_unix
 
 MANIFEST = ".complete"
-"""Written last in each entry: a checksum of every file, by relative path."""
+"""This file is written last in each entry. It holds a checksum of every other file."""
 
 
 def fingerprint(parts: Iterable[str | Path]) -> str:
-    """A hash of texts, and of files' names and contents."""
+    """Returns a hash of the strings, and of the names and contents of the files."""
     digest = hashlib.blake2s(digest_size=10)
     for part in parts:
         data = part.name.encode() + part.read_bytes() if isinstance(part, Path) else part.encode()
@@ -26,10 +26,10 @@ def fingerprint(parts: Iterable[str | Path]) -> str:
 
 
 def cached(kind: str, key: str, build: Callable[[Path], None]) -> Path:
-    """The folder that `build` filled for this key, now or earlier.
+    """Returns the folder that `build` filled for this key, now or earlier.
 
-    Commands that want the same folder take turns, and an interrupted build does not count.
-    A folder in which a file has since been changed or deleted is built again.
+    A lock lets only one process build it. It is built again if a build was interrupted, or if a
+    file in it has been changed or deleted.
     """
     require_unix()
     import fcntl
@@ -59,7 +59,7 @@ def _write_manifest(folder: Path) -> None:
 
 
 def _is_intact(folder: Path) -> bool:
-    """Files that were added after the build do not matter."""
+    """Checks the files against the manifest. Files added after the build are ignored."""
     try:
         checksums = json.loads((folder / MANIFEST).read_bytes())
         return checksums == {name: _checksum(folder / name) for name in checksums}
@@ -77,6 +77,6 @@ def _checksum(path: Path) -> int:
 
 
 def _discard(folder: Path) -> None:
-    """The tools of a command that was killed may still write in it, so it is moved away first."""
+    """Renames and then deletes the folder, as a killed command's tools may still write in it."""
     if folder.exists():
         shutil.rmtree(folder.rename(tempfile.mkdtemp(dir=folder.parent)), ignore_errors=True)

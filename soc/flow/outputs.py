@@ -21,12 +21,12 @@ HEAD_BYTES = 4096
 
 @dataclass(frozen=True)
 class Kind:
-    """A kind of file, known by its first bytes."""
+    """A file type, which is recognised by a file's first bytes."""
 
     name: str
-    """As it follows "is not", such as "an FST trace"."""
+    """The type's name with its article, for error messages, such as "an FST trace"."""
     start: bytes
-    """A regular expression."""
+    """A regular expression that matches the start of such a file."""
 
     def check(self, path: Path, known: bytes = b"") -> None:
         """Raises unless `path` can be written, and is absent, empty or of this kind.
@@ -47,7 +47,7 @@ class Kind:
             tempfile.TemporaryFile(dir=path.resolve().parent).close()
 
     def write(self, folder: Path, files: Mapping[str, bytes]) -> None:
-        """Writes the files, by name. If one is refused or does not fit, none is replaced."""
+        """Writes the named files. If one is refused or the disk is full, none is replaced."""
         folder.mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
             self.check(folder / name, data)
@@ -63,7 +63,7 @@ class Kind:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A new path to write. It takes the place of `path` if the block ends without an error."""
+    """Yields a temporary path, whose file replaces `path` if the block ends without an error."""
     target = path.resolve()
     draft = target.with_name(f".hashsoc-{secrets.token_hex(8)}")
     with _naming(path, instead_of=draft):
@@ -78,7 +78,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def _naming(path: Path, instead_of: Path | None = None) -> Iterator[None]:
-    """Puts `path` in an error. With `instead_of`, an error about a third file keeps its name."""
+    """Sets an `OSError`'s file name to `path`. With `instead_of`, only that name is changed."""
     try:
         yield
     except OSError as error:

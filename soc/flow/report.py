@@ -1,4 +1,4 @@
-"""What nextpnr reports of a routed design, and whether that is good enough."""
+"""The utilisation and timing of a routed design, read from a report in nextpnr's JSON format."""
 
 import json
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from typing import Any
 
 from hashsoc.soc.flow import tools
 
+# The resource name for each of nextpnr-ecp5's cell types.
 RESOURCES = {
     "TRELLIS_COMB": "luts",
     "TRELLIS_FF": "flip_flops",
@@ -43,7 +44,10 @@ class Crossing:
 
     @property
     def limit_ns(self) -> float:
-        """A Gray code must arrive before it changes again, and data before its synchroniser."""
+        """The longest safe delay: one source period for a Gray code, two target periods for data.
+
+        A Gray code must arrive before it changes again, and data before its synchronised flag.
+        """
         return min(1e3 / self.from_mhz, 2e3 / self.to_mhz)
 
 
@@ -53,7 +57,7 @@ class Routed:
     utilisation: dict[str, Usage]
     clocks: dict[str, Timing]
     crossings: tuple[Crossing, ...] = ()
-    """nextpnr takes no constraints for these, so they are held to their limits here."""
+    """nextpnr cannot constrain clock crossings, so `misses` checks them."""
 
     @classmethod
     def read(
@@ -63,7 +67,10 @@ class Routed:
         clocks: Mapping[str, float],
         cells: Mapping[str, str] = RESOURCES,
     ) -> "Routed":
-        """`clocks` gives MHz by name. Nets get arbitrary names, so they are known by frequency."""
+        """Reads a report. `clocks` gives MHz by name, and `cells` the resource of each cell type.
+
+        The tools rename clock nets, so a net is matched to its clock by frequency.
+        """
         figures = json.loads(report.read_text())
         used, nets = figures["utilization"], figures["fmax"]
 
@@ -95,6 +102,7 @@ class Routed:
 
     @property
     def misses(self) -> str:
+        """The timing failures as one line. It is empty if timing is met."""
         clocks = [
             f"{name} reaches {timing.achieved_mhz} of {timing.target_mhz} MHz"
             for name, timing in self.clocks.items()

@@ -12,6 +12,9 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+Notify = Callable[[str], None]
+"""A callback that receives one line of progress."""
+
 
 class ToolError(Exception):
     """A program is missing or has failed. The message is one line."""
@@ -59,7 +62,7 @@ RISCV_GCC = Tool(
 
 
 def missing(name: str, apt: str, brew: str) -> ToolError:
-    """The error for a program or a library, given its Debian package and its Homebrew formula."""
+    """Returns the error for a missing program, with its Debian package or Homebrew formula."""
     if not is_unix():
         return ToolError(f"{name} is missing; install it, and add its folder to PATH")
     fix = f"brew install {brew}" if sys.platform == "darwin" else f"apt install {apt}"
@@ -67,7 +70,7 @@ def missing(name: str, apt: str, brew: str) -> ToolError:
 
 
 def is_unix() -> bool:
-    """Whether there are process groups, and with them file locks and pseudo-terminals."""
+    """Returns whether the system has process groups, file locks and pseudo-terminals."""
     return hasattr(os, "killpg")
 
 
@@ -93,8 +96,8 @@ def run(
 ) -> str:
     """Runs a program and returns its output, which also goes to `log` as it comes.
 
-    Whatever the program started ends with it, also when the caller is interrupted.
-    `stalled` is asked every second whether to give up.
+    The program's child processes are ended with it, also when the caller is interrupted.
+    `stalled` is called every second, and ends the program by returning True.
     """
     name = name or Path(command[0]).name
     with log.open("w") if log else nullcontext(subprocess.PIPE) as output:

@@ -27,7 +27,7 @@ def run(
 ) -> None:
     """Runs `yosys`, `nextpnr-ecp5`, `ecppack` or `ecpbram` in `folder`, writing `log`.log there.
 
-    `stalled` is shown that file every second, and says whether to give up.
+    `stalled` is called with the log's path every second, and ends the tool by returning True.
     """
     command = [sys.executable, "-m", "hashsoc.soc.flow.wasm", tool, *arguments]
     path = folder / f"{log}.log"

@@ -1,4 +1,7 @@
-"""Joins a simulator's Ethernet cable to a UDP socket on loopback, as a host's own stack would."""
+"""Bridges the simulator's Ethernet frames to a UDP socket on loopback.
+
+The "cable" is a Unix datagram socket on which each datagram is one Ethernet frame.
+"""
 
 import errno
 import selectors
@@ -21,14 +24,14 @@ CABLE_BUFFER_BYTES = 1 << 18
 
 
 class Bridge:
-    """A datagram keeps its sender's address and port, so the device can tell hosts apart."""
+    """Forwards datagrams with their source address, so the device can tell hosts apart."""
 
     def __init__(self, cable: socket.socket, port: socket.socket, device_ip: str) -> None:
         self._cable, self._port, self._device_ip = cable, port, IPv4Address(device_ip)
         self._device_mac: bytes | None = None
 
     def run(self) -> None:
-        """Until the cable is shut."""
+        """Forwards in both directions until the cable socket is shut down."""
         with suppress(ConnectionError), selectors.DefaultSelector() as selector:
             for end in (self._cable, self._port):
                 selector.register(end, selectors.EVENT_READ)
@@ -76,7 +79,7 @@ class Bridge:
 
 @contextmanager
 def bridged(device_ip: str, port: int = 0) -> Iterator[tuple[int, str]]:
-    """Gives the descriptor of the simulator's end of the cable, and the device's name.
+    """Runs a bridge. Yields the descriptor of the simulator's cable socket, and the device name.
 
     With `port` 0, the system picks one.
     """
@@ -94,6 +97,6 @@ def bridged(device_ip: str, port: int = 0) -> Iterator[tuple[int, str]]:
         try:
             yield far.fileno(), f"udp://{LOOPBACK}:{outside.getsockname()[1]}"
         finally:
-            if thread.is_alive():  # It is not in a forked child, which shares the socket.
+            if thread.is_alive():  # False in a forked child, which must not shut the socket.
                 near.shutdown(socket.SHUT_RDWR)
                 thread.join()

@@ -1,4 +1,4 @@
-"""Ethernet frames as they are on the cable, for the simulator's side of it."""
+"""Packs and unpacks the Ethernet, ARP and IPv4 packets that the simulator exchanges."""
 
 import struct
 import zlib
@@ -30,7 +30,7 @@ class Frame(NamedTuple):
 
     @classmethod
     def unpack(cls, data: bytes) -> "Frame | None":
-        """None if a network card would drop it."""
+        """Parses a frame. Returns None if its preamble, length or CRC is wrong."""
         body, check = data[len(PREAMBLE) : -4], int.from_bytes(data[-4:], "little")
         if not data.startswith(PREAMBLE) or len(body) < LEAST_BYTES or zlib.crc32(body) != check:
             return None
@@ -39,7 +39,7 @@ class Frame(NamedTuple):
 
 
 class Packet(NamedTuple):
-    """IPv4."""
+    """An IPv4 packet."""
 
     target: IPv4Address
     source: IPv4Address
@@ -56,7 +56,7 @@ class Packet(NamedTuple):
 
     @classmethod
     def unpack(cls, data: bytes) -> "Packet | None":
-        """None if an operating system would drop it."""
+        """Parses a packet. Returns None if its version, length or header checksum is wrong."""
         version, _, size, *_, protocol, _, source, target = IP_HEADER.unpack_from(data)
         if version != 0x45 or size > len(data) or checksum(data[: IP_HEADER.size]):
             return None
@@ -64,7 +64,7 @@ class Packet(NamedTuple):
 
 
 def checksum(data: bytes) -> int:
-    """The Internet's; 0 for data that holds its own."""
+    """Returns the Internet checksum. It is 0 for data that includes a correct checksum."""
     return -int.from_bytes(data + bytes(len(data) % 2), "big") % 0xFFFF
 
 
@@ -74,6 +74,6 @@ def arp_request(mac: bytes, ip: IPv4Address, wanted: IPv4Address) -> Frame:
 
 
 def arp_answer(frame: Frame) -> tuple[bytes, IPv4Address] | None:
-    """The addresses of whoever sent this, if it is an ARP reply."""
+    """Returns the sender's MAC and IP address if the frame is an ARP reply, or else None."""
     *_, operation, mac, ip, _, _ = ARP_BODY.unpack_from(frame.payload)
     return (mac, IPv4Address(ip)) if (frame.kind, operation) == (ARP, ARP_REPLY) else None

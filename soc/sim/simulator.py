@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from importlib.metadata import version
@@ -16,20 +16,19 @@ from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.link.wire import DEFAULT_IP
 from hashsoc.soc.flow import tools
 from hashsoc.soc.flow.cache import cached, fingerprint
+from hashsoc.soc.flow.tools import Notify
 from hashsoc.soc.plan import DEFAULT_ENGINES, Plan, choose_clocks, find_engines
 from hashsoc.soc.sim import traces, verilator
 from hashsoc.soc.sim.bridge import bridged
 
 CLOCK_HZ = 50_000_000
-"""Of the CPU, the DMA, and every engine that is given no other."""
+"""The CPU's clock, and the default clock of the DMA and the engines."""
 CLOCK_RANGE_MHZ = (1, 1000)
 HARNESS = Path(__file__).with_name("harness")
 
-Notify = Callable[[str], None]
-
 
 def simulated_plan(names: Sequence[str], clocks: Mapping[str, float] | None = None) -> Plan:
-    """`clocks` gives MHz by engine name, and for `dma`."""
+    """Returns the plan of a simulated SoC. `clocks` gives MHz by engine name or `dma`."""
     engines = find_engines(names or DEFAULT_ENGINES)
     usual = dict.fromkeys(["dma", *(engine.name for engine in engines)], CLOCK_HZ / 1e6)
     mhz = choose_clocks(usual, clocks or {}, CLOCK_RANGE_MHZ)
@@ -50,7 +49,7 @@ class Simulator:
     def build(
         cls, plan: Plan, baud: int | None = None, trace: bool = False, notify: Notify | None = None
     ) -> "Simulator":
-        """Takes from the cache whatever has been built from the same sources by the same tools."""
+        """Builds the simulator, or takes it from the cache if sources and tools are unchanged."""
         tools.require_unix()
         tools.require_litex()
         if baud is not None and not 9600 <= baud <= plan.cpu_hz // 8:
@@ -71,7 +70,7 @@ class Simulator:
     def compile(
         cls, plan: Plan, baud: int | None, folder: Path, trace: bool = False
     ) -> "Simulator":
-        """From the Verilog in `folder`."""
+        """Compiles the simulator from the Verilog in `folder`."""
         sources = [
             *sorted(folder.glob("*.v")),
             folder / "ports.h",
@@ -90,12 +89,13 @@ class Simulator:
         cable: int = -1,
         round_trip: float = 0.0,
     ) -> Iterator[subprocess.Popen[bytes]]:
-        """Runs with its serial line on the descriptor `line`, whose far end it reaches only after
-        `reply_delay` simulated seconds. It ends with the context, or else with this process, and
-        leaves all its registers and RAMs in the file `remains`.
+        """Runs the simulator until the context or this process ends. A forked child cannot end it.
 
-        Its Ethernet frames are packets on the socket `cable`, `round_trip` simulated seconds away.
-        The file `trace` is written at the end. A forked child cannot end the simulator.
+        `line` is the file descriptor of its serial line. Its replies are delayed by `reply_delay`
+        simulated seconds. `cable` is a socket for its Ethernet frames, which have a round-trip time
+        of `round_trip` simulated seconds.
+
+        At the end, waveforms are written to `trace`, and all registers and RAMs to `remains`.
         """
         plan = self.plan
         draft = None
@@ -124,14 +124,14 @@ class Simulator:
             )
             if draft and trace:
                 ending.callback(lambda: traces.deliver(draft, trace, process.wait()))
-            # A byte ends it. Closing the pipe does not, while a forked child holds the pipe too.
+            # A byte on stdin ends the simulator. EOF would not come if a forked child has the pipe.
             ending.callback(process.communicate, b"\n")
             yield process
 
 
 @contextmanager
 def _closed_by_this_process() -> Iterator[ExitStack]:
-    """A stack that is closed with the context, or else at exit, but never in a forked child."""
+    """Yields a stack that is closed with the context or at exit, but never in a forked child."""
     stack, owner = ExitStack(), os.getpid()
 
     def close() -> None:
@@ -167,7 +167,7 @@ def serve(
     notify: Notify | None = None,
     udp_port: int | None = None,
 ) -> Iterator[Server]:
-    """A simulated SoC on a pseudo-terminal and, with `udp_port`, on loopback too."""
+    """Runs a simulated SoC on a pseudo-terminal and, with `udp_port`, on loopback too."""
     plan = replace(simulated_plan(engines, clocks), ip=None if udp_port is None else DEFAULT_IP)
     with serve_plan(plan, trace, baud, notify, udp_port or 0) as server:
         yield server
@@ -199,7 +199,7 @@ def serve_plan(
 
 
 def design_inputs() -> Iterator[str | Path]:
-    """All that the Verilog and the ROM's image are made from."""
+    """Yields the tool versions and source files that determine the Verilog and the ROM image."""
     yield tools.RISCV_GCC.version()
     yield from map(version, ("liteeth", "litex", "migen", "pythondata-cpu-vexriscv"))
     for package in (gateware, soc, firmware):

@@ -1,4 +1,4 @@
-"""The SoC with the ports that the harness drives."""
+"""The simulator's top level: the SoC with the ports that the C++ harness drives."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from hashsoc.soc.soc import HashSoC, engine_domain
 
 
 class Ports(Module):
-    """Clocks, reset and the serial line: at its pins if `baud` is given, else a byte at a time."""
+    """Adds clocks, reset and the serial line: UART pins with `baud`, else byte streams."""
 
     def __init__(self, plan: Plan, baud: int | None) -> None:
         self.signals: set[Signal] = set()
@@ -42,7 +42,7 @@ class Ports(Module):
         self.ethernet_phy = self._ethernet(reset) if plan.ip else None
 
     def _ethernet(self, reset: Signal) -> Module:
-        """A byte a cycle in each direction, preamble and check sequence included, as GMII has."""
+        """Adds GMII-like ports: one byte per cycle each way, including preamble and CRC."""
         clock = self.port("clock_ethernet", Signal())
         for name in ("eth_rx", "eth_tx"):
             domain = ClockDomain(name)

@@ -18,9 +18,9 @@ BLOCK = struct.Struct(">BQ")
 """An FST file is a chain of blocks. Each starts with its type, and its length without the type."""
 HEADER, GEOMETRY, UNFINISHED = 0, 3, 255
 HIERARCHIES = {4, 6, 7}
-"""One type for each compression."""
+"""The block types of the signal hierarchy, one for each compression method."""
 FST = outputs.Kind("an FST trace", rb"\x00{7}\x01\x49")
-"""It starts with the header block, of length 329."""
+"""An FST file starts with its header block, whose length is 329."""
 
 
 def check(path: Path) -> None:
@@ -44,7 +44,7 @@ def deliver(draft: Path, path: Path, status: int) -> None:
 
 
 def is_complete(path: Path) -> bool:
-    """Whether the blocks fill the file exactly, and include those that are written last."""
+    """Returns whether the blocks fill the file exactly, and include those written last."""
     types, offset = set(), 0
     with path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)

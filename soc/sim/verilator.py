@@ -35,7 +35,7 @@ def tool_versions() -> list[str]:
 
 
 def compile_model(top: str, sources: Sequence[Path], flags: Sequence[str] = ()) -> Path:
-    """The program, from the cache if it is there. The model's class is `Vtop`."""
+    """Compiles the program, or takes it from the cache. The model's C++ class is `Vtop`."""
     arguments, versions = [*FLAGS, *flags, "--top-module", top], tool_versions()
 
     def build(folder: Path) -> None:

@@ -10,7 +10,7 @@ from hashsoc.boards.support.build import BuildReport
 from hashsoc.boards.support.design import choose_design
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc.flow import tools
-from hashsoc.soc.flow.ecp5 import Timing, Usage
+from hashsoc.soc.flow.report import Timing, Usage
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hashsoc.boards.support.build import write_sources
 from hashsoc.boards.support.design import VCO_HZ
-from hashsoc.soc.flow import ecp5, yowasp
+from hashsoc.soc.flow import ecp5, synthesis, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.generate import TOP
 from hashsoc.soc.sim import verilator
@@ -28,8 +28,13 @@ def synthesise(design, folder):
             shutil.copy(source, place)
         ecp5.synthesise(place, TOP, then=WRITE)
 
-    recipe = [yowasp.versions()["yosys"], ecp5.synthesis_script([], TOP), ecp5.ADDER_RULE, WRITE]
-    return cached("gate-level", fingerprint([*recipe, *sources]), build) / "netlist.v"
+    parameters = [
+        yowasp.versions()["yosys"],
+        ecp5.synthesis_script([], TOP),
+        synthesis.ADDER_RULE,
+        WRITE,
+    ]
+    return cached("gate-level", fingerprint([*parameters, *sources]), build) / "netlist.v"
 
 
 def simulator(design, folder, change=lambda verilog: verilog):

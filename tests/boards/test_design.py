@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from hashsoc.bench import records
+from hashsoc.bench import building, records
 from hashsoc.bench.boards import mbit_s
-from hashsoc.boards.support import build, fit, ports
+from hashsoc.boards.support import build, ports
 from hashsoc.boards.support.board import all_boards
 from hashsoc.boards.support.design import choose_design
 from hashsoc.boards.support.parts import PARTS, PROFILES
 from hashsoc.gateware import catalogue
-from hashsoc.soc.flow import ecp5
+from hashsoc.soc.flow import ecp5, tools
+from hashsoc.soc.flow.report import Routed, Usage
 
 VARIANTS = [(name, variant) for name, board in all_boards().items() for variant in board.variants]
 
@@ -23,7 +24,7 @@ def family(engine):
 @pytest.mark.parametrize(("board", "variant"), VARIANTS)
 def test_each_default_profile_fits_and_keeps_up_with_ethernet(board, variant):
     design = choose_design(board, variant)
-    fit.check_estimate(design, print)
+    building.check_estimate(design, print)
     fastest = max(mbit_s(engine, design.mhz[engine.name]) for engine in design.plan.engines)
     assert fastest >= 1000 or not design.board.ethernet
     assert design.board.cables and design.board.bridges
@@ -37,18 +38,18 @@ def test_each_profile_fits_the_large_parts(profile):
     for board, variant in large:
         design = choose_design(board, variant, profile)
         assert tuple(engine.name for engine in design.plan.engines) == PROFILES[profile]
-        fit.check_estimate(design, print)
+        building.check_estimate(design, print)
 
 
 def test_the_throughput_profile_has_clocks_of_its_own():
     design = choose_design("ecpix5", profile="throughput")
-    fit.check_estimate(design, print)
+    building.check_estimate(design, print)
     assert [round(design.mhz[name]) for name in ("dma", "luffa256:x8-ppl10")] == [92, 92]
     assert choose_design("ecpix5", profile="throughput", clocks={"dma": 55}).mhz["dma"] == 55
 
 
 def test_a_tree_controller_is_not_refused_for_the_luts_of_its_ram():
-    fit.check_estimate(choose_design("ulx3s", engines=["skein512:x8-par4-tree"]), print)
+    building.check_estimate(choose_design("ulx3s", engines=["skein512:x8-par4-tree"]), print)
 
 
 def test_the_profiles_hold_every_family():
@@ -64,8 +65,8 @@ def test_the_profiles_hold_every_family():
         (["arty", "--variant", "85F"], "choose from A7-35T, A7-100T"),
         (["arty", "--profile", "all"], "unknown profile 'all'"),
         (["arty", "--profile", "bmw", "--engine", "sha256:x1"], "not both"),
-        (["arty", "--ip", "10.0.0.256"], "no IPv4 address"),
-        (["arty", "--ip", ""], "no IPv4 address"),
+        (["arty", "--ip", "10.0.0.256"], "not an IPv4 address"),
+        (["arty", "--ip", ""], "not an IPv4 address"),
         (["arty", "--ip", "224.0.0.1"], "cannot be the address"),
         (["ulx3s", "--ip", "10.0.0.2"], "no Ethernet"),
         (["arty", "--clock", "sha256:x1=8"], "9 to 275 MHz"),
@@ -84,7 +85,7 @@ def test_too_many_block_rams_are_refused():
     design = choose_design("colorlight-i5")
     greedy = replace(design, plan=replace(design.plan, ring_bytes=128 * 1024))
     with pytest.raises(catalogue.CatalogueError, match="block RAMs, and the 25F has 56"):
-        fit.check_estimate(greedy, print)
+        building.check_estimate(greedy, print)
 
 
 def test_a_12f_is_held_to_its_own_size_and_loses_its_old_bitstream(tmp_path, monkeypatch):
@@ -93,17 +94,17 @@ def test_a_12f_is_held_to_its_own_size_and_loses_its_old_bitstream(tmp_path, mon
 
     def implement(folder, *_):
         (folder / "hashsoc.bit").write_text("bits")
-        usage = {"luts": ecp5.Usage(used, 24_288), "block_rams": ecp5.Usage(32, 56)}
-        return ecp5.Routed(1, usage, {})
+        usage = {"luts": Usage(used, 24_288), "block_rams": Usage(32, 56)}
+        return Routed(1, usage, {})
 
     monkeypatch.setattr(build, "write_sources", write_sources)
     monkeypatch.setattr(ecp5, "implement", implement)
     used = 12_144
-    report = build.build("ulx3s", variant="12F", output=tmp_path)
+    report = building.build("ulx3s", variant="12F", output=tmp_path)
     assert report.bitstream.read_text() == "bits" and report.utilisation["luts"].available == used
     used += 1
     with pytest.raises(catalogue.CatalogueError, match="exactly 12,145 LUTs"):
-        build.build("ulx3s", variant="12F", output=tmp_path)
+        building.build("ulx3s", variant="12F", output=tmp_path)
     assert not list(tmp_path.rglob("*.bit"))
 
 
@@ -121,3 +122,14 @@ def test_a_45f_keeps_its_cpu_off_the_dmas_clock():
     """With one clock its default takes 119 block RAMs of the 108."""
     plan = choose_design("ecpix5", "45F").plan
     assert replace(plan, name="colorlight-i9") == choose_design("colorlight-i9").plan
+
+
+def test_a_build_tries_the_recorded_seeds_first(tmp_path, monkeypatch):
+    def implement(folder, top, part, clocks, notify, seeds, *_):
+        raise tools.TimingMissed(str(seeds))
+
+    monkeypatch.setattr(records, "good_seeds", lambda _: [7, 2])
+    monkeypatch.setattr(build, "write_sources", lambda *_: "part")
+    monkeypatch.setattr(ecp5, "implement", implement)
+    with pytest.raises(tools.TimingMissed, match=r"\[7, 2, 1, 3, 4\]"):
+        building.build("ulx3s", output=tmp_path)

@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 from matplotlib.figure import Figure
 
-from hashsoc.bench import plots
+from hashsoc.bench import building, plots
 from hashsoc.boards.support import build
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc import export
 from hashsoc.soc.flow import ecp5, tools
 from hashsoc.soc.flow.outputs import Kind
+from hashsoc.soc.flow.report import Routed
 
 BITS = b"\xff\x00Part: LFE5U"
 WRITERS = {
@@ -31,7 +32,7 @@ def exported():
 def quick_tools(monkeypatch, exported):
     def implement(folder, *_):
         (folder / "hashsoc.bit").write_bytes(BITS)
-        return ecp5.Routed(1, {}, {})
+        return Routed(1, {}, {})
 
     monkeypatch.setattr(export, "export", lambda _: exported)
     monkeypatch.setattr(plots, "draw", lambda _: [("all", Figure((1, 1)))])
@@ -86,7 +87,7 @@ def test_failed_builds_keep_the_last_bitstream_out_of_the_way(tmp_path, monkeypa
     monkeypatch.setattr(ecp5, "implement", implement)
     for _ in range(2):
         with pytest.raises(tools.TimingMissed):
-            build.build("ulx3s", output=tmp_path)
+            building.build("ulx3s", output=tmp_path)
     assert not (tmp_path / "hashsoc.bit").exists()
     assert (tmp_path / "hashsoc-work" / "last-bitstream").read_bytes() == BITS
 

@@ -48,10 +48,10 @@ def build(
     ] = 120,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""
+    from hashsoc.bench import building
     from hashsoc.boards.support.build import NO_ARTIX7_TOOLS
-    from hashsoc.boards.support.build import build as build_bitstream
 
-    report = build_bitstream(
+    report = building.build(
         board,
         variant=variant,
         profile=profile,

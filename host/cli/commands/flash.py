@@ -33,7 +33,7 @@ def flash(
     ] = None,
 ) -> Status:
     """Build if need be, load a board, and run its self-test."""
-    from hashsoc.boards.support.flash import flash as flash_board
+    from hashsoc.bench import building
 
     if bitstream:
         try:
@@ -45,7 +45,7 @@ def flash(
     port, *others = ports or [usual if re.match(r"/|(?i:COM)[0-9]", usual) else ""]
     if others:
         raise UsageError("flash takes one board at a time, so one -d")
-    flashed = flash_board(
+    flashed = building.flash(
         board,
         variant=variant,
         profile=profile,

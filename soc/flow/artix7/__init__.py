@@ -1,6 +1,7 @@
 """Synthesis for Artix-7 with Yosys, and the search for a routing that meets timing.
 
-Netlists and routings are cached. The firmware is part of them: neither tool has an ecpbram.
+Netlists and routings are cached. They include the firmware, because neither toolchain can replace
+the ROM's contents after routing.
 """
 
 import json
@@ -12,11 +13,12 @@ from inspect import getfile
 from pathlib import Path
 from typing import Protocol
 
-from hashsoc.soc.flow import ecp5, tools, yowasp
+from hashsoc.soc.flow import synthesis, tools, yowasp
 from hashsoc.soc.flow.artix7 import xdc
-from hashsoc.soc.flow.artix7.report import Judged
+from hashsoc.soc.flow.artix7.report import Artix7Routed
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.flow.ecp5 import Notify
+from hashsoc.soc.flow.seeds import SEEDS, copy_for_seed, try_seeds
+from hashsoc.soc.flow.tools import Notify
 
 SYNTHESIS = "synth_xilinx -family xc7 -flatten -abc9 -nowidelut"
 CELLS: Mapping[str, Mapping[str, int]] = {
@@ -37,41 +39,27 @@ class Toolchain(Protocol):
     def route(
         self, place: Path, top: str, part: str, seed: int, notify: Notify, seconds: float
     ) -> None:
-        """From the sources in `place` to an `artix7_report` there, and what `pack` needs."""
+        """Routes the sources in `place`. Leaves route.log, report.json and `pack`'s input there."""
 
     def pack(self, place: Path, part: str, bitstream: Path, seconds: float) -> None: ...
 
 
-def sources(folder: Path) -> list[Path]:
-    return sorted([*folder.glob("*.v"), *folder.glob("*.init")])
-
-
 def netlist(folder: Path, top: str, notify: Notify, seconds: float) -> Path:
-    """A folder with `top`.json, made from the Verilog in `folder`."""
-    inputs = sources(folder)
+    """Synthesises the Verilog in `folder`. Returns the cache folder that holds `top`.json."""
+    inputs = synthesis.sources(folder)
     steps = [
-        f"read_verilog {' '.join(path.name for path in inputs if path.suffix == '.v')}",
-        f"proc; wreduce {top}; techmap -map adder.techmap {top}",
+        *synthesis.first_steps([path.name for path in inputs if path.suffix == ".v"], top),
         f"{SYNTHESIS} -top {top} -run :check",
         "delete t:$scopeinfo; opt_clean -purge; tee -q -o cells.json stat -json",
         f"blackbox =A:whitebox; write_json {top}.json",
     ]
-
-    def build(place: Path) -> None:
-        notify("synthesising")
-        for source in inputs:
-            shutil.copy(source, place)
-        (place / "adder.techmap").write_text(ecp5.ADDER_RULE)
-        yowasp.run("yosys", ["-p", "; ".join(steps)], place, "yosys", seconds)
-
-    key = fingerprint([yowasp.versions()["yosys"], *steps, ecp5.ADDER_RULE, *inputs])
-    made = cached("netlists", key, build)
-    shutil.copy(made / "yosys.log", folder)
-    return made
+    parameters = [yowasp.versions()["yosys"], *steps, synthesis.ADDER_RULE]
+    build = partial(synthesis.run_yosys, "; ".join(steps), seconds=seconds)
+    return synthesis.cached_netlist(folder, inputs, parameters, build, notify)
 
 
 def count(made: Path) -> dict[str, int]:
-    """Of each resource, in the folder that `netlist` returned. No two LUTs are taken to pair up."""
+    """Counts the resources of a result of `netlist`. It assumes that no two LUTs share a site."""
     cells = json.loads((made / "cells.json").read_text())["design"]["num_cells_by_type"]
 
     def total(sizes: Mapping[str, int]) -> int:
@@ -92,38 +80,29 @@ def implement(
     part: str,
     clocks: Mapping[str, float],
     notify: Notify,
-    seeds: Sequence[int] = ecp5.SEEDS,
-    seconds: float = ecp5.SECONDS_PER_RUN,
-) -> Judged:
-    """From the Verilog and constraints in `folder` to `top`.bit, made only if timing is met."""
-    inputs = [*sources(folder), *sorted(folder.glob("*.xdc"))]
-    # The toolchain's commands are in its module, and openXC7's synthesis in this one.
-    code = [Path(__file__), Path(getfile(type(toolchain)))]
-    recipe: list[str | Path] = [
-        *toolchain.versions().values(),
-        *code,
-        ecp5.ADDER_RULE,
-        part,
-        *inputs,
-    ]
+    seeds: Sequence[int] = SEEDS,
+    seconds: float = yowasp.SECONDS_PER_RUN,
+) -> Artix7Routed:
+    """Builds `top`.bit from the Verilog and constraints in `folder`, only if timing is met."""
+    inputs = [*synthesis.sources(folder), *sorted(folder.glob("*.xdc"))]
+    # These modules hold the tools' commands, so a change to one of them must miss the cache.
+    code = [Path(__file__), Path(synthesis.__file__), Path(getfile(type(toolchain)))]
+    parameters: list[str | Path] = [*toolchain.versions().values(), *code, part, *inputs]
 
     def route(seed: int, place: Path) -> None:
         for path in inputs:
             shutil.copy(path, place)
         toolchain.route(place, top, part, seed, notify, seconds)
 
-    problem = ""
-    for seed in seeds:
-        try:
-            place = cached("routes", fingerprint([*recipe, str(seed)]), partial(route, seed))
-        except tools.TimedOut as error:
-            notify(problem := str(error))
-            continue
-        shutil.copy(place / "route.log", folder / f"route{seed}.log")
-        report = Path(shutil.copy(place / "report.json", folder / f"report{seed}.json"))
-        routed = Judged.load(report, seed, clocks, xdc.clock_nets(folder))
-        if not routed.misses:
-            toolchain.pack(place, part, folder / f"{top}.bit", seconds)
-            return routed
-        notify(problem := routed.misses)
-    raise tools.TimingMissed(f"timing is not met after {len(seeds)} seeds: {problem}")
+    def attempt(seed: int) -> tuple[Path, Artix7Routed]:
+        place = cached("routes", fingerprint([*parameters, str(seed)]), partial(route, seed))
+        copy_for_seed(place / "route.log", folder, seed)
+        report = copy_for_seed(place / "report.json", folder, seed)
+        routed = Artix7Routed.load(report, seed, clocks, xdc.clock_nets(folder))
+        if routed.misses:
+            raise tools.TimingMissed(routed.misses)
+        return place, routed
+
+    place, routed = try_seeds(seeds, attempt, notify)
+    toolchain.pack(place, part, folder / f"{top}.bit", seconds)
+    return routed

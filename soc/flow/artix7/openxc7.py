@@ -1,4 +1,4 @@
-"""openXC7: nextpnr for Xilinx and Project X-Ray, after our own Yosys."""
+"""The openXC7 toolchain: nextpnr-xilinx and Project X-Ray, run on the netlist from Yosys."""
 
 import os
 import re
@@ -7,10 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from hashsoc.soc.flow import artix7, tools, yowasp
-from hashsoc.soc.flow.artix7 import report as artix7_report
-from hashsoc.soc.flow.artix7 import xdc
+from hashsoc.soc.flow.artix7 import report, xdc
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.flow.ecp5 import Notify
+from hashsoc.soc.flow.tools import Notify
 
 NEXTPNR = "nextpnr-xilinx"
 GENERATOR = "share/nextpnr/himbaechel/uarch/xilinx/gen/xilinx_gen.py"
@@ -19,7 +18,7 @@ SETTINGS = "source openXC7's export.sh, or enter its Nix shell"
 
 class OpenXC7:
     def __init__(self) -> None:
-        """Fails now, and not after an hour of routing, if a part of the toolchain is missing."""
+        """Checks that the whole toolchain is installed, so that a long build does not fail late."""
         self.database = Path(os.environ.get("PRJXRAY_DB_DIR", ""), "artix7").absolute()
         if not self.database.is_dir():
             raise tools.ToolError(f"PRJXRAY_DB_DIR names no database for Artix-7; {SETTINGS}")
@@ -41,7 +40,7 @@ class OpenXC7:
         else:
             files = ["--xdc", xdc.NEXTPNR, "--fasm", "routed.fasm"]
         notify(f"placing and routing with seed {seed}; this takes minutes")
-        # Timing is judged from the log, so that a miss can be told from a crash.
+        # Timing is judged from the log, to tell a timing failure from a crash.
         options = ["--json", f"{netlist}/{top}.json", "--seed", str(seed), "--timing-allow-fail"]
         text = tools.run([NEXTPNR, "--chipdb", chip, *files, *options], place, log, seconds)
         _write_report(place, artix7.count(netlist), text)
@@ -64,7 +63,10 @@ class OpenXC7:
         tools.run(["xc7frames2bit", *described, *files], seconds=seconds)
 
     def _chip_database(self, part: str, notify: Notify, seconds: float) -> Path:
-        """From CHIPDB, or else generated. openXC7's wrapper tells the device by the file's name."""
+        """Returns the chip database from $CHIPDB, or generates it.
+
+        The file is named after the part, because openXC7's wrapper reads the device from that name.
+        """
         name = part.partition("-")[0] + ".bin"
         if (folder := os.environ.get("CHIPDB")) and Path(folder, name).is_file():
             return Path(folder, name).absolute()
@@ -72,7 +74,7 @@ class OpenXC7:
         def generate(place: Path) -> None:
             current = Path(os.environ.get("NEXTPNR_XILINX_DIR", ""), GENERATOR).absolute()
             older = Path(os.environ.get("NEXTPNR_XILINX_PYTHON_DIR", ""), "bbaexport.py").absolute()
-            die = part[: part.index("t") + 1].replace("35t", "50t")  # A 35T is a 50T within.
+            die = part[: part.index("t") + 1].replace("35t", "50t")  # A 35T has a 50T's die.
             script: list[str | Path]
             if current.is_file():
                 script = [current, "--xray", self.database, "--device", die]
@@ -89,7 +91,7 @@ class OpenXC7:
 
 
 def xray_part(part: str) -> str:
-    """Without the temperature and power grades: xc7a35ticsg324-1L is xc7a35tcsg324-1."""
+    """Removes the temperature and power grades: xc7a35ticsg324-1L becomes xc7a35tcsg324-1."""
     return re.sub(r"(xc7a\d+t)[i-]?(\w+-\d)L?", r"\1\2", part)
 
 
@@ -100,19 +102,19 @@ def _version() -> str:
 
 
 def _takes_options() -> bool:
-    """Whether it is the newer program, without the wrapper that gives it the older flags."""
+    """Returns whether this is the newer nextpnr-xilinx, which takes `-o name=value` options."""
     with suppress(tools.ToolError):
         return "--vopt" in tools.run([NEXTPNR, "--help"])
     return False
 
 
 def _write_report(place: Path, used: dict[str, int], log: str) -> None:
-    """From the log, as not every version writes a report, or puts the crossings in it."""
+    """Writes report.json from the log. Some versions write no report, or omit the crossings."""
     _, routed, final = log.rpartition("Critical path report")
-    final = final if routed else ""  # What comes before is the placer's estimate.
+    final = final if routed else ""  # Earlier figures are only the placer's estimates.
     clocks = re.findall(r"Max frequency for clock +'(.+)': (\S+) MHz \(\w+ at (\S+) MHz", final)
     crossings = re.findall(r"Max delay \w+edge (\S+) +-> \w+edge (\S+) *: (\S+) ns", final)
-    artix7_report.write(
+    report.write(
         place,
         used,
         [(name, float(asked), float(reached)) for name, reached, asked in clocks],

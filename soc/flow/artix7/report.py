@@ -1,4 +1,4 @@
-"""What either tool says of a routed Artix-7, kept in nextpnr's form and judged as an ECP5's is."""
+"""Stores the results of Vivado or openXC7 in nextpnr's report format, and reads them back."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -15,7 +15,7 @@ def write(
     crossings: Iterable[tuple[str, str, float]],
     violations: Iterable[str],
 ) -> None:
-    """A clock is its name and the MHz asked and reached; a crossing, two names and its ns."""
+    """Writes report.json. A clock is (name, target, achieved MHz), a crossing (from, to, ns)."""
     figures = {
         "utilization": {name: {"used": count, "available": 0} for name, count in used.items()},
         "fmax": {name: {"constraint": asked, "achieved": got} for name, asked, got in clocks},
@@ -29,15 +29,15 @@ def write(
 
 
 @dataclass(frozen=True)
-class Judged(Routed):
+class Artix7Routed(Routed):
     violations: tuple[str, ...] = ()
-    """Whatever else the tool found, such as a hold time."""
+    """The other timing failures that the tool reported, such as hold violations."""
 
     @classmethod
     def load(
         cls, report: Path, seed: int, clocks: Mapping[str, float], nets: Mapping[str, float]
-    ) -> "Judged":
-        """Each of `clocks` must have been timed. Other `nets` may have nothing on them to time."""
+    ) -> "Artix7Routed":
+        """Reads a report. It must time all `clocks`. Other `nets` are checked if timed."""
         figures = json.loads(report.read_text())
         timed = {round(clock["constraint"]) for clock in figures["fmax"].values()}
         others = {n: mhz for n, mhz in nets.items() if mhz in timed - set(clocks.values())}

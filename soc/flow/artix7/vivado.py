@@ -5,21 +5,20 @@ import shutil
 from pathlib import Path
 
 from hashsoc.soc.flow import tools
-from hashsoc.soc.flow.artix7 import report as artix7_report
-from hashsoc.soc.flow.artix7 import xdc
-from hashsoc.soc.flow.ecp5 import Notify
+from hashsoc.soc.flow.artix7 import report, xdc
+from hashsoc.soc.flow.tools import Notify
 
 PROGRAM = "vivado"
 DIRECTIVES = ("Default", "Explore", "ExtraTimingOpt", "ExtraNetDelay_high")
-"""Its placer takes no seed, so seed 1 is the first of these, and so on."""
+"""Vivado's placer takes no seed, so seed N selects the Nth of these directives."""
 ROWS = {
     "luts": ("Slice LUTs", 1),
     "flip_flops": ("Slice Registers", 1),
     "block_rams": ("Block RAM Tile", 2),
 }
-"""Each resource's row in the utilisation report, and how many of ours one of those is."""
-# A constraint that matches nothing would only be warned of. The crossings are read once there is
-# a netlist, because their clocks are derived from it.
+"""Each resource's row in Vivado's utilisation report, and the factor to convert its count."""
+# Message 12-4739 (a constraint matches nothing) is made an error. The crossings are read after
+# synthesis, because their clocks are derived from the netlist.
 SCRIPT = rf"""
 lassign $argv top part directive
 set_msg_config -id {{Vivado 12-4739}} -new_severity ERROR
@@ -52,7 +51,7 @@ set_property CFGBVS VCCO [current_design]
 set_property CONFIG_VOLTAGE 3.3 [current_design]
 set_property BITSTREAM.GENERAL.COMPRESS TRUE [current_design]
 set_property BITSTREAM.CONFIG.CONFIGRATE 33 [current_design]
-write_bitstream -force unjudged.bit
+write_bitstream -force routed.bit
 """
 
 
@@ -82,16 +81,16 @@ class Vivado:
                 crossings.append((source, target, float(delay)))
             if float(slack) < 0:
                 violations.append(f"the {check} slack from {source} to {target} is {slack} ns")
-        artix7_report.write(place, _used(place / "utilisation.txt"), clocks, crossings, violations)
+        report.write(place, _used(place / "utilisation.txt"), clocks, crossings, violations)
 
     def pack(self, place: Path, part: str, bitstream: Path, seconds: float) -> None:
-        shutil.copy(place / "unjudged.bit", bitstream)
+        shutil.copy(place / "routed.bit", bitstream)
 
 
-def _used(report: Path) -> dict[str, int]:
-    text, used = report.read_text(), {}
+def _used(path: Path) -> dict[str, int]:
+    text, used = path.read_text(), {}
     for name, (row, size) in ROWS.items():
         if not (found := re.search(rf"^\| {row}\*? +\| +([\d.]+) ", text, flags=re.M)):
-            raise tools.ToolError(f"Vivado's report has no row {row!r} (see {report})")
+            raise tools.ToolError(f"Vivado's report has no row {row!r} (see {path})")
         used[name] = round(float(found[1]) * size)
     return used

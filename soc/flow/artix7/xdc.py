@@ -1,6 +1,6 @@
 """Constraints for Artix-7, in the dialect of each tool.
 
-LiteX's own file would not do: it makes every synchroniser a false path, which overrides any limit
+LiteX's file is unsuitable: it makes every synchroniser a false path, which overrides any limit
 on a crossing, and it gives some pins two I/O standards, which nextpnr refuses.
 """
 
@@ -14,7 +14,7 @@ from hashsoc.soc.flow.report import Crossing
 
 PINS, NEXTPNR = "pins.xdc", "nextpnr.xdc"
 INPUT_CLOCKS, CROSSINGS = "input_clocks.xdc", "crossings.xdc"
-"""For Vivado, which derives the clocks that PLLs make."""
+"""These two files are for Vivado, which derives the PLLs' output clocks by itself."""
 NETS = "clocks.json"
 
 

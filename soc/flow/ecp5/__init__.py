@@ -1,7 +1,7 @@
 """Synthesis, place and route for ECP5.
 
-A netlist and each seed's routing are cached. They hold a placeholder for the ROM, which gets the
-firmware last of all, so a change to the firmware costs seconds.
+The netlist and each seed's routing are cached with a placeholder in the ROM. The firmware is
+inserted last, so a change to the firmware takes only seconds.
 """
 
 import re
@@ -11,47 +11,24 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from hashsoc.soc.flow import tools, yowasp
+from hashsoc.soc.flow import synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.flow.ecp5 import pll as ecp5_pll
-from hashsoc.soc.flow.ecp5 import rom as ecp5_rom
-from hashsoc.soc.flow.report import RESOURCES, Routed, Timing, Usage
+from hashsoc.soc.flow.ecp5 import pll, rom
+from hashsoc.soc.flow.report import Routed
+from hashsoc.soc.flow.seeds import SEEDS, copy_for_seed, try_seeds
+from hashsoc.soc.flow.tools import Notify
 from hashsoc.soc.flow.yowasp import SECONDS_PER_RUN
 
-__all__ = ["RESOURCES", "SECONDS_PER_RUN", "Routed", "Timing", "Usage"]
-
-SEEDS = (1, 2, 3, 4)
 # Without -nowidelut, logic that is mostly XOR goes into wide multiplexers and doubles in size.
 SYNTHESIS = "synth_ecp5 -nowidelut"
 # The static placer gives the better timing. But it goes on until under 15% of the block RAMs
 # overlap, which usually takes 550 iterations, and with some seeds never happens.
 PLACER, FALLBACK_PLACER = "static", "heap"
 STALLED_ITERATIONS = 800
-# Yosys would merge a sum of many words into a tree of LUTs, which is larger and has many more wires
-# than a carry chain for each addition. It leaves alone the cells that this rule makes.
-ADDER_RULE = r"""
-(* techmap_celltype = "$add $sub" *)
-module adder (A, B, Y);
-    parameter A_SIGNED = 0, B_SIGNED = 0, A_WIDTH = 1, B_WIDTH = 1, Y_WIDTH = 1;
-    parameter _TECHMAP_CELLTYPE_ = "";
-    localparam [0:0] MINUS = _TECHMAP_CELLTYPE_ == "$sub";
-    input [A_WIDTH-1:0] A;
-    input [B_WIDTH-1:0] B;
-    output [Y_WIDTH-1:0] Y;
-    wire [Y_WIDTH-1:0] differences, carries;
-    wire _TECHMAP_FAIL_ = Y_WIDTH < 32;
-    \$alu #(.A_SIGNED(A_SIGNED), .B_SIGNED(B_SIGNED),
-            .A_WIDTH(A_WIDTH), .B_WIDTH(B_WIDTH), .Y_WIDTH(Y_WIDTH))
-        _TECHMAP_REPLACE_ (.A(A), .B(B), .CI(MINUS), .BI(MINUS),
-                           .Y(Y), .X(differences), .CO(carries));
-endmodule
-"""
-
-Notify = Callable[[str], None]
 
 
 def device_flags(part: str) -> list[str]:
-    """nextpnr's flags for a part such as LFE5U-85F-6BG381C."""
+    """Returns nextpnr's flags for a part such as LFE5U-85F-6BG381C."""
     found = re.fullmatch(r"LFE5(U|UM|UM5G)-(\d+)F-(\d)BG(\d+)[CI]", part)
     if not found:
         raise tools.ToolError(f"{part} is not an ECP5 part that this flow knows")
@@ -61,11 +38,10 @@ def device_flags(part: str) -> list[str]:
 
 
 def synthesis_script(sources: Sequence[str], top: str, flags: str = "") -> str:
-    """From Verilog to `top`.json. It reads `ADDER_RULE` from adder.techmap."""
+    """Returns the script for `synthesis.run_yosys` that turns the Verilog into `top`.json."""
     steps = [
-        f"read_verilog {' '.join(sources)}",
-        f"proc; wreduce {top}; techmap -map adder.techmap {top}",  # The CPU keeps its own adders.
-        f"{SYNTHESIS} {flags} -top {top} -run :check",  # What follows only lengthens the names.
+        *synthesis.first_steps(sources, top),
+        f"{SYNTHESIS} {flags} -top {top} -run :check",  # Later steps only lengthen the names.
         f"opt_clean -purge; stat; blackbox =A:whitebox; write_json {top}.json",
     ]
     return "; ".join(steps)
@@ -74,10 +50,9 @@ def synthesis_script(sources: Sequence[str], top: str, flags: str = "") -> str:
 def synthesise(
     folder: Path, top: str, flags: str = "", then: str = "", seconds: float = SECONDS_PER_RUN
 ) -> None:
-    """From all the Verilog in `folder` to `top`.json. `then` is more for Yosys to do."""
-    (folder / "adder.techmap").write_text(ADDER_RULE)
+    """Synthesises all Verilog in `folder` to `top`.json, then runs the Yosys commands `then`."""
     script = synthesis_script(sorted(path.name for path in folder.glob("*.v")), top, flags)
-    yowasp.run("yosys", ["-p", f"{script}; {then}"], folder, "yosys", seconds)
+    synthesis.run_yosys(f"{script}; {then}", folder, seconds)
 
 
 def place_and_route(
@@ -87,16 +62,19 @@ def place_and_route(
     placer: str = PLACER,
     seconds: float = SECONDS_PER_RUN,
 ) -> Path:
-    """Runs nextpnr and returns its report. Raises `tools.Stalled` if the placer gets nowhere."""
-    # Timing is judged from the report, so that a miss can be told from a crash.
+    """Runs nextpnr and returns its report. Raises `tools.Stalled` if placing does not converge."""
+    # Timing is judged from the report, to tell a timing failure from a crash.
     options = ["--seed", str(seed), "--timing-allow-fail", "--report", "report.json"]
     command = [*arguments, *options, "--placer", placer]
-    yowasp.run("nextpnr-ecp5", command, folder, "nextpnr", seconds, _hopeless)
+    yowasp.run("nextpnr-ecp5", command, folder, "nextpnr", seconds, _should_stop)
     return folder / "report.json"
 
 
-def _hopeless(log: Path) -> bool:
-    """Given more block RAMs than the part has, the static placer never returns."""
+def _should_stop(log: Path) -> bool:
+    """Returns whether the placer has stalled. Raises if the part has too few block RAMs.
+
+    The static placer would never return in that case.
+    """
     rams = re.search(r"DP16KD: +(\d+)/ *(\d+) ", log.read_text(errors="replace"))
     if rams and int(rams[1]) > int(rams[2]):
         raise tools.ToolError(f"this design needs {rams[1]} block RAMs, and the part has {rams[2]}")
@@ -104,7 +82,7 @@ def _hopeless(log: Path) -> bool:
 
 
 def placer_stalled(log: Path) -> bool:
-    """Whether the static placer has used up its iterations without settling the block RAMs."""
+    """Returns whether the static placer reached `STALLED_ITERATIONS` without converging."""
     before, reached, _ = log.read_text(errors="replace").partition(f" iter={STALLED_ITERATIONS} ")
     return bool(reached) and "legalising" not in before
 
@@ -120,68 +98,62 @@ def implement(
     estimates: Collection[str] = (),
     rewrite_rom: Callable[[Routed], None] = lambda _: None,
 ) -> Routed:
-    """From the Verilog, `top`.lpf and `top`_rom.init in `folder` to `top`.bit.
+    """Builds `top`.bit from the Verilog, `top`.lpf and `top`_rom.init in `folder`.
 
-    That is made only if timing is met. `seconds` limits each run of a tool. The clocks named in
-    `estimates` may be lowered to meet it; `rewrite_rom` then has to tell the firmware.
+    The bitstream is written only if timing is met. `seconds` limits each run of a tool. The clocks
+    named in `estimates` may be lowered to meet timing. In that case `rewrite_rom` is called, and
+    must write a ROM image whose firmware reports the new clocks.
     """
-    netlist, rom = _netlist(folder, top, notify, seconds), folder / f"{top}_rom.init"
+    netlist, image = _netlist(folder, top, notify, seconds), folder / f"{top}_rom.init"
     constraints = folder / f"{top}.lpf"
     files = ["--json", f"{top}.json", "--lpf", constraints.name, "--textcfg", f"{top}.config"]
     arguments = [*device_flags(part), *files]
 
     def route(seed: int, placer: str, place: Path) -> None:
         notify(f"placing and routing with seed {seed}; this takes minutes")
-        for path in (netlist / f"{top}.json", netlist / rom.name, constraints):
+        for path in (netlist / f"{top}.json", netlist / image.name, constraints):
             shutil.copy(path, place)
         with suppress(tools.Stalled):
             place_and_route(place, arguments, seed, placer, seconds)
         (place / f"{top}.json").unlink()
 
-    stalls, problem = 0, ""
-    for seed in seeds:
+    stalls = 0
+
+    def attempt(seed: int) -> tuple[Path, Routed, Routed]:
+        nonlocal stalls
         placer = PLACER if stalls < 2 else FALLBACK_PLACER
         key = fingerprint([netlist.name, constraints, *arguments, str(seed), placer])
-        try:
-            place = cached("routes", key, partial(route, seed, placer))
-        except tools.TimedOut as error:
-            notify(problem := str(error))
-            continue
-        shutil.copy(place / "nextpnr.log", folder / f"nextpnr{seed}.log")
+        place = cached("routes", key, partial(route, seed, placer))
+        copy_for_seed(place / "nextpnr.log", folder, seed)
         if not (place / "report.json").exists():
             stalls += 1
-            notify(problem := f"the {placer} placer has stalled")
-            continue
-        report = Path(shutil.copy(place / "report.json", folder / f"report{seed}.json"))
-        asked = Routed.read(report, seed, clocks)
-        routed = ecp5_pll.slowed(asked, estimates)
-        if not routed.misses:
-            if routed != asked:
-                notify(f"{asked.misses}, and gets the next slower clock that it meets")
-                rewrite_rom(routed)
-            ecp5_rom.check_replaceable(place, top, folder / "trial")
-            ecp5_pll.set_dividers(ecp5_rom.replace(place, top, rom), asked, routed)
-            yowasp.run("ecppack", ["--compress", f"{top}.config", f"{top}.bit"], folder, "ecppack")
-            return routed
-        notify(problem := asked.misses)
-    raise tools.TimingMissed(f"timing is not met after {len(seeds)} seeds: {problem}")
+            raise tools.Stalled(f"the {placer} placer has stalled")
+        asked = Routed.read(copy_for_seed(place / "report.json", folder, seed), seed, clocks)
+        routed = pll.slowed(asked, estimates)
+        if routed.misses:
+            raise tools.TimingMissed(asked.misses)
+        return place, asked, routed
+
+    place, asked, routed = try_seeds(seeds, attempt, notify)
+    if routed != asked:
+        notify(f"{asked.misses}, and gets the next slower clock that it meets")
+        rewrite_rom(routed)
+    rom.check_replaceable(place, top, folder / "trial")
+    pll.set_dividers(rom.replace(place, top, image), asked, routed)
+    yowasp.run("ecppack", ["--compress", f"{top}.config", f"{top}.bit"], folder, "ecppack")
+    return routed
 
 
 def _netlist(folder: Path, top: str, notify: Notify, seconds: float) -> Path:
-    rom = folder / f"{top}_rom.init"
-    sources = [
-        path for path in sorted([*folder.glob("*.v"), *folder.glob("*.init")]) if path != rom
-    ]
-    placeholder = ecp5_rom.placeholder(rom)
+    """Synthesises with a placeholder in the ROM, so the netlist does not depend on the firmware."""
+    image = folder / f"{top}_rom.init"
+    inputs = [path for path in synthesis.sources(folder) if path != image]
+    placeholder = rom.placeholder(image)
 
     def build(place: Path) -> None:
-        notify("synthesising")
-        for source in sources:
-            shutil.copy(source, place)
-        (place / rom.name).write_text(placeholder)
+        (place / image.name).write_text(placeholder)
         synthesise(place, top, seconds=seconds)
 
-    recipe = [*yowasp.versions().values(), synthesis_script([], top), ADDER_RULE]
-    netlist = cached("netlists", fingerprint([*recipe, placeholder, *sources]), build)
-    shutil.copy(netlist / "yosys.log", folder)
-    return netlist
+    script = synthesis_script([], top)
+    parameters = [*yowasp.versions().values(), script, synthesis.ADDER_RULE, placeholder]
+    return synthesis.cached_netlist(folder, inputs, parameters, build, notify)

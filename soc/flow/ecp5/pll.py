@@ -1,7 +1,7 @@
-"""Slowing a PLL output of a routed ECP5 design.
+"""Lowers a PLL output frequency in a routed ECP5 design.
 
-Most engines' clocks are estimates. A routing that misses one is as good as any for the next slower
-clock, which is one word of the configuration away.
+Most engines' target clocks are estimates. If a routing misses one, changing the PLL's divider in
+the configuration gives a slower clock without routing again.
 """
 
 import re
@@ -18,12 +18,15 @@ LARGEST_DIVIDER = 128
 
 
 def slowed(routed: Routed, estimates: Collection[str]) -> Routed:
-    """With those clocks that miss lowered until they meet, if they serve only `estimates`."""
-    binding = {t.target_mhz for name, t in routed.clocks.items() if name not in estimates}
+    """Returns `routed` with each failing clock lowered until it meets timing.
+
+    A PLL output is lowered only if all the clocks that it drives are named in `estimates`.
+    """
+    fixed = {t.target_mhz for name, t in routed.clocks.items() if name not in estimates}
 
     def lower(timing: Timing) -> Timing:
         needed = ceil(VCO_MHZ / timing.achieved_mhz)
-        if timing.met or timing.target_mhz in binding or needed > LARGEST_DIVIDER:
+        if timing.met or timing.target_mhz in fixed or needed > LARGEST_DIVIDER:
             return timing
         return replace(timing, target_mhz=round(VCO_MHZ / needed, 2))
 
@@ -35,7 +38,11 @@ def divider(timing: Timing) -> int:
 
 
 def set_dividers(config: Path, asked: Routed, given: Routed) -> None:
-    """An output is known by its divider. That, less one, is also its phase for no shift."""
+    """Changes the PLL dividers in the file `config` from `asked`'s clocks to `given`'s.
+
+    An output is identified by its divider. Its DIV and CPHASE words both hold the divider minus 1,
+    which means no phase shift.
+    """
     pairs = zip(asked.clocks.values(), given.clocks.values(), strict=True)
     changes, found = {divider(old): divider(new) for old, new in pairs if old != new}, []
 

@@ -9,13 +9,13 @@ from hashsoc.soc.flow import tools, yowasp
 
 
 def placeholder(image: Path) -> str:
-    """As many words as `image` has. They are random, so that ecpbram can tell where each went."""
-    chance = random.Random(0)
-    return "".join(f"{chance.getrandbits(32):08x}\n" for _ in image.read_text().split())
+    """Returns random words, as many as `image` has, so that ecpbram can locate each bit."""
+    generator = random.Random(0)
+    return "".join(f"{generator.getrandbits(32):08x}\n" for _ in image.read_text().split())
 
 
 def replace(routed: Path, top: str, image: Path) -> Path:
-    """Writes beside `image` the configuration from the folder `routed`, with that in its ROM."""
+    """Puts `image` into the ROM of the design in `routed`. Returns the new config file."""
     folder = image.parent
     shutil.copy(routed / f"{top}.config", folder / "placeholder.config")
     shutil.copy(routed / f"{top}_rom.init", folder / "placeholder.hex")
@@ -26,7 +26,11 @@ def replace(routed: Path, top: str, image: Path) -> Path:
 
 
 def check_replaceable(routed: Path, top: str, scratch: Path) -> None:
-    """ecpbram says nothing of bits that it cannot find. So invert them all, and count."""
+    """Raises unless ecpbram can replace every bit of the ROM.
+
+    ecpbram silently skips bits that it cannot find, so this inverts all bits and counts the
+    changes.
+    """
     words = [int(word, 16) for word in (routed / f"{top}_rom.init").read_text().split()]
     inverted = scratch / "inverted.hex"
     scratch.mkdir()

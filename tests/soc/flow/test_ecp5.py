@@ -8,6 +8,8 @@ from itertools import pairwise
 import pytest
 
 from hashsoc.soc.flow import ecp5, tools, yowasp
+from hashsoc.soc.flow.report import RESOURCES, Timing
+from hashsoc.soc.flow.seeds import SEEDS
 
 PART, CLOCKS = "LFE5U-85F-6BG381C", {"cpu": 50, "ethernet": 125}
 
@@ -44,7 +46,7 @@ class Tools:
             raise fate
         clocks = {net: {"constraint": f, "achieved": f + fate} for net, f in CLOCKS.items()}
         clocks["cpu"]["achieved"] -= self.cpu_lag
-        cells = {cell: {"used": 1, "available": 2} for cell in ecp5.RESOURCES}
+        cells = {cell: {"used": 1, "available": 2} for cell in RESOURCES}
         path = {"from": "posedge ethernet", "to": "posedge cpu"}
         paths = [path | {"path": [{"delay": self.crossing_ns}]}]
         report = {"fmax": clocks, "utilization": cells, "critical_paths": paths}
@@ -82,7 +84,7 @@ def test_further_seeds_are_tried_after_a_miss_or_the_time_limit(flow):
 
 
 def test_no_bitstream_is_left_if_timing_fails(flow, tmp_path):
-    flow.fates = [-1] * len(ecp5.SEEDS)
+    flow.fates = [-1] * len(SEEDS)
     with pytest.raises(tools.ToolError, match=r"not met.*cpu reaches 49 of 50.*ethernet .* 124"):
         flow.implement()
     assert not list(tmp_path.rglob("*.bit"))
@@ -95,7 +97,7 @@ def test_only_an_estimated_clock_is_lowered_to_meet_timing(flow, tmp_path):
     with pytest.raises(tools.ToolError, match="cpu reaches 43 of 50"):
         ecp5.implement(tmp_path, "top", PART, CLOCKS | {"dma": 50}, print, [1], estimates=["cpu"])
     routed = flow.implement(estimates=["cpu"], rewrite_rom=told.append)
-    assert (routed.clocks["cpu"], told) == (ecp5.Timing(42.31, 43), [routed])
+    assert (routed.clocks["cpu"], told) == (Timing(42.31, 43), [routed])
     assert (tmp_path / "top.bit").read_text().startswith(pll(13, 1))
 
 

@@ -30,7 +30,7 @@ def server():
 
 
 def patient(server, share=0.0, **options):
-    transport = ethernet.UnluckyTransport(server.udp, share)
+    transport = ethernet.LossyTransport(server.udp, share)
     transport.poll_seconds = 0.1
     return Device(transport, **options)
 
@@ -101,7 +101,7 @@ def test_the_console_is_muted_while_a_host_has_the_device(server):
 
 
 def test_the_claim_of_a_dead_host_lapses(server):
-    transport = ethernet.UnluckyTransport(server.udp, 0)
+    transport = ethernet.LossyTransport(server.udp, 0)
     with Device(transport) as dead:
         dead.new(ALGORITHM, bytes(5000))
         transport.send = lambda frame: None
