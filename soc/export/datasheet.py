@@ -36,7 +36,7 @@ PAD_MEANINGS = MEANINGS | {
     "sink_last": "The word ends its message; the lane's next word starts another.",
     "sink_bits": "How many bits of a `sink_last` word are message, from 0 to all.",
     "sink_load": "The word is salt for the lane's next messages. Read with every word.",
-    "sink_digest_words": "The digest size in 32-bit words, up to the state's. Read with every word.",
+    "sink_digest_words": "Digest size in 32-bit words, up to a state. Read with every word.",
 }
 PAD = (
     "The core adds the padding. A message has fewer than 2^64 bits. Lanes may take turns after any"
