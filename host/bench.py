@@ -8,7 +8,7 @@ from hashsoc.host.description import DeviceInfo
 from hashsoc.host.errors import UsageError
 from hashsoc.host.link.frames import pack_options
 from hashsoc.host.link.session import Session
-from hashsoc.host.recipe import Recipe
+from hashsoc.host.parameters import Recipe
 
 MAX_BYTES = 2**40
 MAX_MESSAGES = 2**20

@@ -12,7 +12,7 @@ from hashsoc.host.arguments import Buffer, byte_view
 from hashsoc.host.errors import ClosedError, DeviceError, UsageError
 from hashsoc.host.link.frames import pack_options
 from hashsoc.host.link.session import Session
-from hashsoc.host.recipe import Recipe
+from hashsoc.host.parameters import Recipe
 
 ACCOUNT = struct.Struct("<QI")
 """What follows a digest: the whole bytes that the DMA read, and their checksum."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from hashsoc.host.device import Device
 from hashsoc.host.errors import DeviceError
-from hashsoc.host.recipe import Recipe
+from hashsoc.host.parameters import Recipe
 from hashsoc.host.scheduling import Job, Outcome
 from hashsoc.host.stored import Stored
 

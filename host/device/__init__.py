@@ -28,7 +28,7 @@ from hashsoc.host.link.session import Session
 from hashsoc.host.link.transport import Transport
 from hashsoc.host.message import Message, Upload
 from hashsoc.host.options import NO_OPTIONS, Options, check, from_keywords
-from hashsoc.host.recipe import Recipe
+from hashsoc.host.parameters import Recipe
 
 STATUS_HEAD = struct.Struct("<QII")
 STATUS_ENGINE = struct.Struct("<?BxxIIIII")
