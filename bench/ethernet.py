@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from hashsoc.boards.support.design import choose_design
 from hashsoc.host import Device
-from hashsoc.host.link.transport import UdpTransport
+from hashsoc.host.link.udp import UdpTransport
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.sim.simulator import serve_plan
 

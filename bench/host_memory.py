@@ -20,7 +20,7 @@ from pathlib import Path
 from hashsoc.bench.ethernet import ALGORITHM, board_plan
 from hashsoc.bench.host_rate import sink
 from hashsoc.gateware.link.wire import Request
-from hashsoc.host.message import ACCOUNT
+from hashsoc.host.message import TRAILER
 
 LIMIT_MB = 150
 MB = 10**6
@@ -48,7 +48,7 @@ class Completions(dict[int, tuple[int, int]]):
             checksum = (checksum + zlib.crc32(filled) * (2 * length + 1)) % 2**32
             length += len(payload)
         self[tag] = length, checksum
-        return bytes(len(DIGEST) // 2) + ACCOUNT.pack(length, checksum)
+        return bytes(len(DIGEST) // 2) + TRAILER.pack(length, checksum)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from hashsoc.host.description import DeviceInfo
 from hashsoc.host.errors import UsageError
 from hashsoc.host.link.frames import pack_options
 from hashsoc.host.link.session import Session
-from hashsoc.host.parameters import Recipe
+from hashsoc.host.parameters import Parameters
 
 MAX_BYTES = 2**40
 MAX_MESSAGES = 2**20
@@ -31,7 +31,7 @@ class BenchResult:
 
 
 def run_bench(
-    session: Session, device: DeviceInfo, recipe: Recipe, size: int, messages: int
+    session: Session, device: DeviceInfo, recipe: Parameters, size: int, messages: int
 ) -> BenchResult:
     size, messages = integer("size", size), integer("messages", messages)
     engine, options = recipe.engine, recipe.wire_options()

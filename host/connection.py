@@ -13,7 +13,9 @@ from hashsoc.gateware.link.wire import UDP_PORT
 from hashsoc.host.arguments import algorithm_names, require, wrong_type
 from hashsoc.host.device import Device
 from hashsoc.host.errors import UsageError
-from hashsoc.host.link.transport import DEFAULT_BAUD, SerialTransport, SocketTransport, UdpTransport
+from hashsoc.host.link.serial_port import DEFAULT_BAUD, SerialTransport
+from hashsoc.host.link.transport import SocketTransport
+from hashsoc.host.link.udp import UdpTransport
 from hashsoc.host.options import NO_OPTIONS, Options, check
 
 if TYPE_CHECKING:

@@ -88,7 +88,7 @@ class EngineStatus:
     """Those that have hung, counted from 0."""
 
     @property
-    def sound(self) -> bool:
+    def healthy(self) -> bool:
         return self.enabled and not self.disabled_lanes
 
     @property

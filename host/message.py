@@ -12,9 +12,9 @@ from hashsoc.host.arguments import Buffer, byte_view
 from hashsoc.host.errors import ClosedError, DeviceError, UsageError
 from hashsoc.host.link.frames import pack_options
 from hashsoc.host.link.session import Session
-from hashsoc.host.parameters import Recipe
+from hashsoc.host.parameters import Parameters
 
-ACCOUNT = struct.Struct("<QI")
+TRAILER = struct.Struct("<QI")
 """What follows a digest: the whole bytes that the DMA read, and their checksum."""
 
 Bytes = bytes | bytearray | memoryview
@@ -23,8 +23,8 @@ Bytes = bytes | bytearray | memoryview
 class Upload:
     """Cuts a message into frames of whole blocks, and keeps the account that the DMA must match."""
 
-    def __init__(self, session: Session, tag: int, recipe: Recipe) -> None:
-        self.recipe = recipe
+    def __init__(self, session: Session, tag: int, recipe: Parameters) -> None:
+        self.parameters = recipe
         most = session.link.max_payload
         self.frame_bytes = most - most % recipe.algorithm.block_bytes
         self.burst_bytes = self.frame_bytes * session.link.burst
@@ -34,7 +34,7 @@ class Upload:
         """The one that last wrote to it."""
         self.answer = session.expect(tag)
         self._session, self._tag = session, tag
-        self._held = b""
+        self._pending = b""
         self._length = self._checksum = self._sent = 0
 
         session.link.send(Request.OPEN, tag, pack_options(recipe.wire_options()))
@@ -48,7 +48,7 @@ class Upload:
                 (Request.ARGUMENT_END, last),
             ]:
                 if argument != Argument.SALT:
-                    self._account_for([payload])
+                    self._record([payload])
                 session.link.send(kind, tag, payload)
 
     @property
@@ -68,14 +68,14 @@ class Upload:
     def end(self, bits: int | None = None) -> None:
         """`bits` is the length of the whole message, if its last byte is partial."""
         with self.locked():
-            size = self._sent + len(self._held)
+            size = self._sent + len(self._pending)
             if bits is not None and -(-bits // 8) != size:
                 self.cancel()
                 raise UsageError(f"{bits} bits do not make {size} bytes")
             self.open = False
-            bits = 8 * len(self._held) - -(bits or 0) % 8
-            self._account_for_message([self._held[: bits // 8]])
-            self._session.link.send(Request.END, self._tag, self._held, bits)
+            bits = 8 * len(self._pending) - -(bits or 0) % 8
+            self._record_message_bytes([self._pending[: bits // 8]])
+            self._session.link.send(Request.END, self._tag, self._pending, bits)
 
     def cancel(self) -> None:
         with suppress(ClosedError), self.locked():
@@ -85,37 +85,37 @@ class Upload:
 
     def digest(self) -> bytes:
         answer = self._session.wait_for(self.answer)
-        digest, account = answer[: -ACCOUNT.size], answer[-ACCOUNT.size :]
-        if account != ACCOUNT.pack(self._length, self._checksum):
+        digest, trailer = answer[: -TRAILER.size], answer[-TRAILER.size :]
+        if trailer != TRAILER.pack(self._length, self._checksum):
             raise DeviceError("the device hashed other bytes than were sent; its digest is void")
-        return self.recipe.trim(digest)
+        return self.parameters.trim(digest)
 
     def _write(self, view: memoryview) -> None:
         """Always holds a byte back: the last frame has to be known for what it is."""
         size = self.frame_bytes
-        while len(self._held) + len(view) > size:
+        while len(self._pending) + len(view) > size:
             if self.answer.refusal:
                 self.cancel()
                 self.answer.result()
-            count = min(len(self._held) + len(view) - 1, self.burst_bytes) // size
-            wanted = count * size - len(self._held)
-            burst = memoryview(self._held + view[:wanted])
+            count = min(len(self._pending) + len(view) - 1, self.burst_bytes) // size
+            wanted = count * size - len(self._pending)
+            burst = memoryview(self._pending + view[:wanted])
             payloads = [burst[at : at + size] for at in range(0, len(burst), size)]
-            self._account_for_message(payloads)
+            self._record_message_bytes(payloads)
             self._session.link.send_each(Request.DATA, self._tag, payloads, 8 * size)
-            self._held, view = b"", view[wanted:]
-        self._held += view
+            self._pending, view = b"", view[wanted:]
+        self._pending += view
 
-    def _account_for_message(self, payloads: Sequence[Bytes]) -> None:
+    def _record_message_bytes(self, payloads: Sequence[Bytes]) -> None:
         before = self._length
-        if leaf := self.recipe.leaf_bytes:
+        if leaf := self.parameters.leaf_bytes:
             payloads = list(_cut_at_leaves(payloads, self._sent, leaf))
-        self._account_for(payloads)
+        self._record(payloads)
         self._sent += self._length - before
 
-    def _account_for(self, parts: Iterable[Bytes]) -> None:
+    def _record(self, parts: Iterable[Bytes]) -> None:
         """Each is the bytes that one descriptor will cover."""
-        length, checksum, port = self._length, self._checksum, self.recipe.engine.port_bytes
+        length, checksum, port = self._length, self._checksum, self.parameters.engine.port_bytes
         for part in parts:
             crc, size = zlib.crc32(part), len(part)
             if size % port:
@@ -141,9 +141,9 @@ class Message:
 
     def __init__(self, upload: Upload, on_drop: Callable[[Upload], None]) -> None:
         self._upload, self._on_drop = upload, on_drop
-        self.name = upload.recipe.name
-        self.digest_size = upload.recipe.output_bytes
-        self.block_size = upload.recipe.algorithm.block_bytes
+        self.name = upload.parameters.name
+        self.digest_size = upload.parameters.output_bytes
+        self.block_size = upload.parameters.algorithm.block_bytes
 
     def update(self, data: Buffer) -> None:
         with byte_view("data", data) as view, self._upload.locked():

@@ -12,7 +12,7 @@ from hashsoc.host.options import Options
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Parameters:
     name: str
     engine_index: int
     engine: EngineInfo

@@ -16,7 +16,7 @@ from hashsoc.host.connection import connect
 from hashsoc.host.description import EngineStatus
 from hashsoc.host.device import Device
 from hashsoc.host.errors import DeviceError, UsageError
-from hashsoc.host.link.transport import DEFAULT_BAUD
+from hashsoc.host.link.serial_port import DEFAULT_BAUD
 from hashsoc.soc.flow import tools
 
 START_SECONDS = 10

@@ -18,7 +18,7 @@ MEMORY_BYTES = 2**20
 Need = tuple[str, Options]
 
 
-class _Run:
+class _Section:
     """Records that lie together at the end of a file. Read one run of a file at a time."""
 
     def __init__(self, file: IO[bytes]) -> None:
@@ -42,8 +42,8 @@ class Listing:
     needs: list[Need]
     """Those of its entries, each once. They stay in memory, as they may hold a key."""
     total_bytes: int | None
-    _entries: _Run
-    _malformed: _Run
+    _entries: _Section
+    _malformed: _Section
 
     def entries(self) -> Iterator[Entry]:
         for name, need, digest, line in self._entries:
@@ -54,7 +54,7 @@ class Listing:
         return starmap(Malformed, self._malformed)
 
 
-class Shelf(ExitStack):
+class Spool(ExitStack):
     """Holds the listings until the `with` block ends."""
 
     def __enter__(self) -> Self:
@@ -64,7 +64,7 @@ class Shelf(ExitStack):
 
     def add(self, title: str, lines: Iterable[Entry | Malformed], bits: int | None) -> Listing:
         """`bits` is how much of each listed file will be read, if not all."""
-        entries, malformed = (_Run(file) for file in (self._entries, self._malformed))
+        entries, malformed = (_Section(file) for file in (self._entries, self._malformed))
         needs: dict[Need, int] = {}
         total: int | None = 0
         for line in lines:

@@ -8,7 +8,7 @@ from inspect import signature
 from typing import Any, Self
 
 from hashsoc.host.arguments import algorithm_names, iterate, require
-from hashsoc.host.cluster.dispatch import Member, Ways
+from hashsoc.host.cluster.dispatch import Candidates, Member
 from hashsoc.host.cluster.run import Run
 from hashsoc.host.connection import connect
 from hashsoc.host.description import AlgorithmInfo, EngineInfo
@@ -34,7 +34,7 @@ class Cluster:
             raise UsageError("a cluster needs one device or more, and each only once")
         self._members = [Member(f"device {n}", d) for n, d in enumerate(self.devices, start=1)]
         self._notify = notify or (lambda _: None)
-        self._told: set[str] = set()
+        self._reported: set[str] = set()
         self._run: Run | None = None
         self._starting = threading.Lock()
 
@@ -49,7 +49,7 @@ class Cluster:
         or if no device is left, `DeviceError` is raised in their turn. `chunks` are read in other
         threads, unless the job is `alone`. Until the batch ends, leave the devices to it.
         """
-        cached = lru_cache(maxsize=64)(self._ways)
+        cached = lru_cache(maxsize=64)(self._candidates)
         with self._starting:
             self._stop()
             run = self._run = Run(
@@ -66,8 +66,8 @@ class Cluster:
         self, algorithm: str, engine: str | None = None, options: Options = NO_OPTIONS
     ) -> tuple[EngineInfo, AlgorithmInfo]:
         """As `Device.select`, on the first device that can do it."""
-        recipe = next(iter(self._ways(algorithm, engine, options).values()))[0]
-        return recipe.engine, recipe.algorithm
+        fastest = next(iter(self._candidates(algorithm, engine, options).values()))[0]
+        return fastest.engine, fastest.algorithm
 
     def close(self) -> None:
         with ExitStack() as closing:
@@ -85,21 +85,21 @@ class Cluster:
         if self._run:
             self._run.stop()
 
-    def _ways(self, algorithm: str, engine: str | None, options: Options) -> Ways:
-        ways: Ways = {}
-        lacks: dict[Member, UsageError | EngineDisabledError] = {}
+    def _candidates(self, algorithm: str, engine: str | None, options: Options) -> Candidates:
+        candidates: Candidates = {}
+        errors: dict[Member, UsageError | EngineDisabledError] = {}
         for member in self._members:
             try:
-                ways[member] = member.device.recipes(algorithm, engine, options)
+                candidates[member] = member.device.candidates(algorithm, engine, options)
             except (UsageError, EngineDisabledError) as error:
-                lacks[member] = error
-        if not ways:
-            raise max(lacks.values(), key=lambda lack: isinstance(lack, EngineDisabledError))
-        for member, lack in lacks.items():
-            if (notice := f"{member.name} is left out: {lack}") not in self._told:
-                self._told.add(notice)
+                errors[member] = error
+        if not candidates:
+            raise max(errors.values(), key=lambda error: isinstance(error, EngineDisabledError))
+        for member, error in errors.items():
+            if (notice := f"{member.name} is left out: {error}") not in self._reported:
+                self._reported.add(notice)
                 self._notify(notice)
-        return ways
+        return candidates
 
 
 def connect_all(

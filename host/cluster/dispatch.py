@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from hashsoc.host.device import Device
 from hashsoc.host.errors import DeviceError
-from hashsoc.host.parameters import Recipe
+from hashsoc.host.parameters import Parameters
 from hashsoc.host.scheduling import Job, Outcome
 from hashsoc.host.stored import Stored
 
@@ -23,14 +23,14 @@ class Member:
     """Why it was given up."""
 
 
-Ways = dict[Member, list[Recipe]]
+Candidates = dict[Member, list[Parameters]]
 """The members that can do a job, and how."""
 
 
 @dataclass(eq=False)
 class Task:
     job: Job
-    ways: Ways
+    ways: Candidates
     dealt_to: Member | None = None
     """While this member works, no other takes the task."""
     begun: bool = False
@@ -42,7 +42,7 @@ class Task:
         return not self.begun or isinstance(self.job.chunks, Stored | Sequence)
 
     @property
-    def takers(self) -> list[Member]:
+    def eligible(self) -> list[Member]:
         if self.dealt_to and not self.dealt_to.failure:
             return [self.dealt_to]
         return [member for member in self.ways if not member.failure]
@@ -57,7 +57,7 @@ class Dispatcher:
     def __init__(self, members: Sequence[Member]) -> None:
         self.changed = threading.Condition()
         self.waiting: deque[Task] = deque()
-        self.news: deque[str] = deque()
+        self.notices: deque[str] = deque()
         """For the user, to be told from the caller's thread."""
         self.stopped = False
         self._taken: dict[Member, list[Task]] = {member: [] for member in members}
@@ -73,7 +73,7 @@ class Dispatcher:
         with self.changed:
             self._sending[member] = sending
             while not self.stopped:
-                task = next((task for task in self.waiting if member in task.takers), None)
+                task = next((task for task in self.waiting if member in task.eligible), None)
                 if self._taken[member] and not (task and self._may_add(member, task)):
                     break
                 if task:
@@ -102,7 +102,7 @@ class Dispatcher:
         """The member takes no more, and its tasks go back to the head of the queue."""
         with self.changed:
             member.failure = f"{member.name}: {error}"
-            self.news.append(f"{member.failure}; going on without it")
+            self.notices.append(f"{member.failure}; going on without it")
             while self._taken[member]:
                 task = self._taken[member].pop()
                 if task.can_start_again:
@@ -120,15 +120,15 @@ class Dispatcher:
 
     def _may_add(self, member: Member, task: Task) -> bool:
         """A link is slower than its engine's lanes together, so the devices fill up evenly."""
-        for other in task.takers:
-            recipe, sending = task.ways[other][0], self._sending[other]
-            has_a_lane = sending < recipe.engine.lanes // recipe.lanes
+        for other in task.eligible:
+            fastest, sending = task.ways[other][0], self._sending[other]
+            has_a_lane = sending < fastest.engine.lanes // fastest.lanes
             if not self._taken[other] or (has_a_lane and sending < self._sending[member]):
                 return False
         return member.device.has_room(task.ways[member])
 
     def _queue(self, task: Task) -> None:
-        if task.takers:
+        if task.eligible:
             self.waiting.append(task)
         else:
             task.outcome.set_exception(none_left(task.ways))
@@ -140,6 +140,6 @@ def cannot_redo(member: Member) -> DeviceError:
     )
 
 
-def none_left(ways: Ways) -> DeviceError:
+def none_left(ways: Candidates) -> DeviceError:
     failures = "; ".join(str(member.failure) for member in ways)
     return DeviceError(f"no device is left that can do the work ({failures})")

@@ -9,7 +9,14 @@ from dataclasses import dataclass
 from itertools import cycle, repeat
 
 from hashsoc.host.arguments import iterate
-from hashsoc.host.cluster.dispatch import Dispatcher, Member, Task, Ways, cannot_redo, none_left
+from hashsoc.host.cluster.dispatch import (
+    Candidates,
+    Dispatcher,
+    Member,
+    Task,
+    cannot_redo,
+    none_left,
+)
 from hashsoc.host.cluster.subtrees import MAX_HELD_BYTES, SplitTree, split
 from hashsoc.host.cluster.worker import Worker
 from hashsoc.host.errors import DeviceError, UsageError
@@ -27,9 +34,12 @@ class _Subtree:
 
 class Run:
     def __init__(
-        self, members: Sequence[Member], ways: Callable[[Job], Ways], notify: Callable[[str], None]
+        self,
+        members: Sequence[Member],
+        ways: Callable[[Job], Candidates],
+        notify: Callable[[str], None],
     ) -> None:
-        self._ways, self._notify = ways, notify
+        self._candidates, self._notify = ways, notify
         self._dispatcher, self._process = Dispatcher(members), os.getpid()
         self._most_waiting = WAITING_PER_DEVICE * len(members)
         # A tree stands behind its subtrees, and when its turn comes its last job takes its place.
@@ -42,17 +52,17 @@ class Run:
         for job in map(detach, iterate("jobs", jobs)):
             if job.alone:
                 yield from self._report_all()
-            ways = self._ways(job)
+            candidates = self._candidates(job)
             try:
-                work = split(job, sum(not member.failure for member in ways))
+                work = split(job, sum(not member.failure for member in candidates))
             except (OSError, EOFError) as error:
-                self._unreported.append(_settled(error))
+                self._unreported.append(_completed(error))
             else:
                 if isinstance(work, SplitTree):
-                    earlier = self._share(work, ways)
-                    yield from earlier if job.independent or job.alone else _held_back(earlier)
+                    earlier = self._submit_subtrees(work, candidates)
+                    yield from earlier if job.independent or job.alone else _buffered(earlier)
                 elif work.alone:
-                    yield self._hash_here(work, ways)
+                    yield self._hash_in_this_thread(work, candidates)
                 else:
                     self._unreported.append(outcome := self._submit(work))
                     if not work.independent:
@@ -70,20 +80,20 @@ class Run:
             for worker in self._workers:
                 worker.join()
 
-    def _share(self, tree: SplitTree, ways: Ways) -> Iterator[Outcome]:
+    def _submit_subtrees(self, tree: SplitTree, candidates: Candidates) -> Iterator[Outcome]:
         # Like simulators stand for like boards. Which of them runs faster on this computer is an
         # accident of its scheduler, so they take turns, and their cycle counts mean something.
-        devices = [member.device for member in ways]
-        alike = all(device.simulated and device.info == devices[0].info for device in devices)
-        turns: Iterator[Member | None] = cycle(ways) if alike else repeat(None)
-        most_waiting = min(self._most_waiting, max(len(ways), MAX_HELD_BYTES // tree.span))
+        devices = [member.device for member in candidates]
+        identical = all(device.simulated and device.info == devices[0].info for device in devices)
+        turns: Iterator[Member | None] = cycle(candidates) if identical else repeat(None)
+        most_waiting = min(self._most_waiting, max(len(candidates), MAX_HELD_BYTES // tree.span))
         for job in tree.subtrees():
             self._unreported.append(_Subtree(tree, self._submit(job, next(turns))))
             yield from self._report_until_room(most_waiting)
         self._unreported.append(tree)
 
     def _submit(self, job: Job, dealt_to: Member | None = None) -> Future[Outcome]:
-        task = Task(job, self._ways(job), dealt_to)
+        task = Task(job, self._candidates(job), dealt_to)
         self._dispatcher.submit(task)
         return task.outcome
 
@@ -93,10 +103,10 @@ class Run:
         with dispatcher.changed:
             dispatcher.changed.wait_for(lambda: outcome.done() or dispatcher.stopped)
 
-    def _hash_here(self, job: Job, ways: Ways) -> Outcome:
+    def _hash_in_this_thread(self, job: Job, candidates: Candidates) -> Outcome:
         """A pipe may block for ever, and only this thread can be interrupted. The rest are idle."""
-        task = Task(job, ways)
-        for member in task.takers:
+        task = Task(job, candidates)
+        for member in task.eligible:
             try:
                 member.device.status()  # Finds a dead device before the input is spent on it.
                 task.begun = True
@@ -106,9 +116,9 @@ class Run:
                 if not task.can_start_again:
                     raise cannot_redo(member) from error
             else:
-                self._tell_news()
+                self._deliver_notices()
                 return outcome
-        raise none_left(ways)
+        raise none_left(candidates)
 
     def _report_all(self) -> Iterator[Outcome]:
         return self._report_until(lambda: not self._unreported)
@@ -131,13 +141,13 @@ class Run:
             match unreported.popleft():
                 case _Subtree(tree, value):
                     tree.take(value.result())
-                    self._tell_news()
+                    self._deliver_notices()
                 case SplitTree() as tree:
-                    last = _settled(tree.error) if tree.error else self._submit(tree.finish())
+                    last = _completed(tree.error) if tree.error else self._submit(tree.finish())
                     unreported.appendleft(last)
                 case future:
                     outcome = future.result()
-                    self._tell_news()
+                    self._deliver_notices()
                     yield outcome
 
     def _oldest_is_ready(self) -> bool:
@@ -148,12 +158,12 @@ class Run:
             return True
         return (oldest.value if isinstance(oldest, _Subtree) else oldest).done()
 
-    def _tell_news(self) -> None:
-        while self._dispatcher.news:
-            self._notify(self._dispatcher.news.popleft())
+    def _deliver_notices(self) -> None:
+        while self._dispatcher.notices:
+            self._notify(self._dispatcher.notices.popleft())
 
 
-def _held_back(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
+def _buffered(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
     """Yields nothing until `outcomes` has ended or failed. There are at most `MAX_AHEAD`."""
     held: deque[Outcome] = deque()
     try:
@@ -164,7 +174,7 @@ def _held_back(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
     yield from held
 
 
-def _settled(outcome: Outcome) -> Future[Outcome]:
+def _completed(outcome: Outcome) -> Future[Outcome]:
     future: Future[Outcome] = Future()
     future.set_result(outcome)
     return future

@@ -23,7 +23,7 @@ class Worker(threading.Thread):
         member, dispatcher = self._member, self._dispatcher
         while not (dispatcher.stopped or member.failure):
             try:
-                self._turn()
+                self._step()
             except DeviceError as error:
                 dispatcher.give_up(member, error)
                 self._cancel()
@@ -32,7 +32,7 @@ class Worker(threading.Thread):
                 self._cancel()
         self._cancel()
 
-    def _turn(self) -> None:
+    def _step(self) -> None:
         member, dispatcher = self._member, self._dispatcher
         sending = [reader for reader in self._readers.values() if reader.upload.open]
         while task := dispatcher.take(member, len(sending)):

@@ -83,7 +83,7 @@ def named_algorithm(remarks: list[str], digest_bits: int) -> str:
         raise UsageError(f"its header names {named}; give one with -a")
     (name,) = names
     if name.startswith("skein"):
-        raise skein.unsettled()
+        raise skein.missing_version_error()
     try:
         return spelling.algorithm_name(name)
     except CatalogueError:

@@ -66,7 +66,7 @@ class _Paragraph:
 
     def sized(self, title: str, bits: int) -> bytes:
         """The section that must be there, and must hold just `bits`."""
-        section = self.sections.get(_squeezed(title))
+        section = self.sections.get(_normalised(title))
         if section is None:
             raise KatError(f"line {self.line}: this case has no {title}")
         data, size = section.value(), (bits + 7) // 8
@@ -81,12 +81,12 @@ def read(text: str, algorithm: str | None) -> Messages | None:
     if not _ANY_HEADING.search(text):
         return None
     if algorithm is None or not algorithm.startswith("skein"):
-        raise unsettled()
+        raise missing_version_error()
     suffix = "-v1.2" if algorithm.endswith("-v1.2") else ""
     return Messages(f"skein{suffix}", tuple(_case(each, suffix) for each in _paragraphs(text)))
 
 
-def unsettled() -> UsageError:
+def missing_version_error() -> UsageError:
     return UsageError("is for Skein, and names no version; give -a skein (1.3) or -a skein-v1.2")
 
 
@@ -96,7 +96,7 @@ def submitted_name(version: str, digest_bits: int) -> str:
     return f"skein{state}-{digest_bits}{VERSIONS[version]}"
 
 
-def _squeezed(line: str) -> str:
+def _normalised(line: str) -> str:
     return "".join(line.lower().split())
 
 
@@ -127,7 +127,7 @@ def _paragraphs(text: str) -> list[_Paragraph]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(map(_squeezed, text.split("\n")), start=1):
+    for number, line in enumerate(map(_normalised, text.split("\n")), start=1):
         if not _NO_DATA.fullmatch(line):
             yield number, line
 

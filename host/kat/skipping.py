@@ -7,17 +7,17 @@ from hashsoc.gateware.catalogue import find_algorithm
 from hashsoc.host import Options
 from hashsoc.host.kat.suites import Messages, Mixed, MonteCarlo, Skipped
 
-Objection = Callable[[str, Options, int], str | None]
+SkipRule = Callable[[str, Options, int], str | None]
 """From a case's algorithm, options and bytes to the reason to skip it, if there is one."""
 
 
 def unless_served(suite: Mixed, served: Container[tuple[str, Options]]) -> Mixed:
-    def objection(algorithm: str, options: Options, _: int) -> str | None:
+    def skip_reason(algorithm: str, options: Options, _: int) -> str | None:
         if (algorithm, options) in served:
             return None
         return f"no engine in use serves {find_algorithm(algorithm).name} as the case needs it"
 
-    return _without(suite, objection)
+    return _without(suite, skip_reason)
 
 
 def unless_short(suite: Mixed, most_bytes: int) -> Mixed:
@@ -33,19 +33,19 @@ def after_first_checkpoint(suite: Mixed) -> Mixed:
     return replace(suite, parts=tuple(parts), skipped=(*suite.skipped, *skipped))
 
 
-def _without(suite: Mixed, objection: Objection) -> Mixed:
+def _without(suite: Mixed, skip_reason: SkipRule) -> Mixed:
     parts: list[Messages | MonteCarlo] = []
     skipped = list(suite.skipped)
     for part in suite.parts:
         if isinstance(part, MonteCarlo):
-            if reason := objection(*part.needs[0], part.longest_bytes):
+            if reason := skip_reason(*part.needs[0], part.longest_bytes):
                 skipped += (Skipped(answer, reason) for answer in part.answers)
             else:
                 parts.append(part)
             continue
         kept = []
         for case in part.cases:
-            if reason := objection(case.algorithm, case.options, case.size):
+            if reason := skip_reason(case.algorithm, case.options, case.size):
                 skipped.append(Skipped(case.answer, reason))
             else:
                 kept.append(case)

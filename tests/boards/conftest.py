@@ -4,7 +4,7 @@ import sys
 import pytest
 from serial.tools import list_ports
 
-from hashsoc.host.cli import application as cli
+from hashsoc.host.cli import application
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +23,7 @@ def command(monkeypatch, capsys):
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["hashsoc", *map(str, arguments)])
-        status = cli.main()
+        status = application.main()
         output, messages = capsys.readouterr()
         return status, output, messages.strip().rpartition("\n")[2]
 

@@ -8,7 +8,7 @@ import pytest
 
 from hashsoc.boards.support.design import choose_design
 from hashsoc.host import Device, EngineDisabledError
-from hashsoc.host.link import reliable as link
+from hashsoc.host.link import timers
 from tests.boards import netlist
 from tests.soc.running import Wire, line_to
 
@@ -22,8 +22,8 @@ class SlowWire(Wire):
 
 
 @pytest.fixture(autouse=True)
-def slow_pulse(monkeypatch):
-    monkeypatch.setattr(link, "PULSE_SECONDS", SlowWire.poll_seconds)
+def slow_keep_alive(monkeypatch):
+    monkeypatch.setattr(timers, "KEEP_ALIVE_SECONDS", SlowWire.poll_seconds)
 
 
 @contextmanager

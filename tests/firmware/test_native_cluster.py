@@ -282,7 +282,7 @@ def test_a_wrong_number_of_bits_is_the_callers_fault(cluster, notices):
     assert not notices
 
 
-def test_an_abandoned_batch_frees_the_devices(cluster):
+def test_an_abandoned_hash_all_frees_the_devices(cluster):
     jobs, digests = files(40, 100 * KIB)
     abandoned = cluster.hash_all(jobs)
     assert next(abandoned) == digests[0]

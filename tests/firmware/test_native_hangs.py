@@ -60,7 +60,7 @@ def test_a_hang_costs_one_lane_and_one_message(hanging):
 
 def test_it_is_found_while_the_other_lanes_are_busy(hanging):
     with hanging(0) as (device, _):
-        victim, other = (device.start(Job(CUBE, [POISON]), device.recipes(CUBE)) for _ in range(2))
+        victim, other = (device.start(Job(CUBE, [POISON]), device.candidates(CUBE)) for _ in range(2))
         victim.step()
         blocks = 0
         while not victim.upload.finished:
@@ -73,7 +73,7 @@ def test_it_is_found_while_the_other_lanes_are_busy(hanging):
 
 def test_a_message_that_was_promised_the_lane_does_not_wait_for_ever(hanging):
     with hanging(0) as (device, _):
-        device.start(Job(CUBE, [POISON]), device.recipes(CUBE)).step()
+        device.start(Job(CUBE, [POISON]), device.candidates(CUBE)).step()
         *holders, waiting = (device.new(CUBE, b"abc") for _ in range(4))
         assert_times_out(waiting)
         assert [message.digest() for message in holders] == [stand_in_digest(CUBE, b"abc")] * 3

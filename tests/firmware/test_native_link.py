@@ -9,7 +9,7 @@ import pytest
 
 from hashsoc.gateware.link.wire import Reply, Request
 from hashsoc.host import Device, DeviceError, Job, Options
-from hashsoc.host.link import reliable as link
+from hashsoc.host.link import timers
 from tests.firmware import native
 from tests.firmware.native import NativeTransport, stand_in_digest
 from tests.support import pattern
@@ -63,7 +63,7 @@ def transport(faults_program):
 
 @pytest.fixture(autouse=True)
 def quick_polls(monkeypatch):
-    monkeypatch.setattr(link, "LONGEST_POLL_SECONDS", 0.01)
+    monkeypatch.setattr(timers, "LONGEST_POLL_SECONDS", 0.01)
 
 
 def use_every_request(device, seed):
@@ -83,7 +83,7 @@ def use_every_request(device, seed):
     output = device.new("skein512-32768", b"abc").digest()
     assert output == stand_in_digest("skein512-512", b"abc", length=32768)
     assert device.bench(CUBE, 99, 2).digests[1] == stand_in_digest(CUBE, pattern(1, 99)).hex()
-    assert all(engine.sound for engine in device.selftest().engines)
+    assert all(engine.healthy for engine in device.selftest().engines)
 
 
 @pytest.mark.parametrize("fault", FAULTS)

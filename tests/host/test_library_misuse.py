@@ -195,7 +195,7 @@ def test_threads_share_one_lane(device):
 
 
 def test_a_thread_does_not_wait_for_ever_for_a_lane(device, monkeypatch):
-    monkeypatch.setattr("hashsoc.host.device.LANE_WAIT_SECONDS", 0.02)
+    monkeypatch.setattr("hashsoc.host.device.allocator.LANE_WAIT_SECONDS", 0.02)
     with device.new("sha256"), ThreadPoolExecutor(1) as pool:
         assert "every lane" in str(pool.submit(device.new, "sha256").exception())
 

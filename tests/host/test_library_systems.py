@@ -21,7 +21,8 @@ from hashsoc.boards.support.usb import FT2232H
 from hashsoc.host import DeviceError, StoredFile, UsageError, connect
 from hashsoc.host.link import mtu
 from hashsoc.host.link.polling import ready
-from hashsoc.host.link.transport import SerialTransport, UdpTransport
+from hashsoc.host.link.serial_port import SerialTransport
+from hashsoc.host.link.udp import UdpTransport
 from hashsoc.soc.sim.simulator import serve_plan
 from tests.models import model
 from tests.models.hmac import keyed_digest

@@ -14,7 +14,7 @@ from hashsoc.host.cli.checkfile import CheckFileError, Entry, Malformed
 from hashsoc.host.cli.commands import Status
 from hashsoc.host.cli.commands.options import Need, Target, servable
 from hashsoc.host.cli.files import STDIN, FileHasher, Outcome, open_input
-from hashsoc.host.cli.listings import Listing, Shelf
+from hashsoc.host.cli.listings import Listing, Spool
 from hashsoc.host.cli.progress import Progress
 from hashsoc.host.errors import UsageError
 
@@ -50,8 +50,8 @@ class Checker:
 
     def run(self, names: Sequence[str], target: Target, *, bits: int | None, stats: bool) -> Status:
         # The lists come first, because their tags decide which engines a simulator needs.
-        with Shelf() as shelf:
-            listings, status = self._read_all(names, shelf, bits)
+        with Spool() as spool:
+            listings, status = self._read_all(names, spool, bits)
             if not listings:
                 return status
             return max(status, self._check_all(listings, target, bits, stats))
@@ -73,20 +73,20 @@ class Checker:
         return status
 
     def _read_all(
-        self, names: Sequence[str], shelf: Shelf, bits: int | None
+        self, names: Sequence[str], spool: Spool, bits: int | None
     ) -> tuple[list[Listing], Status]:
         listings, status = [], Status.OK
         for name in names:
             title = "standard input" if name == STDIN else name
             try:
-                listings.append(self._read(name, title, shelf, bits))
+                listings.append(self._read(name, title, spool, bits))
             except (OSError, CheckFileError, UsageError) as error:
                 terminal.say_about(title, terminal.reason(error))
                 usage = isinstance(error, UsageError)
                 status = max(status, Status.USAGE if usage else Status.FAILED)
         return listings, status
 
-    def _read(self, name: str, title: str, shelf: Shelf, bits: int | None) -> Listing:
+    def _read(self, name: str, title: str, spool: Spool, bits: int | None) -> Listing:
         def unless_itself(line: Entry | Malformed) -> Entry | Malformed:
             lists_itself = isinstance(line, Entry) and line.name == name == STDIN
             fault = "names standard input, which holds the list itself"
@@ -95,7 +95,7 @@ class Checker:
         subject = name.removesuffix(extension) if (extension := PurePath(name).suffix) else None
         with BufferedReader(open_input(name)) as file:
             lines = checkfile.read(file, self.algorithm, self.options, subject)
-            listing = shelf.add(title, map(unless_itself, lines), bits)
+            listing = spool.add(title, map(unless_itself, lines), bits)
         if not listing.needs:
             cause = ""
             for line in listing.malformed():

@@ -61,4 +61,4 @@ def flash(
     terminal.write(f"-d {flashed.device}")
     if flashed.ip:
         terminal.write(f"-d udp://{flashed.ip}")
-    return Status.OK if all(engine.sound for engine in flashed.engines) else Status.FAILED
+    return Status.OK if all(engine.healthy for engine in flashed.engines) else Status.FAILED

@@ -37,12 +37,12 @@ def selftest(
         device = [locate(board)]
     with Target(device, trace, clock).connect() as connected:
         engines = connected.selftest().engines
-    ok = all(engine.sound for engine in engines)
+    ok = all(engine.healthy for engine in engines)
     if as_json:
         results = [
             {
                 "engine": e.name,
-                "ok": e.sound,
+                "ok": e.healthy,
                 "passed": e.passed,
                 "failed": e.failed,
                 "disabled_lanes": e.disabled_lanes,

@@ -55,7 +55,7 @@ def port():
     [
         pytest.param("held = device.new('sha256', bytes(30_000), key=b'k')", id="in mid-file"),
         pytest.param(
-            "device.start(Job('sha256', [b'x']), device.recipes('sha256')).step()",
+            "device.start(Job('sha256', [b'x']), device.candidates('sha256')).step()",
             id="with a digest unread",
         ),
         pytest.param("signal.alarm(1); device.bench('sha256', 2**40, 1)", id="in a benchmark"),

@@ -11,7 +11,7 @@ from hashsoc.bench import ethernet
 from hashsoc.gateware.link.wire import Reply, Request
 from hashsoc.host import Device, DeviceError, Job, UsageError, connect
 from hashsoc.host.link import frames
-from hashsoc.host.link.transport import UdpTransport
+from hashsoc.host.link.udp import UdpTransport
 from hashsoc.soc.sim.simulator import serve_plan
 from tests.models import model
 
