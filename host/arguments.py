@@ -1,4 +1,4 @@
-"""Checks of the types of callers' arguments. No error shows a value, which may be a key."""
+"""Checks the types of callers' arguments. No error shows a value, because it may be a key."""
 
 import operator
 from collections.abc import Iterable, Iterator
@@ -31,7 +31,7 @@ def is_bytes_like(value: Any) -> bool:
 
 
 def byte_view(what: str, value: Any) -> memoryview:
-    """The bytes of any bytes-like object. They are copied only if they are not contiguous."""
+    """Returns a view of any bytes-like object. The bytes are copied only if not contiguous."""
     if not is_bytes_like(value):
         wanted = "bytes-like (encode text first)" if isinstance(value, str) else "bytes-like"
         raise wrong_type(what, wanted, value)
@@ -40,7 +40,7 @@ def byte_view(what: str, value: Any) -> memoryview:
 
 
 def as_bytes(what: str, value: Any) -> bytes:
-    """A copy, unless `value` is immutable already."""
+    """Returns a copy of `value`, or `value` itself if it is `bytes`."""
     return value if isinstance(value, bytes) else byte_view(what, value).tobytes()
 
 
@@ -64,7 +64,7 @@ def iterate(what: str, values: Iterable[T]) -> Iterator[T]:
 
 
 def require_iterable(what: str, values: object) -> None:
-    """Runs none of the object's code, so nothing is opened or read."""
+    """Checks the type without running the object's code, so nothing is opened or read."""
     if isinstance(values, str) or not (
         isinstance(values, Iterable) or hasattr(values, "__getitem__")
     ):

@@ -1,4 +1,4 @@
-"""Timing an engine on messages from on-chip memory."""
+"""Times an engine on messages from on-chip memory."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ class BenchResult:
     lanes: int
     cycles_per_block: int
     engine_cycles: int
-    """From the firmware's first step to the last digest, summed over the requests it took."""
+    """Cycles from the firmware's first step to the last digest, summed over all requests."""
     ideal_cycles: int
     """All compressions × cycles per block ÷ the lanes that the messages can use."""
     mbit_s: float
@@ -42,7 +42,7 @@ def run_bench(
             f"a benchmark takes 1 to {MAX_MESSAGES} messages of up to {MAX_BYTES} bytes"
         )
 
-    # The digests wait in the buffer until the clock has stopped, so a long run takes several turns.
+    # Digests stay in the buffer until timing ends, so a long run needs several requests.
     most = device.max_bench_messages - device.max_bench_messages % engine.lanes
     stride = -(-recipe.output_bytes // 4) * 4
     cpu_cycles, digests = 0, []

@@ -1,4 +1,4 @@
-"""From a device's name to a `Device`."""
+"""Opens a `Device` from its name."""
 
 import os
 import re
@@ -34,9 +34,9 @@ def connect(
 ) -> Device:
     """Opens `PORT[@BAUD]`, `udp://HOST[:PORT][?mtu=BYTES]`, `sim:ENGINE[,ENGINE...]` or `sim`.
 
-    Plain `sim` holds `engine`, or else what `algorithms` and `options` need,
-    or else CubeHash and SHA-256.
-    `trace` (waveforms) and `clocks` (MHz by engine) are for simulators. `notify` hears of builds.
+    Plain `sim` contains `engine` if that is given, or else the engines that `algorithms` and
+    `options` need, or else CubeHash and SHA-256. `trace` (a waveform file) and `clocks` (MHz by
+    engine) apply to simulators only. `notify` is called with progress messages during a build.
     """
     require("the device's name", device, str)
     require("engine", engine, str, optional=True)

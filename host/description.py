@@ -1,4 +1,4 @@
-"""What a device says about itself."""
+"""The records in which a device reports its contents and its status."""
 
 import json
 from dataclasses import dataclass, fields
@@ -13,12 +13,12 @@ T = TypeVar("T")
 class AlgorithmInfo:
     name: str
     digest_bits: int
-    """Of one result of the core."""
+    """The size of one result of the core."""
     block_bytes: int
     padding_bits: int
-    """The least that padding adds."""
+    """The fewest bits that padding adds to a message."""
     final_blocks: int
-    """What follows the last block, in block times."""
+    """The length of finalisation, as a number of block times."""
     construction: int
     """A `hashsoc.gateware.family.Construction`."""
 
@@ -27,7 +27,7 @@ class AlgorithmInfo:
 class EngineInfo:
     name: str
     lanes: int
-    """Those that work, unless none does."""
+    """The number of working lanes. If none works, it is the number that were built."""
     cycles_per_block: int
     clock_hz: int
     port_bytes: int
@@ -44,7 +44,7 @@ class EngineInfo:
 @dataclass(frozen=True)
 class DeviceInfo:
     name: str
-    """The board, or `sim`."""
+    """The board's name, or `sim`."""
     build_id: str
     protocol: int
     cpu_hz: int
@@ -52,9 +52,9 @@ class DeviceInfo:
     buffer_bytes: int
     ring_bytes: int
     max_messages: int
-    """Messages that may be open or waiting for a lane at one time."""
+    """The most messages that may be open, or waiting for a lane, at one time."""
     max_bench_messages: int
-    """Messages in one bench request; the library splits longer runs."""
+    """The most messages in one bench request. The library splits longer runs."""
     engines: tuple[EngineInfo, ...]
 
     @classmethod
@@ -74,18 +74,18 @@ class DeviceInfo:
 class EngineStatus:
     name: str
     enabled: bool
-    """False once the engine has failed a self-test, or has hung and has no lane to go on with."""
+    """False if the engine has failed a self-test, or has hung and has no usable lane left."""
     passed: int
-    """Cases of the latest self-test, summed over the lanes."""
+    """The cases that passed in the latest self-test, summed over the lanes."""
     failed: int
     blocks: int
-    """Blocks delivered. This and the two counts of DMA cycles wrap at 2^32."""
+    """The blocks that the DMA has delivered. This and the two cycle counts wrap at 2^32."""
     stall_cycles: int
-    """The DMA had data, and the engine no room for it."""
+    """Cycles in which the DMA had data, but the engine was not ready."""
     wait_cycles: int
-    """The DMA had data and the engine room, but another engine had the buffer."""
+    """Cycles in which the DMA and the engine were ready, but another engine used the buffer."""
     disabled_lanes: tuple[int, ...] = ()
-    """Those that have hung, counted from 0."""
+    """The lanes that have hung, numbered from 0."""
 
     @property
     def healthy(self) -> bool:
@@ -104,13 +104,14 @@ class EngineStatus:
 @dataclass(frozen=True)
 class DeviceStatus:
     cycles: int
-    """Of the CPU's clock, since power-on."""
+    """CPU clock cycles since power-on."""
     damaged_frames: int
     refused_frames: int
-    """Intact, but out of sequence, beyond the credit or from another connection."""
+    """Frames with a good CRC that were out of sequence, over the credit or from another connection.
+    """
     engines: tuple[EngineStatus, ...]
 
 
 def _known(record: type[T], values: dict[str, Any]) -> T:
-    """Builds a record, passing over keys that a newer device may have added."""
+    """Builds a record, ignoring keys that a newer device may have added."""
     return record(**{field.name: values[field.name] for field in fields(record)})  # type: ignore[arg-type]

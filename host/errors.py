@@ -1,4 +1,4 @@
-"""What the library raises. Each message is one line that a user can act on."""
+"""The library's exceptions. Each message is one line that a user can act on."""
 
 
 class HashsocError(Exception):
@@ -6,7 +6,7 @@ class HashsocError(Exception):
 
 
 class UsageError(HashsocError, ValueError):
-    """The request makes no sense, or asks for something that this device does not hold."""
+    """The request is invalid, or asks for something that this device does not have."""
 
 
 class ArgumentTypeError(UsageError, TypeError):

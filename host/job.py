@@ -1,4 +1,4 @@
-"""A message to hash, and when its input may be read."""
+"""`Job` describes a message to hash, and says when its input may be read."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from hashsoc.host.options import NO_OPTIONS, Options
 from hashsoc.host.stored import Stored
 
 MAX_COPY_BYTES = 2**20
-"""The most of one job's input that is copied so that it can be read later."""
+"""At most this much of a job's input is copied so that it can be read later."""
 
 
 @dataclass(frozen=True, init=False)
@@ -20,14 +20,16 @@ class Job:
     chunks: Iterable[Buffer]
     """A single bytes-like object is taken as the only chunk."""
     bits: int | None = None
-    """The length, if the last byte is partial; `chunks` must give just the bytes that hold it."""
+    """The length in bits, if the last byte is partial. `chunks` must not have extra bytes."""
     engine: str | None = None
     alone: bool = False
-    """Read nothing else meanwhile. For pipes, whose writer may be waiting on another of them."""
+    """If true, no other input is read meanwhile. Pipes need this, as they may share a writer."""
     options: Options = NO_OPTIONS
     independent: bool = field(default=False, kw_only=True)
-    """A promise that no other job, and no code of the caller's, changes what `chunks` will give.
-    It may then be read later, side by side with other jobs."""
+    """If true, the caller promises that no other job or code changes what `chunks` yields.
+
+    The input may then be read later, interleaved with other jobs.
+    """
 
     def __init__(
         self,
@@ -61,9 +63,9 @@ class Job:
 
 
 def detach(job: Job) -> Job:
-    """The job, made `independent` of the caller's buffers if its input is immutable or short.
+    """Returns the job, marked `independent` if its input is immutable or short enough to copy.
 
-    Otherwise its input has to be read to the end before the caller's code runs again.
+    Any other input must be read to the end before the caller's code runs again.
     """
     arguments.require("each job", job, Job)
     chunks = job.chunks
@@ -72,11 +74,11 @@ def detach(job: Job) -> Job:
     if isinstance(chunks, list | tuple):
         mutable = sum(len(byte_view("a chunk", c)) for c in chunks if not isinstance(c, bytes))
         if mutable > MAX_COPY_BYTES:
-            return replace(job, alone=False)  # It cannot block, so it need not wait for its turn.
+            return replace(job, alone=False)  # It cannot block, so it can start at once.
         copies = [as_bytes("a chunk", chunk) for chunk in chunks]
         return replace(job, chunks=copies, independent=True)
-    # A pipe may block, and a cluster can redo a sequence only as long as it stays one.
-    # A tree has a whole engine to itself, and a cluster buffers its subtrees anyway.
+    # These are not read ahead. A pipe may block. A cluster can retry a sequence, but not an
+    # iterator over a copy. A tree uses a whole engine, so interleaving gains nothing.
     if job.alone or job.options.tree or isinstance(chunks, Sequence):
         return job
     return _read_ahead(job)
@@ -97,6 +99,6 @@ def _read_ahead(job: Job) -> Job:
 
 
 def _failing(error: Exception) -> Iterator[bytes]:
-    """Raises `error` when it is read, so that it is reported in the job's turn."""
+    """Raises `error` when it is read, so that it is reported in the order of the jobs."""
     yield from ()
     raise error

@@ -1,4 +1,4 @@
-"""One message on its way to the device, and the check of what comes back."""
+"""Sends one message to the device, and checks the reply."""
 
 import struct
 import threading
@@ -15,13 +15,13 @@ from hashsoc.host.link.session import Session
 from hashsoc.host.parameters import Parameters
 
 TRAILER = struct.Struct("<QI")
-"""What follows a digest: the whole bytes that the DMA read, and their checksum."""
+"""This follows each digest: the number of whole bytes that the DMA read, and their checksum."""
 
 Bytes = bytes | bytearray | memoryview
 
 
 class Upload:
-    """Cuts a message into frames of whole blocks, and keeps the account that the DMA must match."""
+    """Cuts a message into frames of whole blocks, and computes the trailer that it expects."""
 
     def __init__(self, session: Session, tag: int, recipe: Parameters) -> None:
         self.parameters = recipe
@@ -31,7 +31,7 @@ class Upload:
         self.open = True
         self.locked = session.link.locked
         self.thread = threading.current_thread()
-        """The one that last wrote to it."""
+        """The thread that last wrote to this message."""
         self.answer = session.expect(tag)
         self._session, self._tag = session, tag
         self._pending = b""
@@ -53,7 +53,7 @@ class Upload:
 
     @property
     def finished(self) -> bool:
-        """Its tag is free again."""
+        """Whether the message has ended and its reply has arrived, which frees its tag."""
         return not self.open and self.answer.complete
 
     @property
@@ -66,7 +66,7 @@ class Upload:
             self._write(memoryview(data).cast("B"))
 
     def end(self, bits: int | None = None) -> None:
-        """`bits` is the length of the whole message, if its last byte is partial."""
+        """Sends the last frame. `bits` is the message's length, if its last byte is partial."""
         with self.locked():
             size = self._sent + len(self._pending)
             if bits is not None and -(-bits // 8) != size:
@@ -87,11 +87,11 @@ class Upload:
         answer = self._session.wait_for(self.answer)
         digest, trailer = answer[: -TRAILER.size], answer[-TRAILER.size :]
         if trailer != TRAILER.pack(self._length, self._checksum):
-            raise DeviceError("the device hashed other bytes than were sent; its digest is void")
+            raise DeviceError("the device hashed other bytes than were sent; its digest is invalid")
         return self.parameters.trim(digest)
 
     def _write(self, view: memoryview) -> None:
-        """Always holds a byte back: the last frame has to be known for what it is."""
+        """Sends full frames. It keeps at least one byte, as the last frame must be an END."""
         size = self.frame_bytes
         while len(self._pending) + len(view) > size:
             if self.answer.refusal:
@@ -114,7 +114,7 @@ class Upload:
         self._sent += self._length - before
 
     def _record(self, parts: Iterable[Bytes]) -> None:
-        """Each is the bytes that one descriptor will cover."""
+        """Adds to the expected length and checksum. Each part is one DMA descriptor's data."""
         length, checksum, port = self._length, self._checksum, self.parameters.engine.port_bytes
         for part in parts:
             crc, size = zlib.crc32(part), len(part)
@@ -134,7 +134,7 @@ def _cut_at_leaves(payloads: Iterable[Bytes], position: int, leaf: int) -> Itera
 
 
 class Message:
-    """Like an object of `hashlib`, except that `digest` ends the message.
+    """A message in progress. It is like a `hashlib` object, except that `digest` ends it.
 
     It holds its lanes until then, or until it is closed or dropped.
     """
@@ -164,11 +164,11 @@ class Message:
         raise UsageError("a message cannot be copied or pickled: its state is in the device")
 
     def __reduce_ex__(self, protocol: object) -> NoReturn:
-        """`copy.copy`, `copy.deepcopy` and `pickle` all come here."""
+        """`copy.copy`, `copy.deepcopy` and `pickle` all call this."""
         self.copy()
 
     def close(self) -> None:
-        """Gives up the message, unless it has ended."""
+        """Cancels the message, unless it has ended."""
         self._upload.cancel()
 
     def __enter__(self) -> Self:

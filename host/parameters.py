@@ -1,4 +1,4 @@
-"""One computation, as a particular device is asked for it."""
+"""The parameters of one message on one engine: its algorithm, output length and options."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Parameters:
 
     @property
     def lanes(self) -> int:
-        """That one message takes."""
+        """The number of lanes that the message takes."""
         return self.engine.lanes if self.options.tree else 1
 
     @property
@@ -43,7 +43,7 @@ class Parameters:
 
     @cached_property
     def leaf_bytes(self) -> int | None:
-        """The size of the parts into which the firmware cuts the input, if it does."""
+        """The size of the nodes into which the firmware cuts the input, or None if it does not."""
         tree, level = self.options.tree, (self.options.values_of or 0) + 1
         if not tree or self.tree_in_hardware or level == tree[2]:
             return None
@@ -67,14 +67,14 @@ class Parameters:
         } | {option: value for option, value in further.items() if value}
 
     def trim(self, output: bytes) -> bytes:
-        """From the device's whole words. Of a partial byte, a sponge keeps only the low bits."""
+        """Cuts the device's words to length. In a partial byte, a sponge keeps the low bits."""
         output = output[: self.output_bytes]
         if self.output_bits % 8 and self.algorithm.construction == Construction.SPONGE:
             return output[:-1] + bytes([output[-1] % (1 << self.output_bits % 8)])
         return output
 
     def compressions(self, message_bytes: int) -> int:
-        """All of them: padding, finalisation, configuration, inner nodes and output."""
+        """Counts compressions, with padding, finalisation, configuration, nodes and output."""
         algorithm = self.algorithm
         blocks = self._blocks(message_bytes)
         outputs = -(-self.output_bits // algorithm.digest_bits)
@@ -90,7 +90,7 @@ class Parameters:
         return max(1, -(-bits // (8 * self.algorithm.block_bytes)))
 
     def _nodes(self, message_bytes: int) -> Iterator[int]:
-        """Of each level of the tree. Each but the root is a block for its parent."""
+        """Yields the node count of each tree level. Each node is one block of its parent."""
         if not self.options.tree:
             return
         leaf, fanout, height = self.options.tree

@@ -1,4 +1,4 @@
-"""Many messages, sharing the lanes."""
+"""Interleaves many jobs on the lanes of one device, and yields their digests in order."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,7 @@ from hashsoc.host.link.reliable import Link
 from hashsoc.host.message import Upload
 
 MAX_AHEAD = 4096
-"""Results that may wait for an earlier, longer message."""
+"""The most results that may wait for an earlier, longer message."""
 
 Outcome = bytes | OSError | EOFError
 
@@ -26,7 +26,7 @@ class Reader:
         self._steps = self._run()
 
     def step(self) -> None:
-        """Sends about a burst of frames."""
+        """Sends roughly one burst of frames."""
         try:
             next(self._steps, None)
         except (OSError, EOFError) as error:
@@ -51,7 +51,7 @@ class Reader:
 def hash_all(
     link: Link, jobs: Iterable[Job], try_open: Callable[[Job], Upload | None]
 ) -> Iterator[Outcome]:
-    """`try_open` gives None while the device has no room for the job.
+    """Yields each job's outcome. `try_open` returns None while the device has no room for the job.
 
     The caller's code runs when a job is fetched and when an outcome is yielded. Neither happens
     while the input of a job that is not `independent` is still to be read.

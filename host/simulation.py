@@ -1,4 +1,4 @@
-"""Running a simulator for the library, with its failures as the library's errors."""
+"""Runs a simulator for the library, and turns its failures into the library's errors."""
 
 import os
 import socket
@@ -29,7 +29,7 @@ class SimulatorOSError(SimulatorError, OSError):
 
 @contextmanager
 def library_errors() -> Iterator[None]:
-    """Each error becomes a `HashsocError` that is still of its first kind too."""
+    """Raises each error again as a `HashsocError` that is also of the original type."""
     try:
         yield
     except HashsocError:
@@ -47,7 +47,7 @@ def library_errors() -> Iterator[None]:
 def running(
     simulator: "Simulator", trace: Path | None, reply_delay: float
 ) -> Iterator[socket.socket]:
-    """Gives the host's end of the simulator's serial line, for the caller to close."""
+    """Yields the host's end of the simulator's serial line. The caller must close it."""
     owner = os.getpid()
     with library_errors():
         near, far = socket.socketpair()

@@ -1,4 +1,4 @@
-"""Input that can be read again, and from any place. Pass it as a job's `chunks`."""
+"""Input with random access, which can be read more than once. Pass it as a job's `chunks`."""
 
 import errno
 import os
@@ -14,7 +14,7 @@ CHUNK_BYTES = 128 * 1024
 
 
 class Stored(ABC):
-    """It may be read at any time until its digest is given, and must not change until then."""
+    """The base of such inputs. The data must not change until its digest has been returned."""
 
     @property
     @abstractmethod
@@ -22,7 +22,7 @@ class Stored(ABC):
 
     @abstractmethod
     def read(self, start: int, stop: int) -> Iterator[bytes]:
-        """Several threads may be reading at once."""
+        """Yields the bytes from `start` to `stop`. Several threads may call this at once."""
 
     def __iter__(self) -> Iterator[bytes]:
         return self.read(0, self.size)
@@ -63,7 +63,7 @@ class StoredFile(Stored):
 
     @property
     def size(self) -> int:
-        """As it was when first asked."""
+        """The file's size at the first access."""
         return self._status.st_size
 
     def read(self, start: int, stop: int) -> Iterator[bytes]:
@@ -79,7 +79,7 @@ class StoredFile(Stored):
                 yield chunk
 
     def __iter__(self) -> Iterator[bytes]:
-        """To its true end: the files of /proc have no size."""
+        """Reads to the end of the file and ignores `size`, which is 0 for files in /proc."""
         with self._open() as file:
             yield from iter(lambda: os.read(file.fileno(), CHUNK_BYTES), b"")
 

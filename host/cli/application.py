@@ -107,5 +107,5 @@ def _fail(message: str, status: Status) -> Status:
 
 
 def _unwind(number: int, frame: FrameType | None) -> None:
-    """Leaves through every `with` block, so that a simulator ends with the command."""
+    """Exits by an exception, so that `with` blocks close and a simulator ends too."""
     sys.exit(128 + number)

@@ -1,6 +1,6 @@
-"""Tells a check file's unread checksums from its other text, and finds mistyped names.
+"""Detects lines of a check file that may be unreadable checksums, and mistyped file names.
 
-A title or a signature may be passed over. A checksum may not, or a changed file would pass.
+A title or a signature may be ignored. A checksum must not be, or a changed file would pass.
 """
 
 import os
@@ -33,12 +33,12 @@ def joined_by_cr(line: bytes) -> bool:
 
 
 def is_grouped_digest(line: bytes) -> bool:
-    """Its first group looks like a short digest, and the others like a name."""
+    """Whether the line is a digest in groups, which could be read as a short digest and a name."""
     return bool(re.fullmatch(rb"(?:[0-9A-Fa-f]{2,8}+(?: ++|$)){4,}+", line[:_LONGEST_TEXT_BYTES]))
 
 
 def unknown_form(line: bytes) -> str:
-    """What to say of a line in no known form: nothing, unless it may be a checksum."""
+    """Returns the error text for an unparsed line, or "" if it cannot be a checksum."""
     if not may_be_checksum(line):
         return ""
     if b"\0" in line:
@@ -49,7 +49,7 @@ def unknown_form(line: bytes) -> str:
 
 
 def misspelling(name: str) -> str:
-    """For a listed file that does not exist: how its name differs from one that does, if so."""
+    """Returns a hint if a missing file exists under a slightly different name, or else ""."""
     for difference, remove in (
         ("white space around it", str.strip),
         ("quotes around it", lambda text: text.strip("\"'")),

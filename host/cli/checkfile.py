@@ -1,4 +1,4 @@
-"""Writes and reads the lines of `sha256sum` and its kin.
+"""Writes and reads the lines of `sha256sum` and similar programs.
 
     digest  name               GNU; also read with `*` before the name, or with one space
     SHA256 (name) = digest     BSD, or `--tag`; also read as OpenSSL spaces it
@@ -6,7 +6,7 @@
 
 A digest is written in hexadecimal, and also read in Base64.
 A backslash before a line says that its name has `\\\\`, `\\n` and `\\r` for those characters.
-A tag also records what is needed to repeat the digest, short of secrets and other byte strings:
+A tag also records what is needed to repeat the digest, except keys and other byte strings:
 
     SKEIN512-256:TREE=8,8,255    SHAKE128:LENGTH=512    HMAC-SHA256    MAC-SKEIN512-512
 """
@@ -83,7 +83,7 @@ def format_tag(algorithm: str, options: Options) -> str:
 def format_line(
     name: str, digest: bytes, *, tag: str | None = None, binary: bool = False, escape: bool = True
 ) -> str:
-    """One line without its end. A `tag`, from `format_tag`, makes it the BSD form."""
+    """Returns a line without its ending. A `tag`, from `format_tag`, selects the BSD form."""
     mark, name = _escape(name) if escape else ("", name)
     if tag:
         return f"{mark}{tag.upper()} ({name}) = {digest.hex()}"
@@ -99,7 +99,7 @@ def format_verdict(name: str, verdict: str) -> str:
 def read(
     file: BinaryIO, algorithm: str | None, options: Options, subject: str | None = None
 ) -> Iterator[Entry | Malformed]:
-    """Every line but blank ones and comments. A digest that is the only line is of `subject`.
+    """Parses each line, except blanks and comments. A lone digest belongs to the file `subject`.
 
     A tag replaces `algorithm` and the length and tree of `options`. The others hold for every
     line, so that nobody can get round a key by rewriting a tag.
@@ -197,7 +197,7 @@ def _is_whole(bits: int) -> bool:
 
 @lru_cache
 def _read_tag(name: bytes, length: bytes | None, *tree: bytes) -> tuple[str, Options] | str:
-    """Or why not. Cached, as the catalogue takes its time to suggest others for such as MD5."""
+    """Returns the algorithm and options, or an error text. Cached, as unknown names are slow."""
     try:
         algorithm, suffix = spelling.tag_meaning(name.decode())
         recorded = Options(
@@ -225,7 +225,7 @@ def _name(match: re.Match[bytes], number: int) -> str:
 
 
 def _escape(name: str) -> tuple[str, str]:
-    """The mark for the start of the line, and the name as it stands in that line."""
+    """Returns the line's prefix, a backslash or nothing, and the escaped name."""
     escaped = name.translate(str.maketrans(_ESCAPES))
     return "\\" if escaped != name else "", escaped
 

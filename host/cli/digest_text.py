@@ -9,11 +9,11 @@ from binascii import a2b_base64, unhexlify
 _HEX = re.compile(rb"[0-9A-Fa-f]++")
 _BASE64 = re.compile(rb"[0-9A-Za-z+/]++(?P<padding>={0,2})")
 _MISTYPED_HEX = re.compile(rb"(?=.{32})[0-9A-F]*+(?:[G-Z][0-9A-F]*+){1,2}", re.IGNORECASE)
-"""With a slip or two, hexadecimal would pass for Base64 of another size."""
+"""Hexadecimal with one or two typing errors, which must not be accepted as Base64."""
 
 
 def bits(text: memoryview) -> int | None:
-    """None if the text is in neither form."""
+    """Returns the digest's size in bits, or None if the text is in neither form."""
     if _HEX.fullmatch(text):
         return 4 * len(text)
     match = _BASE64.fullmatch(text)
@@ -23,5 +23,5 @@ def bits(text: memoryview) -> int | None:
 
 
 def decode(text: memoryview) -> bytes:
-    """For text whose `bits` are whole bytes."""
+    """Decodes a digest, whose `bits` must be a multiple of 8."""
     return unhexlify(text) if _HEX.fullmatch(text) else a2b_base64(text)

@@ -1,4 +1,4 @@
-"""What this computer has and lacks. It imports no LiteX, and opens no port."""
+"""Checks this computer's tools and permissions. It imports no LiteX, and opens no port."""
 
 import os
 import re
@@ -27,7 +27,7 @@ class Finding:
     needed_for: str
     found: str | None = None
     fix: str | None = None
-    """None if all is well."""
+    """How to fix the problem, or None if there is none."""
     optional: bool = False
 
 
@@ -67,7 +67,7 @@ def _check(name: str, needed_for: str, look: Callable[[], str], optional: bool =
 
 
 def _package(name: str) -> str:
-    """Its version, which must be the one that hashsoc pins."""
+    """Returns the package's version. Raises unless it is the one that hashsoc pins."""
     fix = "run `make setup`, or install hashsoc with its [soc] extra"
     try:
         found = metadata.version(name)
@@ -122,7 +122,7 @@ def _artix7() -> str:
 
 
 def _serial_port(port: ports.Port) -> str:
-    """On Windows a port is no file, and belongs to no group."""
+    """Checks access to a port. On Windows a port is not a file, so there is no check."""
     if tools.is_unix() and not os.access(port.name, os.R_OK | os.W_OK):
         import grp
 
@@ -139,7 +139,7 @@ def _cable(node: Path, chip: str) -> str:
 
 
 def _usb_nodes() -> Iterator[tuple[Path, str]]:
-    """What openFPGALoader opens for each attached bridge, on Linux."""
+    """Yields the Linux device node that openFPGALoader opens for each USB bridge."""
     for device in sorted(path.parent for path in USB_DEVICES.glob("*/idVendor")):
         vendor, product, bus, number = (
             (device / name).read_text() for name in ("idVendor", "idProduct", "busnum", "devnum")

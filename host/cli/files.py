@@ -21,7 +21,7 @@ from hashsoc.host.stored import CHUNK_BYTES, StoredFile
 STDIN = "-"
 
 Outcome = bytes | OSError | EOFError
-"""A file's digest, or why it has none."""
+"""A file's digest, or the error from reading it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class FileHasher:
     bits: int | None = None
 
     def hash(self, requests: Iterable[R]) -> Iterator[tuple[R, Outcome]]:
-        """Gives each request back with its outcome, in order."""
+        """Yields each request with its outcome, in order."""
         sent, answered = tee(requests)
         return zip(answered, self.device.hash_all(map(self._job, sent)), strict=True)
 
@@ -65,7 +65,7 @@ class FileHasher:
 
 
 class _TrackedFile(StoredFile):
-    """The bytes that hold a file's first `bits`, or all. Whatever is read counts as progress."""
+    """A file, or the bytes that hold its first `bits`. Reading it advances the progress bar."""
 
     def __init__(self, name: str, bits: int | None, progress: Progress) -> None:
         super().__init__(name)
@@ -95,7 +95,7 @@ def open_input(name: str) -> FileIO:
 
 
 def read_chunks(name: str, bits: int | None = None) -> Iterator[bytes]:
-    """The whole file, or just the bytes that hold its first `bits`. Opens it when first asked."""
+    """Yields the whole file, or the bytes that hold its first `bits`. Opens it lazily."""
     with open_input(name) as file:
         if bits is None:
             yield from iter(lambda: os.read(file.fileno(), CHUNK_BYTES), b"")
@@ -112,7 +112,7 @@ def read_chunks(name: str, bits: int | None = None) -> Iterator[bytes]:
 def walk(names: Iterable[str]) -> Iterator[str]:
     """Replaces each folder by the files below it, sorted by name.
 
-    Below a folder, links to folders, pipes and devices are passed over. A folder that cannot be
+    Below a folder, links to folders, pipes and devices are skipped. A folder that cannot be
     listed stays in place, so that reading it gives the reason.
     """
     for top in names:
@@ -138,7 +138,7 @@ def is_standard_output(name: str) -> bool:
 
 
 def total_bytes(names: Iterable[str], bits: int | None = None) -> int | None:
-    """How much there is to read, unless a pipe or a device is among the files."""
+    """Returns the bytes to read, or None if a pipe or a device is among the files."""
     total = 0
     for name in names:
         if bits is not None:

@@ -1,4 +1,4 @@
-"""Check files, read once and kept for later. Long ones wait in a temporary file, not in memory."""
+"""Stores parsed check files until they are checked. Long ones go to a temporary file."""
 
 import os
 import pickle
@@ -19,7 +19,7 @@ Need = tuple[str, Options]
 
 
 class _Section:
-    """Records that lie together at the end of a file. Read one run of a file at a time."""
+    """Consecutive records in a shared file. Only one section of a file may be read at a time."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._start, self._count = file, file.seek(0, os.SEEK_END), 0
@@ -40,7 +40,7 @@ class Listing:
 
     title: str
     needs: list[Need]
-    """Those of its entries, each once. They stay in memory, as they may hold a key."""
+    """The distinct algorithms and options of its entries. They may hold a key, so stay in RAM."""
     total_bytes: int | None
     _entries: _Section
     _malformed: _Section
@@ -63,7 +63,7 @@ class Spool(ExitStack):
         return self
 
     def add(self, title: str, lines: Iterable[Entry | Malformed], bits: int | None) -> Listing:
-        """`bits` is how much of each listed file will be read, if not all."""
+        """Stores one check file. If `bits` is set, only that much of each file will be read."""
         entries, malformed = (_Section(file) for file in (self._entries, self._malformed))
         needs: dict[Need, int] = {}
         total: int | None = 0

@@ -18,7 +18,7 @@ REDRAW_SECONDS = 0.1
 class Progress:
     """Counts bytes, and draws a bar if standard error is a terminal. Any thread may count.
 
-    `total` gives the bytes to expect, or None where nobody can know. It may be slow, and is
+    `total` gives the bytes to expect, or None if that is unknown. It may be slow, and is
     called only once there is a bar to draw.
     """
 
@@ -48,7 +48,7 @@ class Progress:
                 self._next_draw = self.seconds + REDRAW_SECONDS
 
     def track(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        """Passes chunks on, and counts each once its consumer comes back for more."""
+        """Yields the chunks, and counts each one when the next is requested."""
         for chunk in chunks:
             yield chunk
             self.advance(len(chunk))

@@ -29,14 +29,14 @@ def replace_closed_streams() -> None:
 
 
 def discard(stream: TextIO) -> None:
-    """Sends a failed stream to the null device. Python would else retry it, and exit with 120."""
+    """Sends a failed stream to the null device. Otherwise Python retries, and exits with 120."""
     null = os.open(os.devnull, os.O_WRONLY)
     os.dup2(null, stream.fileno())
     os.close(null)
 
 
 def write(line: str, end: str = "\n") -> None:
-    """Prints a line of results. Pipes and files get the very bytes of any file name in it."""
+    """Prints a line of results. Pipes and files get the exact bytes of file names."""
     if sys.stdout.isatty():
         with lock:
             clear_status()
@@ -123,7 +123,7 @@ def visible(text: str) -> str:
 
 
 def reason(error: Exception) -> str:
-    """What went wrong, without the number and the file name that an `OSError` adds."""
+    """Returns an error's text, without the number and file name that an `OSError` adds."""
     return getattr(error, "strerror", None) or str(error)
 
 

@@ -1,4 +1,4 @@
-"""Several devices that share a batch of jobs, and the subtrees of a Skein tree."""
+"""`Cluster` spreads jobs, and the subtrees of a Skein tree, over several devices."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,9 +21,10 @@ Notify = Callable[[str], None]
 
 
 class Cluster:
-    """Use `connect_all` to get one. It runs one batch at a time, and closes its devices.
+    """Several devices, as `connect_all` returns them. Closing the cluster closes them all.
 
-    `notify` hears of each device that is left out or given up. They are numbered from 1.
+    One `hash_all` call runs at a time. `notify` gets a message for each device that is unsuitable
+    or has failed. Messages number the devices from 1.
     """
 
     def __init__(self, devices: Iterable[Device], notify: Notify | None = None) -> None:
@@ -43,11 +44,11 @@ class Cluster:
         return all(device.simulated for device in self.devices)
 
     def hash_all(self, jobs: Iterable[Job]) -> Iterator[Outcome]:
-        """As `Device.hash_all`, on all the devices that can do each job. Trees are split.
+        """Works like `Device.hash_all`, on every suitable device. Trees are split among them.
 
-        A failed device's jobs are redone if their `chunks` are `Stored` or a sequence; otherwise,
-        or if no device is left, `DeviceError` is raised in their turn. `chunks` are read in other
-        threads, unless the job is `alone`. Until the batch ends, leave the devices to it.
+        A failed device's jobs are retried if their `chunks` are `Stored` or a sequence. Otherwise,
+        or if no device is left, `DeviceError` is raised in place of the digest. Other threads read
+        `chunks`, unless the job is `alone`. Do not use the devices until the iteration ends.
         """
         cached = lru_cache(maxsize=64)(self._candidates)
         with self._starting:
@@ -65,7 +66,7 @@ class Cluster:
     def select(
         self, algorithm: str, engine: str | None = None, options: Options = NO_OPTIONS
     ) -> tuple[EngineInfo, AlgorithmInfo]:
-        """As `Device.select`, on the first device that can do it."""
+        """Works like `Device.select`, on the first suitable device."""
         fastest = next(iter(self._candidates(algorithm, engine, options).values()))[0]
         return fastest.engine, fastest.algorithm
 

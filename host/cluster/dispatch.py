@@ -1,4 +1,4 @@
-"""Which device takes which job. The threads share nothing else."""
+"""Assigns jobs to devices. This is the only state that the threads share."""
 
 import threading
 from collections import deque
@@ -20,11 +20,11 @@ class Member:
     name: str
     device: Device
     failure: str | None = None
-    """Why it was given up."""
+    """The error that took the device out of use, if any."""
 
 
 Candidates = dict[Member, list[Parameters]]
-"""The members that can do a job, and how."""
+"""The members that can run a job, each with the result of its `Device.candidates`."""
 
 
 @dataclass(eq=False)
@@ -32,9 +32,9 @@ class Task:
     job: Job
     ways: Candidates
     dealt_to: Member | None = None
-    """While this member works, no other takes the task."""
+    """If set, only this member may take the task, unless it has failed."""
     begun: bool = False
-    """Some of its input may have been read."""
+    """True if some of the input may have been read."""
     outcome: Future[Outcome] = field(default_factory=Future)
 
     @property
@@ -51,14 +51,14 @@ class Task:
 class Dispatcher:
     """Tasks wait here until a device has room, so a faster device takes more of them.
 
-    `changed` guards everything, and is notified of whatever a thread might be waiting for.
+    The condition `changed` guards all the state, and is notified at every change.
     """
 
     def __init__(self, members: Sequence[Member]) -> None:
         self.changed = threading.Condition()
         self.waiting: deque[Task] = deque()
         self.notices: deque[str] = deque()
-        """For the user, to be told from the caller's thread."""
+        """Messages for `notify`, which the caller's thread delivers."""
         self.stopped = False
         self._taken: dict[Member, list[Task]] = {member: [] for member in members}
         self._sending = dict.fromkeys(members, 0)
@@ -69,7 +69,10 @@ class Dispatcher:
             self.changed.notify_all()
 
     def take(self, member: Member, sending: int) -> Task | None:
-        """The next task for a member that is still sending so many. An idle one waits for it."""
+        """Returns the member's next task, or None. Blocks only if the member is idle.
+
+        `sending` is the number of messages that the member is still sending.
+        """
         with self.changed:
             self._sending[member] = sending
             while not self.stopped:
@@ -92,14 +95,14 @@ class Dispatcher:
             self.changed.notify_all()
 
     def fail(self, member: Member, error: BaseException) -> None:
-        """The member's tasks end with an error that another device would meet too."""
+        """Ends the member's tasks with an error that a retry on another device would repeat."""
         with self.changed:
             while self._taken[member]:
                 self._taken[member].pop().outcome.set_exception(error)
             self.changed.notify_all()
 
     def give_up(self, member: Member, error: DeviceError) -> None:
-        """The member takes no more, and its tasks go back to the head of the queue."""
+        """Takes the member out of use, and returns its tasks to the head of the queue."""
         with self.changed:
             member.failure = f"{member.name}: {error}"
             self.notices.append(f"{member.failure}; going on without it")
@@ -119,7 +122,10 @@ class Dispatcher:
             self.changed.notify_all()
 
     def _may_add(self, member: Member, task: Task) -> bool:
-        """A link is slower than its engine's lanes together, so the devices fill up evenly."""
+        """Balances the load: a busy member gets no task while another has less to send.
+
+        The link is slower than an engine's lanes together, so free lanes alone are not enough.
+        """
         for other in task.eligible:
             fastest, sending = task.ways[other][0], self._sending[other]
             has_a_lane = sending < fastest.engine.lanes // fastest.lanes

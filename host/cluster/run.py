@@ -1,4 +1,4 @@
-"""A batch of jobs on a cluster, as the caller's thread sees it: jobs in, outcomes out in order."""
+"""One call of `Cluster.hash_all`: the caller's thread submits jobs and yields their outcomes."""
 
 import os
 import threading
@@ -42,7 +42,7 @@ class Run:
         self._candidates, self._notify = ways, notify
         self._dispatcher, self._process = Dispatcher(members), os.getpid()
         self._most_waiting = WAITING_PER_DEVICE * len(members)
-        # A tree stands behind its subtrees, and when its turn comes its last job takes its place.
+        # A tree is queued after its subtrees. At the head, its final job replaces it.
         self._unreported: deque[Future[Outcome] | _Subtree | SplitTree] = deque()
         self._workers = [Worker(member, self._dispatcher) for member in members]
         for worker in self._workers:
@@ -71,18 +71,18 @@ class Run:
         yield from self._report_all()
 
     def stop(self) -> None:
-        """Cancels what is under way, and leaves the devices to the caller's thread."""
+        """Cancels the jobs in progress, and waits for the worker threads to end."""
         if os.getpid() != self._process:  # A forked child has none of the threads.
             return
         self._dispatcher.stop()
-        # The garbage collector may end an abandoned batch from any thread.
+        # The garbage collector may end an abandoned run from any thread.
         if threading.current_thread() not in self._workers:
             for worker in self._workers:
                 worker.join()
 
     def _submit_subtrees(self, tree: SplitTree, candidates: Candidates) -> Iterator[Outcome]:
-        # Like simulators stand for like boards. Which of them runs faster on this computer is an
-        # accident of its scheduler, so they take turns, and their cycle counts mean something.
+        # Identical simulators take subtrees in rotation. Otherwise this computer's scheduler would
+        # decide their shares, and their cycle counts would not model identical boards.
         devices = [member.device for member in candidates]
         identical = all(device.simulated and device.info == devices[0].info for device in devices)
         turns: Iterator[Member | None] = cycle(candidates) if identical else repeat(None)
@@ -104,11 +104,14 @@ class Run:
             dispatcher.changed.wait_for(lambda: outcome.done() or dispatcher.stopped)
 
     def _hash_in_this_thread(self, job: Job, candidates: Candidates) -> Outcome:
-        """A pipe may block for ever, and only this thread can be interrupted. The rest are idle."""
+        """Hashes a job that is `alone`, while the workers are idle.
+
+        A pipe may block for ever, and only the caller's thread can be interrupted.
+        """
         task = Task(job, candidates)
         for member in task.eligible:
             try:
-                member.device.status()  # Finds a dead device before the input is spent on it.
+                member.device.status()  # Finds a dead device before any input is consumed.
                 task.begun = True
                 (outcome,) = member.device.hash_all([job])
             except DeviceError as error:
@@ -134,7 +137,7 @@ class Run:
         while True:
             with dispatcher.changed:
                 if dispatcher.stopped:
-                    raise UsageError("this batch was ended by a later one, or by closing")
+                    raise UsageError("this hash_all call was ended by a later one, or by closing")
                 dispatcher.changed.wait_for(lambda: self._oldest_is_ready() or condition())
                 if not self._oldest_is_ready():
                     return

@@ -1,4 +1,4 @@
-"""One Skein tree as a job for each subtree, and a last job that finishes from their values."""
+"""Splits a Skein tree into a job for each subtree, and a final job over their results."""
 
 import tempfile
 import weakref
@@ -14,18 +14,18 @@ from hashsoc.host.scheduling import Job, Outcome
 from hashsoc.host.stored import CHUNK_BYTES, Stored, StoredBytes, StoredPart
 
 MESSAGE_COST = 4096
-"""About the bytes that a device could take in the time that it spends on opening and ending one."""
+"""The time to open and end a message, as the bytes that could be sent in that time."""
 MAX_HELD_BYTES = 16 * 2**20
-"""The largest subtree of a stream, and how far a stream is read to learn whether it is short."""
+"""The largest subtree of a stream. This much is also read ahead, to see if the stream ends."""
 LONG_STREAM_BYTES = 2**30
-"""What a stream that goes on beyond that is taken to have."""
+"""The assumed size of a stream that is longer than `MAX_HELD_BYTES`."""
 
 
 def choose_level(job: Job, size: int, devices: int, most_bytes: int = 2**60) -> int | None:
-    """The level whose nodes, of up to `most_bytes`, share out best. None if one device is quicker.
+    """Returns the tree level at which splitting is fastest, or None if one device is faster.
 
-    Small subtrees cost many messages and values. Large ones leave devices idle at the end, the
-    more so if their speeds differ, for which a quarter of a subtree is allowed.
+    A subtree has at most `most_bytes`. Small subtrees cost many messages and chaining values. Large
+    ones leave devices idle at the end; the estimate adds a quarter of a subtree for unequal speeds.
     """
     options = job.options
     if devices < 2 or not options.tree or options.subtree or options.values_of:
@@ -45,14 +45,14 @@ def choose_level(job: Job, size: int, devices: int, most_bytes: int = 2**60) -> 
 
 
 def span_of(job: Job, level: int) -> int:
-    """The bytes of the message below one node."""
+    """Returns the number of message bytes below one node of `level`."""
     assert job.options.tree
     leaf, fanout, _ = job.options.tree
     return catalogue.find_algorithm(job.algorithm).block_bytes << leaf + (level - 1) * fanout
 
 
 def split(job: Job, devices: int) -> "Job | SplitTree":
-    """Gives a job back whole unless it is a tree worth splitting. Raises what reading it raises."""
+    """Returns the job itself unless it is a tree worth splitting. May raise read errors."""
     chunks = job.chunks
     if not job.options.tree:
         return job
@@ -95,14 +95,14 @@ def _cut_stream(chunks: Iterable[Buffer], span: int) -> Iterator[tuple[Stored, b
 
 
 class SplitTree:
-    """`parts` are the inputs of the nodes of `level`, each with whether it is the last."""
+    """A tree split at `level`. `parts` yields each node's input, and whether it is the last."""
 
     def __init__(self, job: Job, level: int, parts: Iterator[tuple[Stored, bool]]) -> None:
         self._job, self._level, self._parts = replace(job, alone=False), level, parts
         self._values = _Values()
         self.span = span_of(job, level)
         self.error: OSError | EOFError | None = None
-        """Why the input could not be read."""
+        """The error that stopped the input from being read, if any."""
 
     def subtrees(self) -> Iterator[Job]:
         job, at = self._job, 0
@@ -120,7 +120,7 @@ class SplitTree:
             self.error = self.error or error
 
     def take(self, outcome: Outcome) -> None:
-        """Of each subtree, in order."""
+        """Records a subtree's result. Call this in the order of the subtrees."""
         if isinstance(outcome, bytes):
             self._values.append(outcome)
         else:
@@ -132,7 +132,7 @@ class SplitTree:
 
 
 class _Values(Stored):
-    """Chaining values. Those of a very long input go on into a temporary file that has no name."""
+    """Stores chaining values. Beyond `MAX_HELD_BYTES` they go to an unnamed temporary file."""
 
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(MAX_HELD_BYTES)  # noqa: SIM115
@@ -147,7 +147,7 @@ class _Values(Stored):
         self._size += self._file.write(value)
 
     def read(self, start: int, stop: int) -> Iterator[bytes]:
-        """Only one device at a time finishes a tree, so they need not share the position."""
+        """Only one device at a time finishes a tree, so the file position needs no lock."""
         self._file.seek(start)
         for at in range(start, stop, CHUNK_BYTES):
             yield self._file.read(min(stop - at, CHUNK_BYTES))

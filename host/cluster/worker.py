@@ -1,4 +1,4 @@
-"""The thread that keeps one device of a cluster fed."""
+"""The thread that sends jobs to one device of a cluster."""
 
 import threading
 from contextlib import suppress
@@ -8,11 +8,11 @@ from hashsoc.host.errors import DeviceError
 from hashsoc.host.scheduling import Reader
 
 BURST_FRAMES = 64
-"""Sent between visits to the dispatcher, whose cost would tell if it came with every frame."""
+"""Steps between calls to the dispatcher. A call for every frame would cost too much time."""
 
 
 class Worker(threading.Thread):
-    """Ends when the dispatcher stops, or the device fails. Only it uses the device meanwhile."""
+    """Is the device's only user, until the dispatcher stops or the device fails."""
 
     def __init__(self, member: Member, dispatcher: Dispatcher) -> None:
         super().__init__(name=member.name, daemon=True)

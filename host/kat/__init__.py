@@ -28,7 +28,7 @@ READERS = (acvp.read, skein.read, hmac.read, shake.read, nist.read)
 
 
 def algorithm_name(given: str) -> str:
-    """The `algorithm` for `load`, from what a user typed: an algorithm, or a version of Skein."""
+    """Turns a typed algorithm, or version of Skein, into the `algorithm` for `load`."""
     return given.lower() if given.lower() in skein.VERSIONS else spelling.algorithm_name(given)
 
 

@@ -56,7 +56,7 @@ def suite(tests: list[Node], given: str | None) -> Mixed:
 
 
 def _algorithm(test: Node, given: str | None) -> tuple[str, bool]:
-    """The hash, and whether the test is of its HMAC."""
+    """Returns the hash algorithm, and whether the test is for its HMAC."""
     name = test.word("algorithm")
     if not (match := _NAME.fullmatch(name)):
         raise _UnsupportedError(f"tests of {name} are not supported")
@@ -70,7 +70,7 @@ def _algorithm(test: Node, given: str | None) -> tuple[str, bool]:
 
 
 def _message(algorithm: str, test: Node, bits: int) -> bytes:
-    """ACVP has the bits of a partial byte at the top, and SHA-3 takes them at the bottom."""
+    """Returns the message. For SHA-3, the bits of a partial byte move from top to bottom."""
     data = test.data("msg", bits)
     if bits % 8 and algorithm.startswith(("sha3-", "shake")):
         return data[:-1] + bytes([data[-1] >> (-bits % 8)])

@@ -24,11 +24,11 @@ _QUESTIONS = {"msg", "largemsg"}
 
 @dataclass(frozen=True, slots=True)
 class Node:
-    """A JSON object, whose complaints say where in the file it is."""
+    """A JSON object, whose errors say where in the file it is."""
 
     place: str
     values: dict[str, Any]
-    """By lower-case name."""
+    """The object's members, by lower-case name."""
 
     def error(self, complaint: str) -> KatError:
         return KatError(f"{self.place}: {complaint}")
@@ -52,7 +52,7 @@ class Node:
         return int(value)
 
     def data(self, name: str, bits: int | None = None) -> bytes:
-        """With `bits`, it must have just the bytes that hold them."""
+        """Returns a hexadecimal member as bytes. With `bits`, its length must match."""
         value = self._get(name)
         try:
             data = bytes.fromhex(value)
@@ -81,7 +81,7 @@ def is_json(text: str) -> bool:
 
 
 def tests(text: str) -> list[Node]:
-    """Every test, with the fields of its group and set added. Other formats give none."""
+    """Returns every test, with the fields of its group and set. Other formats give []."""
     if not _GROUPS.search(text):
         return []
     if sum(map(text.count, ",[{")) > MAX_VALUES:
@@ -111,7 +111,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def lacking(found: list[Node]) -> str | None:
-    """The name of the other file of a pair, if these tests are only questions or only answers."""
+    """Returns the name of the missing file, if these tests lack their inputs or answers."""
     asks, answers = (
         any(names & t.values.keys() for t in found) for names in (_QUESTIONS, _ANSWERS)
     )

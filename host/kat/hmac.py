@@ -12,7 +12,7 @@ from hashsoc.host.kat.records import Document, Field, Record, split
 from hashsoc.host.kat.suites import Case, Messages, Mixed, Skipped, Suite
 
 _HASHES = {28: "sha224", 32: "sha256", 48: "sha384", 64: "sha512"}
-"""What CAVP's `[L=n]` stands for."""
+"""The hash algorithm for each n in CAVP's `[L=n]`."""
 _SHA1_BYTES = 20
 
 
@@ -26,7 +26,7 @@ def read(text: str, algorithm: str | None) -> Suite | None:
 
 
 def _cavp(document: Document, given: str | None) -> Mixed:
-    """An algorithm that is `given` takes the sections of its size."""
+    """Reads CAVP's file. If an algorithm is `given`, sections of other sizes are skipped."""
     cases, skipped = [], []
     for record in document.drain():
         count, key_size, mac_size, key, message, mac = record.take(
@@ -54,7 +54,7 @@ def _why_not(size: int | None, given: str | None) -> str:
 
 
 def _rfc(document: Document, given: str | None) -> Messages:
-    """One case of the RFC has a cut MAC, so the longest tells the size."""
+    """Reads the RFC's cases. One MAC is truncated, so the longest gives the digest size."""
     bits = max(8 * len(r["md"].as_bytes()) for r in document.records if "md" in r)
     algorithm = nist.sized_algorithm(given, document.remarks, bits)
     cases = (_rfc_case(algorithm, record) for record in document.drain())

@@ -48,7 +48,7 @@ def read(text: str, algorithm: str | None) -> Suite | None:
 
 
 def sized_algorithm(given: str | None, remarks: list[str], bits: int) -> str:
-    """The algorithm that is given, or else the header's. It must have digests of `bits`."""
+    """Returns the given algorithm, or else the header's. Its digests must have `bits`."""
     algorithm = given or named_algorithm(remarks, bits)
     if algorithm in skein.VERSIONS:
         algorithm = skein.submitted_name(algorithm, bits)
@@ -70,7 +70,7 @@ def _common_bits(digests: list[Field]) -> int:
 
 
 def named_algorithm(remarks: list[str], digest_bits: int) -> str:
-    """What the header says. A competition file names the family, and its digests give the size."""
+    """Returns the header's algorithm. A competition file names only the family, not the size."""
     names = set()
     for remark in remarks:
         if match := _CAVP_HEADER.search(remark) or _XKCP_HEADER.search(remark):
@@ -103,7 +103,7 @@ def _message_case(algorithm: str, record: Record) -> Case:
 
 
 def checked(algorithm: str, options: Options, source: Field) -> Options:
-    """Blames the file for options that the algorithm does not take."""
+    """Returns `options`, or raises an error with the line if the algorithm refuses them."""
     try:
         check(algorithm, options)
     except UsageError as error:
@@ -146,11 +146,11 @@ def _cavp_chain(algorithm: str, seed: Field, records: list[Record]) -> MonteCarl
 
 
 def cavp_chain(algorithm: str, seed: bytes, answers: tuple[Answer, ...]) -> MonteCarlo:
-    """Each step hashes the last digest, or for SHA-2 the last three, alike at a checkpoint."""
+    """Each step hashes the last digest, or for SHA-2 three. A checkpoint is the next seed."""
     digests = _CAVP_DIGESTS[algorithm]
 
     def step(message: bytes, digest: bytes) -> bytes:
-        # The oldest part goes. At first that is a seed, which ACVP may give in any length.
+        # Drop the oldest part. At first that is a seed, which ACVP may give in any length.
         oldest = len(digest) if len(message) == digests * len(digest) else len(seed)
         return message[oldest:] + digest
 
@@ -164,7 +164,7 @@ def seed_bytes(seed: Field, size: int) -> bytes:
 
 
 def checkpoints(entries: Iterable[Iterable[Field]]) -> tuple[Answer, ...]:
-    """From pairs of a counter and a digest."""
+    """Builds the answers from pairs of a counter and a digest, and checks the counters."""
     answers = []
     for expected, (index, digest) in enumerate(entries):
         if index.as_number() != expected:

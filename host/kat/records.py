@@ -64,7 +64,7 @@ class Record(dict[str, Field]):
         return next(iter(self.values())).line
 
     def take(self, *names: str) -> list[Field]:
-        """Exactly these fields: to pass over another, such as a key, would test the wrong thing."""
+        """Returns these fields, and refuses any other: an ignored key would change the test."""
         wanted = [name.lower() for name in names]
         for name, found in self.items():
             if name not in wanted:
@@ -82,7 +82,7 @@ class Document:
     records: list[Record] = field(default_factory=list)
 
     def drain(self) -> Iterator[Record]:
-        """Gives up the records in order, so that the cases made of them can take their memory."""
+        """Yields and removes the records in order, which frees their memory."""
         self.records.reverse()
         while self.records:
             yield self.records.pop()

@@ -51,7 +51,7 @@ def _bits(field: Field) -> int:
 
 
 def _length(algorithm: str, bits: int, output: Field) -> Options:
-    """The options for an `output` of `bits`."""
+    """Returns the options for an output of `bits`, after checking the size of `output`."""
     if len(output.as_bytes()) != (bits + 7) // 8:
         raise output.error(f"has {len(output.as_bytes())} bytes, which is not {bits} bits")
     return nist.checked(algorithm, Options(length=bits), output)

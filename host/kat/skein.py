@@ -23,7 +23,7 @@ from hashsoc.host.kat.suites import Answer, Case, KatError, Messages
 from hashsoc.host.options import check
 
 VERSIONS = {"skein": "", "skein-v1.2": "-v1.2"}
-"""What `-a` may say to leave the sizes to the file, and the suffix that each gives a name."""
+"""The values of `-a` that leave the sizes to the file, each with its suffix for names."""
 
 _ANY_HEADING = re.compile(r"^[ \t]*:Skein-", re.IGNORECASE | re.MULTILINE)
 # These two are matched against lines in lower case and without white space.
@@ -65,7 +65,7 @@ class _Paragraph:
     sections: dict[str, _Section] = field(default_factory=dict)
 
     def sized(self, title: str, bits: int) -> bytes:
-        """The section that must be there, and must hold just `bits`."""
+        """Returns a required section, whose length must match `bits`."""
         section = self.sections.get(_normalised(title))
         if section is None:
             raise KatError(f"line {self.line}: this case has no {title}")
@@ -91,7 +91,7 @@ def missing_version_error() -> UsageError:
 
 
 def submitted_name(version: str, digest_bits: int) -> str:
-    """What a version of Skein entered in the competition for a size of digest."""
+    """Returns the variant that a version of Skein submitted to NIST for a digest size."""
     state = 256 if VERSIONS[version] and digest_bits <= 256 else 512
     return f"skein{state}-{digest_bits}{VERSIONS[version]}"
 

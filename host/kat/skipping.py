@@ -8,7 +8,7 @@ from hashsoc.host import Options
 from hashsoc.host.kat.suites import Messages, Mixed, MonteCarlo, Skipped
 
 SkipRule = Callable[[str, Options, int], str | None]
-"""From a case's algorithm, options and bytes to the reason to skip it, if there is one."""
+"""Takes a case's algorithm, options and size. Returns the reason to skip it, or None."""
 
 
 def unless_served(suite: Mixed, served: Container[tuple[str, Options]]) -> Mixed:

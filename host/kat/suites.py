@@ -26,7 +26,7 @@ class Progress(Protocol):
 @dataclass(frozen=True, slots=True)
 class Answer:
     line: int
-    """0 in a JSON file."""
+    """The case's line number, or 0 in a JSON file."""
     label: str
     """How the file tells this case from the others, such as `Len = 5`."""
     digest: bytes
@@ -38,7 +38,7 @@ Result = tuple[Answer, bytes]
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """The first `bits` of `pattern` repeated, and their digest."""
+    """One test. Its message is `pattern`, repeated and cut to `bits`."""
 
     answer: Answer
     algorithm: str
@@ -46,7 +46,7 @@ class Case:
     bits: int
     options: Options = NO_OPTIONS
     cut: bool = False
-    """The answer is a MAC, of which the file may give only the first bytes."""
+    """If true, the answer is a MAC that the file may have truncated."""
 
     @property
     def size(self) -> int:
@@ -62,10 +62,10 @@ class Case:
 
 @dataclass(frozen=True)
 class Messages:
-    """Cases that stand alone, and so can share the lanes."""
+    """Independent cases, which can share the lanes."""
 
     algorithm: str
-    """For the report. Where the cases differ, it is their family."""
+    """The name to report. If the cases have different algorithms, it is their family."""
     cases: tuple[Case, ...]
 
     @property
@@ -86,7 +86,7 @@ class Messages:
         return replace(self, cases=cases) if cases else None
 
     def limited(self, count: int) -> Self:
-        """`count` cases, evenly spaced from the first to the last. One alone is the last."""
+        """Keeps `count` cases, evenly spaced from first to last. A count of 1 keeps the last."""
         last = len(self.cases) - 1
         steps = range(min(count, len(self.cases)))
         picks = sorted(last - step * last // max(len(steps) - 1, 1) for step in steps)
@@ -117,15 +117,15 @@ class MonteCarlo:
     algorithm: str
     first_message: bytes
     step: Callable[[bytes, bytes], bytes]
-    """From a message and its digest to the next message."""
+    """Computes the next message from a message and its digest."""
     answers: tuple[Answer, ...]
     restart: Callable[[bytes], bytes] | None = None
-    """From a checkpoint's digest to the next message, where the chain starts afresh there."""
+    """If set, computes the next message from a checkpoint's digest alone."""
     first_length: int | None = None
     next_length: Callable[[bytes], int] | None = None
-    """From an output to the bits of the next, where that varies."""
+    """If set, computes the next output's length in bits from this output."""
     message_bytes: int | None = None
-    """Where each message is cut, or filled with zeros, to one length before it is hashed."""
+    """If set, each message is cut or zero-padded to this length before it is hashed."""
 
     @property
     def needs(self) -> list[tuple[str, Options]]:
@@ -174,7 +174,7 @@ class Mixed:
     parts: tuple[Messages | MonteCarlo, ...]
     skipped: tuple[Skipped, ...] = ()
     partner: str | None = None
-    """The other file that was read, where questions and answers are kept apart."""
+    """The second file that was read, if inputs and answers are in separate files."""
 
     @property
     def needs(self) -> list[tuple[str, Options]]:
@@ -193,7 +193,7 @@ class Mixed:
         return replace(self, parts=parts) if parts else None
 
     def limited(self, count: int) -> Self:
-        """`count` cases of each part."""
+        """Keeps `count` cases of each part."""
         return replace(self, parts=tuple(part.limited(count) for part in self.parts))
 
     def run(self, device: Device, engine: str | None, progress: Progress) -> Iterator[Result]:

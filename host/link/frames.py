@@ -1,4 +1,4 @@
-"""Frames as bytes: headers, CRCs and byte stuffing."""
+"""Encodes and decodes frames: headers, CRCs and byte stuffing."""
 
 import struct
 import zlib
@@ -37,7 +37,7 @@ def pack_requests(
     payloads: Sequence[bytes | memoryview],
     bits: int,
 ) -> list[bytes]:
-    """Numbered from `sequence` on. The payloads are of one length."""
+    """Returns frames numbered from `sequence` on. The payloads must have equal lengths."""
     fill, header = bytes(-len(payloads[0]) % 4), REQUEST_HEADER.pack
     bodies = [
         b"".join((header(connection, kind, tag, bits, number & 0xFFFF, ack), payload, fill))
@@ -47,7 +47,7 @@ def pack_requests(
 
 
 def unpack_reply(frame: bytes) -> ReplyFrame | None:
-    """None if the frame is damaged."""
+    """Decodes a reply. Returns None if the frame is damaged."""
     body, crc = frame[: -wire.CRC_BYTES], frame[-wire.CRC_BYTES :]
     if len(body) < REPLY_HEADER.size or zlib.crc32(body) != int.from_bytes(crc, "little"):
         return None
@@ -65,7 +65,7 @@ def pack_options(options: dict[wire.Option, int]) -> bytes:
 
 
 def stuff(frame: bytes) -> bytes:
-    """The frame without zeros (COBS), between two zeros."""
+    """Encodes a frame with COBS, which removes its zeros, and puts a zero at each end."""
     stuffed = bytearray(1)
     for run in frame.split(b"\0"):
         while len(run) >= LONGEST_RUN:
@@ -78,7 +78,7 @@ def stuff(frame: bytes) -> bytes:
 
 
 def unstuff(stuffed: bytes) -> bytes:
-    """The frame that stood between two zeros. Damage is left for the CRC to find."""
+    """Decodes the bytes between two zeros. It checks nothing: the CRC detects damage."""
     frame, at = bytearray(), 0
     while at < len(stuffed):
         code = stuffed[at]

@@ -1,4 +1,4 @@
-"""Waiting for descriptors of any number: on Unix, `select` takes only those below 1024."""
+"""Waits on file descriptors with `poll`, because Unix's `select` fails from number 1024 on."""
 
 import os
 import select
@@ -10,7 +10,7 @@ import serial
 
 
 def ready(descriptor: int, seconds: float, write: bool = False) -> bool:
-    """Waits until it can be read, or written, or has failed."""
+    """Returns whether the descriptor becomes ready, or fails, within `seconds`."""
     if not hasattr(select, "poll"):  # Windows, whose `select` takes any socket.
         wanted = ([], [descriptor]) if write else ([descriptor], [])
         return any(select.select(*wanted, [], seconds))
@@ -20,10 +20,10 @@ def ready(descriptor: int, seconds: float, write: bool = False) -> bool:
 
 
 class PollingSerial(serial.Serial):
-    """For Linux. pyserial's own classes all call `select` to write."""
+    """A serial port for Linux that uses `poll`. pyserial's classes all call `select` to write."""
 
     def read(self, size: int = 1) -> bytes:
-        """What has arrived, up to `size` bytes. Waits for the first for up to `timeout`."""
+        """Returns up to `size` bytes. Waits at most `timeout` for the first one."""
         if not size or not ready(self.fileno(), self.timeout or 0):
             return b""
         if data := os.read(self.fileno(), size):

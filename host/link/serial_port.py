@@ -47,7 +47,7 @@ class SerialTransport(ByteTransport):
         )
 
     def write(self, data: bytes) -> None:
-        """A device that is slow to take data, but still speaks, has only lost this frame."""
+        """Writes a frame. If that times out while the device still sends, the frame is lost."""
         if self._blocked:
             raise serial.SerialTimeoutException
         unread = self._port.in_waiting
@@ -64,7 +64,7 @@ class SerialTransport(ByteTransport):
         return first + self._port.read(self._port.in_waiting)
 
     def close(self) -> None:
-        # Unlocks it, or a forked child's copy would keep the lock. Windows refuses this.
+        # Unlock the port, or a forked child's copy would keep the lock. Windows refuses this.
         with suppress(OSError, ValueError):
             self._port.exclusive = False
         self._port.close()

@@ -1,4 +1,4 @@
-"""Several requests and messages at once on one link, told apart by their tags."""
+"""Runs several requests and messages at once on one link, and matches replies by tag."""
 
 from dataclasses import dataclass, field
 
@@ -25,7 +25,7 @@ REFUSALS: dict[int, tuple[type[HashsocError], str]] = {
 
 @dataclass
 class Answer:
-    """The replies under one tag."""
+    """Collects the replies that have one tag."""
 
     data: bytearray = field(default_factory=bytearray)
     complete: bool = False
@@ -56,7 +56,7 @@ class Session:
 
     def request(self, kind: Request, payload: bytes = b"") -> bytes:
         with self.link.locked():
-            # If the last caller was interrupted, its answer is still to come, and is not ours.
+            # If the previous caller was interrupted, its reply is still due. Wait for that first.
             self.link.wait_until(lambda: self._asked is None or self._asked.complete)
             answer = self.expect(REQUEST_TAG)
             self.link.send(kind, REQUEST_TAG, payload)
@@ -66,7 +66,7 @@ class Session:
     def _take(self, frame: ReplyFrame) -> None:
         answer = self._answers.get(frame.tag)
         if answer is None or answer.complete:
-            raise DeviceError("the device answered a question that was not asked")
+            raise DeviceError("the device sent a reply that matches no request")
         if frame.kind == Reply.REFUSED:
             answer.refusal = int.from_bytes(frame.payload, "little")
             self.saw_a_hang |= answer.refusal == Refusal.TIMED_OUT

@@ -16,31 +16,31 @@ from hashsoc.host.link.polling import ready
 class Transport(ABC):
     name: str
     window: int
-    """Frames to have in flight: enough to cover the round trip, and few to repeat after a loss."""
+    """The most frames in flight. It must cover the round trip, but a loss repeats them all."""
     poll_seconds: float
-    """Silence after which the device is asked what it has."""
+    """The host polls the device after this much silence."""
     patience_seconds: float
-    """Silence after which it is given up."""
+    """The host gives up on the device after this much silence."""
     burst = 1
-    """Frames to send at a time."""
+    """The number of frames to send in one call."""
     silence_hint = "is it running hashsoc, at this baud rate?"
     loss_hint = ""
-    """Ends the error for a link that loses every frame."""
+    """This is appended to the error for a link that loses every frame."""
     max_payload = wire.MAX_PAYLOAD
     size_unknown = False
-    """The path may drop frames shorter than `max_payload` allows, so it has to be probed."""
+    """If true, the path may drop frames within `max_payload`, so its limit must be probed."""
 
     @abstractmethod
     def send(self, frame: bytes) -> None: ...
 
     def send_alike(self, burst: Sequence[bytes]) -> None:
-        """Frames of one length, and no more than `window`."""
+        """Sends at most `window` frames of equal length."""
         for frame in burst:
             self.send(frame)
 
     @abstractmethod
     def receive(self, wait: bool) -> list[bytes]:
-        """The frames that have arrived. With `wait`, waits up to `poll_seconds` for some bytes."""
+        """Returns the frames that have arrived. With `wait`, blocks for up to `poll_seconds`."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -50,7 +50,7 @@ class Transport(ABC):
 
 
 class ByteTransport(Transport):
-    """Frames on a stream of bytes."""
+    """Carries frames on a byte stream, with COBS framing."""
 
     _unfinished = b""
 
@@ -79,7 +79,7 @@ class ByteTransport(Transport):
 
 
 class SocketTransport(ByteTransport):
-    """The serial line of a simulator of our own, whose time runs slowly and which loses nothing."""
+    """The serial line of a simulator that this process started. It is slow but loses nothing."""
 
     name = "the simulator"
     window = 64

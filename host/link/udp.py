@@ -19,7 +19,7 @@ LOSSES = (errno.ENOBUFS, errno.EMSGSIZE)
 
 
 class UdpTransport(Transport):
-    """A frame in each datagram."""
+    """Carries one frame in each datagram."""
 
     window = 36
     burst = 16
@@ -27,7 +27,7 @@ class UdpTransport(Transport):
     patience_seconds = 5.0
     silence_hint = "is it running hashsoc at this address, and is its Ethernet link up?"
     segmenting = sys.platform == "linux" and hasattr(socket.socket, "sendmsg")
-    """A call for each datagram would cost more time than a gigabit leaves."""
+    """Whether to send a burst in one system call. A call per datagram is too slow for gigabit."""
 
     def __init__(self, host: str, port: int = wire.UDP_PORT, mtu: int | None = None) -> None:
         self.name = f"udp://{host}:{port}"
@@ -65,7 +65,7 @@ class UdpTransport(Transport):
             except BlockingIOError:
                 pass
             except OSError:
-                self.segmenting = False  # Not every network driver can. Other errors come again.
+                self.segmenting = False  # The driver may lack it. Other errors recur below.
         super().send_alike(burst)
 
     def receive(self, wait: bool) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""One module a subcommand. Each returns its exit status, or raises for `cli.main` to report.
+"""Each subcommand is a module. It returns its exit status, or raises for `main` to report.
 
 Whatever is slow to import is imported inside the command that needs it, to keep `--help` quick.
 """

@@ -23,8 +23,10 @@ def bench(
     algorithm: Annotated[
         str, Option("--algorithm", "-a", metavar="ALG", help="`hashsoc cores` lists them.")
     ],
-    size: Annotated[int, Option("--size", metavar="BYTES", min=0, help="Of each message.")] = 65536,
-    messages: Annotated[int, Option("--messages", metavar="N", min=1, help="How many.")] = 1,
+    size: Annotated[
+        int, Option("--size", metavar="BYTES", min=0, help="Size of a message.")
+    ] = 65536,
+    messages: Annotated[int, Option("--messages", metavar="N", min=1, help="Message count.")] = 1,
     tree: TreeOption = None,
     as_json: JsonOption = False,
     engine: EngineOption = None,

@@ -23,7 +23,7 @@ ProfileOption = Annotated[
 ]
 IpOption = Annotated[
     str | None,
-    Option("--ip", metavar="ADDRESS", help=f"Of a board with Ethernet; {DEFAULT_IP} by default."),
+    Option("--ip", metavar="ADDRESS", help=f"The board's IP address; {DEFAULT_IP} by default."),
 ]
 
 
@@ -44,7 +44,7 @@ def build(
         ),
     ] = None,
     minutes: Annotated[
-        int, Option("--time-limit", metavar="MINUTES", min=1, help="For each run of a tool.")
+        int, Option("--time-limit", metavar="MINUTES", min=1, help="Limit for each tool run.")
     ] = 120,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""

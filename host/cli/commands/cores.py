@@ -21,7 +21,7 @@ KEYS = ("stage", "luts", "ffs", "fmax_mhz", "mbit_s", "mbit_s_per_lut")
 def cores(
     as_json: JsonOption = False,
     algorithm: Annotated[
-        str | None, Option("--algorithm", "-a", metavar="ALG", help="Only the engines for this.")
+        str | None, Option("--algorithm", "-a", metavar="ALG", help="List only its engines.")
     ] = None,
     max_luts: Annotated[
         int | None, Option(min=1, metavar="N", help="Recommend the fastest within N ECP5 LUTs.")

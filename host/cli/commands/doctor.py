@@ -1,4 +1,4 @@
-"""`hashsoc doctor`: what this computer lacks."""
+"""`hashsoc doctor`: checks that this computer has what hashsoc needs."""
 
 from dataclasses import asdict
 
@@ -8,7 +8,7 @@ from hashsoc.host.cli.commands.options import JsonOption
 
 
 def doctor(as_json: JsonOption = False) -> Status:
-    """Check tools, versions and port permissions, and say how to mend each gap."""
+    """Check tools, versions and port permissions, and say how to fix each problem."""
     from hashsoc.boards.support.ports import attached_boards
     from hashsoc.host.cli.doctor import examine
 

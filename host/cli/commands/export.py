@@ -13,7 +13,7 @@ from hashsoc.soc.flow import tools
 
 def export(
     name: Annotated[str, Argument(metavar="ENGINE", help="Such as sha256:x1.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to fill.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The output folder.")],
 ) -> Status:
     """Write a core as Verilog, with its description and a test bench."""
     engine = catalogue.find_engine(name)

@@ -1,4 +1,4 @@
-"""A sweep's results as the commands read and print them."""
+"""Loads and formats a sweep's results for the commands."""
 
 from pathlib import Path
 from typing import Annotated
@@ -27,7 +27,7 @@ def load(path: Path | None) -> dict[str, Figures]:
 
 
 def cells(row: Figures | None) -> list[str]:
-    """Under `HEADINGS`."""
+    """Returns the table cells for the columns in `HEADINGS`."""
     if row is None:
         return ["-"] * len(HEADINGS)
     timed = ((row.fmax_mhz, ".1f"), (row.mbit_s, ".0f"), (row.mbit_s_per_lut, ".3f"))

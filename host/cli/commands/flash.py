@@ -1,4 +1,4 @@
-"""`hashsoc flash`: a bitstream into a board, and its self-test."""
+"""`hashsoc flash`: loads a bitstream into a board, and runs its self-test."""
 
 import os
 import re
@@ -25,11 +25,11 @@ def flash(
         Path | None, Option("--bitstream", metavar="FILE", help="Load this, and build nothing.")
     ] = None,
     persist: Annotated[
-        bool, Option("--persist", help="Write the board's flash, so that it outlasts the power.")
+        bool, Option("--persist", help="Write the board's flash, so that it survives power-off.")
     ] = False,
     ports: Annotated[
         list[str] | None,
-        Option("--device", "-d", metavar="PORT", help="Its serial port, if several might be."),
+        Option("--device", "-d", metavar="PORT", help="The board's serial port, if ambiguous."),
     ] = None,
 ) -> Status:
     """Build if need be, load a board, and run its self-test."""

@@ -1,4 +1,4 @@
-"""The options that change a digest, from the command line's text to the library's values."""
+"""Parses the command-line options that change a digest."""
 
 import re
 from io import BufferedReader
@@ -65,7 +65,7 @@ def parse_hex(option: str, text: str | None) -> bytes | None:
 
 
 def read_key(name: str | None) -> bytes | None:
-    """Every byte of the file, a final newline included."""
+    """Returns every byte of the file, including a final newline."""
     if name is None:
         return None
     try:

@@ -1,4 +1,4 @@
-"""`hashsoc info`: what a device says about itself."""
+"""`hashsoc info`: prints a device's description and status."""
 
 from dataclasses import asdict
 
@@ -19,7 +19,7 @@ def info(
     trace: TraceOption = None,
     clock: ClockOption = None,
 ) -> None:
-    """Show what a device holds."""
+    """Show a device's engines, clocks and status."""
     with Target(device, trace, clock).connect() as connected:
         about, status = connected.info, connected.status()
     if as_json:

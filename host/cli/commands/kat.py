@@ -98,7 +98,7 @@ def _load_all(
 
 
 def _without_long(suite: Suite, whole: Mixed) -> Mixed:
-    """A Monte Carlo file runs whole, but a chain among other tests must not hold them up."""
+    """Skips long messages, and shortens Monte Carlo chains unless the file is only a chain."""
     short = skipping.unless_short(whole, LONG_BYTES)
     return skipping.after_first_checkpoint(short) if isinstance(suite, Mixed) else short
 

@@ -17,7 +17,7 @@ from hashsoc.host.cli import terminal
 from hashsoc.host.errors import UsageError
 from hashsoc.soc.sim import traces
 
-# A list for every command, or Typer would keep the last -d and drop the others in silence.
+# Every command takes a list. Otherwise Typer would silently keep only the last -d.
 DeviceOption = Annotated[
     list[str] | None,
     Option(
@@ -30,7 +30,7 @@ DeviceOption = Annotated[
 ]
 EngineOption = Annotated[
     str | None,
-    Option("--engine", metavar="ENGINE", help="The engine to use, where several would serve."),
+    Option("--engine", metavar="ENGINE", help="The engine to use, if several have the algorithm."),
 ]
 EnginesOption = Annotated[
     list[str] | None,
@@ -60,13 +60,13 @@ class Target:
 
     @contextmanager
     def connect(self, needs: Iterable[Need] = ()) -> Iterator[Device]:
-        """For the commands that work on one device."""
+        """Connects to a single device, and refuses more than one -d."""
         if len(self._given) > 1:
             raise UsageError("this command takes one -d; only sum works on several devices")
         if self.trace:
             traces.check(self.trace)  # Before a simulator is built, which takes a minute.
 
-        # Said once, and not before a mistyped name has had the chance to end the command.
+        # Announce the default device once, and only after the names have been validated.
         announce = cache(self._announce_default)
 
         def notify(message: str) -> None:
@@ -96,14 +96,14 @@ class Target:
 
     @property
     def _given(self) -> Sequence[str]:
-        """The variable names one device, spaces and all."""
+        """The devices from -d, or else the one in HASHSOC_DEVICE, which is not split."""
         if isinstance(self.device, str):
             return [self.device]
         variable = os.environ.get("HASHSOC_DEVICE")
         return self.device or ([variable] if variable else [])
 
     def _spell_out(self, name: str, needs: Iterable[Need]) -> str:
-        """Spells out plain `sim`, as `connect` takes but one set of options for all algorithms."""
+        """Expands plain `sim` to its engines, as `connect` takes only one set of options."""
         if name != "sim" or self.engine:
             return name
         engines = {catalogue.default_engine(a, o.salt is not None).name for a, o in needs}
@@ -119,7 +119,7 @@ class Target:
 
 
 def servable(device: Device | Cluster, needs: Iterable[Need], engine: str | None) -> set[Need]:
-    """The needs that the device meets. Says what is wrong with the others, once an algorithm."""
+    """Returns the needs that the device meets. Prints an error for each other algorithm."""
     found = set()
     complaints: dict[str, str] = {}
     for algorithm, options in dict.fromkeys(needs):

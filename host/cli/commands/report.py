@@ -44,7 +44,7 @@ def report(
 
 
 def _rank(table: Mapping[str, Figures]) -> None:
-    """Each core's best engine, ours and the papers'."""
+    """Prints each core's best engine beside the best one in the papers."""
     best = tradeoff.best_of_each("name", tradeoff.points(table))
     published = sorted(
         (result.mbit_s_per_slice, engine, name)
@@ -74,7 +74,7 @@ def _rank(table: Mapping[str, Figures]) -> None:
 
 
 def _compare(paper: Paper, table: Mapping[str, Figures]) -> None:
-    """Ranks are among the engines that have figures on both sides."""
+    """Prints a paper's figures beside ours. Only engines that have both are ranked."""
     both = {
         name: (result.mbit_s_per_slice, merit)
         for name, result in paper.results.items()

@@ -1,4 +1,4 @@
-"""`hashsoc selftest`: the known answers that the firmware carries."""
+"""`hashsoc selftest`: runs the known-answer tests that are built into the firmware."""
 
 from collections.abc import Iterable
 from typing import Annotated

@@ -67,7 +67,7 @@ def sum_files(
     strict: Annotated[bool, Option("--strict", help="With -c: fail on malformed lines.")] = False,
     warn: Annotated[bool, Option("--warn", "-w", help="With -c: name malformed lines.")] = False,
     ignore_missing: Annotated[
-        bool, Option("--ignore-missing", help="With -c: pass over files that do not exist.")
+        bool, Option("--ignore-missing", help="With -c: skip files that do not exist.")
     ] = False,
     bits: Annotated[
         int | None, Option("--bits", metavar="N", help="Hash only the first N bits.")
@@ -156,7 +156,7 @@ def sum_files(
 
 
 def _without_output(names: Iterable[str]) -> Iterator[str]:
-    """A list that held its own digest would always fail its check."""
+    """Skips the file that receives the output, whose digest could never match."""
     for name in names:
         if is_standard_output(name):
             terminal.say_about(name, "left out, as the list is being written to it")

@@ -19,19 +19,19 @@ from hashsoc.soc.flow import tools
 def sweep(
     names: Annotated[
         list[str] | None,
-        Argument(metavar="[ENGINE]...", help="Or a core, for its architectures. By default, all."),
+        Argument(metavar="[ENGINE]...", help="Engines or whole cores. The default is all."),
     ] = None,
     paper: Annotated[
         str | None, Option(metavar="NAME", help=f"A paper's engines: {', '.join(PAPERS)}.")
     ] = None,
-    stage: Annotated[Stage, Option(help="Where to stop.")] = Stage.ROUTED,
+    stage: Annotated[Stage, Option(help="The last stage to run.")] = Stage.ROUTED,
     goal: Annotated[Goal, Option(help="What to synthesise for.")] = Goal.BALANCED,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Placements to take the best of.")] = 3,
     time_limit: Annotated[
-        int, Option(min=1, metavar="SECONDS", help="For each run of a tool.")
+        int, Option(min=1, metavar="SECONDS", help="The limit for each run of a tool.")
     ] = 1800,
     max_luts: Annotated[
-        int | None, Option(min=1, metavar="N", help="Only synthesise what is larger.")
+        int | None, Option(min=1, metavar="N", help="Do not place engines above N LUTs.")
     ] = None,
     empty_rows: Annotated[
         int | None,
@@ -46,7 +46,7 @@ def sweep(
         str | None, Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")
     ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Instead of bench/results.csv.")
+        Path | None, Option("--output", "-o", metavar="FILE", help="Default: bench/results.csv.")
     ] = None,
 ) -> Status:
     """Measure engines' cycles, area and clock on an ECP5."""
