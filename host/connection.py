@@ -71,7 +71,7 @@ def connect(
     port, _, baud = device.partition("@")
     if not port or "://" in port or (baud and not (baud.isdecimal() and int(baud))):
         raise UsageError(
-            f"{device!r} is no device; "
+            f"{device!r} is not a device name; "
             "give PORT[@BAUD], udp://HOST[:PORT][?mtu=BYTES], sim or sim:ENGINE[,ENGINE...]"
         )
     return Device(SerialTransport(port, int(baud or DEFAULT_BAUD)))

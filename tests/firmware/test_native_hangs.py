@@ -60,7 +60,9 @@ def test_a_hang_costs_one_lane_and_one_message(hanging):
 
 def test_it_is_found_while_the_other_lanes_are_busy(hanging):
     with hanging(0) as (device, _):
-        victim, other = (device.start(Job(CUBE, [POISON]), device.candidates(CUBE)) for _ in range(2))
+        victim, other = (
+            device.start(Job(CUBE, [POISON]), device.candidates(CUBE)) for _ in range(2)
+        )
         victim.step()
         blocks = 0
         while not victim.upload.finished:

@@ -129,5 +129,5 @@ def test_a_device_that_stays_silent(monkeypatch):
     "name", ["udp://", "udp://:5", "udp://127.0.0.1:0", "udp://127.0.0.1:70000"]
 )
 def test_names_that_are_no_device(name):
-    with pytest.raises(UsageError, match="is no device"):
+    with pytest.raises(UsageError, match="is not a device name"):
         connect(name)
