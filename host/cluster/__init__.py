@@ -96,8 +96,8 @@ class Cluster:
                 errors[member] = error
         if not candidates:
             raise max(errors.values(), key=lambda error: isinstance(error, EngineDisabledError))
-        for member, error in errors.items():
-            if (notice := f"{member.name} is left out: {error}") not in self._reported:
+        for member, reason in errors.items():
+            if (notice := f"{member.name} is left out: {reason}") not in self._reported:
                 self._reported.add(notice)
                 self._notify(notice)
         return candidates
