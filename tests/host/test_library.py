@@ -74,7 +74,9 @@ def test_the_library_imports_no_fpga_tools():
 
 
 def test_every_package_is_marked_as_typed():
-    """`hashsoc` is a namespace package, so the marker has to be in each package below it."""
+    """`hashsoc` is a regular package, so its marker covers every package below it."""
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
     assert "py.typed" in settings["package-data"]["*"]
-    assert all((ROOT / folder / "py.typed").exists() for folder in settings["package-dir"].values())
+    top = ROOT / settings["package-dir"]["hashsoc"]
+    assert (top / "__init__.py").exists()
+    assert (top / "py.typed").exists()
