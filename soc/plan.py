@@ -154,7 +154,7 @@ class Plan:
 
     @property
     def tree_spaces(self) -> dict[Engine, range]:
-        """The leaves' ring, each higher level's, and each level's parent; see firmware/modes/tree.c."""
+        """For each engine, the node slots that firmware/modes/tree.c uses."""
         spaces, end = {}, self.workspaces[-1]
         for engine in self.tree_engines:
             start = round_up(end, leaf_slots(engine) * engine.block_bytes)
