@@ -23,7 +23,10 @@ class Job:
     """The length in bits, if the last byte is partial. `chunks` must not have extra bytes."""
     engine: str | None = None
     alone: bool = False
-    """If true, no other input is read meanwhile. Pipes need this, as they may share a writer."""
+    """If true, the job waits for all earlier ones, and no other input is read meanwhile.
+
+    Pipes need this: one program may fill several in turn, and reading them together would deadlock.
+    """
     options: Options = NO_OPTIONS
     independent: bool = field(default=False, kw_only=True)
     """If true, the caller promises that no other job or code changes what `chunks` yields.
@@ -69,16 +72,17 @@ def detach(job: Job) -> Job:
     """
     arguments.require("each job", job, Job)
     chunks = job.chunks
-    if job.independent or isinstance(chunks, Stored):
+    if job.independent or isinstance(chunks, Stored):  # A file, which is read afresh.
         return replace(job, independent=True)
     if isinstance(chunks, list | tuple):
         mutable = sum(len(byte_view("a chunk", c)) for c in chunks if not isinstance(c, bytes))
         if mutable > MAX_COPY_BYTES:
-            return replace(job, alone=False)  # It cannot block, so it can start at once.
+            return replace(job, alone=False)  # Memory cannot block, so it needs no `alone`.
         copies = [as_bytes("a chunk", chunk) for chunk in chunks]
         return replace(job, chunks=copies, independent=True)
-    # These are not read ahead. A pipe may block. A cluster can retry a sequence, but not an
-    # iterator over a copy. A tree uses a whole engine, so interleaving gains nothing.
+    # These are not read ahead. A pipe may block. If a device fails, a `Cluster` sends a sequence
+    # to another, which it cannot do with an iterator. A tree takes all the lanes of its engine, so
+    # it cannot be interleaved with other jobs anyway.
     if job.alone or job.options.tree or isinstance(chunks, Sequence):
         return job
     return _read_ahead(job)
@@ -95,6 +99,7 @@ def _read_ahead(job: Job) -> Job:
                 head += view
     except (OSError, EOFError) as error:
         return replace(job, chunks=_failing(error), independent=True)
+    # It stays an iterator, so that whether a cluster retries it does not depend on its length.
     return replace(job, chunks=iter([head]), independent=True)
 
 

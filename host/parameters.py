@@ -1,4 +1,8 @@
-"""The parameters of one message on one engine: its algorithm, output length and options."""
+"""The parameters of one message on one engine: its algorithm, output length and options.
+
+`options.tree` is (leaf, fanout, height): a leaf has 2^leaf blocks, and a parent 2^fanout children.
+`Options` describes `subtree` and `values_of`, which select a part of such a tree.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,10 +31,12 @@ class Parameters:
 
     @property
     def output_bytes(self) -> int:
+        """A subtree gives its root's chaining value, which is one block."""
         return self.algorithm.block_bytes if self.options.subtree else -(-self.output_bits // 8)
 
     @property
     def arguments(self) -> dict[Argument, bytes]:
+        """The byte strings, such as a key or a salt, that are sent before the message."""
         return self.options.strings_for(catalogue.find_algorithm(self.name))
 
     @property
@@ -44,12 +50,16 @@ class Parameters:
     @cached_property
     def leaf_bytes(self) -> int | None:
         """The size of the nodes into which the firmware cuts the input, or None if it does not."""
-        tree, level = self.options.tree, (self.options.values_of or 0) + 1
-        if not tree or self.tree_in_hardware or level == tree[2]:
+        if not self.options.tree or self.tree_in_hardware:
             return None
-        return self.algorithm.block_bytes << tree[level > 1]
+        leaf, fanout, height = self.options.tree
+        level = (self.options.values_of or 0) + 1  # The level whose nodes take the input.
+        if level == height:  # The highest level is one node, of any size.
+            return None
+        return self.algorithm.block_bytes << (leaf if level == 1 else fanout)
 
     def wire_options(self) -> dict[Option, int]:
+        """The options of the OPEN request. One whose value is 0 is left out."""
         options = self.options
         level, offset = options.subtree or (0, 0)
         further = {
@@ -80,9 +90,12 @@ class Parameters:
         outputs = -(-self.output_bits // algorithm.digest_bits)
         if algorithm.construction != Construction.UBI:
             return blocks + algorithm.final_blocks + outputs - 1
-        return 1 + blocks + sum(self._nodes(message_bytes)) - bool(self.options.tree) + outputs
+        configuration = 1
+        children = max(0, sum(self._nodes(message_bytes)) - 1)  # Every node but the root.
+        return configuration + blocks + children + outputs
 
     def usable_lanes(self, message_bytes: int, messages: int) -> int:
+        """How many lanes can work at once: one for each leaf of a tree, or for each message."""
         return min(self.engine.lanes, next(self._nodes(message_bytes), messages))
 
     def _blocks(self, message_bytes: int) -> int:

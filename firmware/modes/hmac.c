@@ -1,5 +1,9 @@
 /* HMAC: NIST, FIPS 198-1. The workspace holds the padded key and, straight behind it, the inner
- * digest, so the outer hash is one piece. */
+ * digest, so the outer hash is one piece.
+ *
+ * The input is two strings, the key and then the message, each a queue of pieces in the buffer
+ * (scheduler/piece.h). The stages run from the end of this file up, and scheduler/stages.h
+ * describes the calls that they make. On an engine with a salt, every hash here uses that salt. */
 
 #include <stddef.h>
 
@@ -33,7 +37,7 @@ static void write_key(const struct message *message, const struct piece *key, ui
 }
 
 static enum progress output(struct message *message) {
-    return give_output(message, message->lane->workspace, NULL);
+    return give_output(message, message->lane->workspace, /* more = */ NULL);
 }
 
 static enum progress start_outer(struct message *message) {
@@ -44,7 +48,7 @@ static enum progress start_outer(struct message *message) {
     write_key(message, &piece, INNER_PAD ^ OUTER_PAD);
     piece.bits += 8u * message->parameters->algorithm->digest_bytes;
     padded_begin(message, workspace);
-    absorb_piece(message, &piece, 0);
+    absorb_piece(message, &piece, NOT_INPUT);
     return continue_with(message, output);
 }
 
@@ -55,6 +59,7 @@ static enum progress inner(struct message *message) {
 static enum progress start_inner(struct message *message) {
     if (!is_idle(message))
         return PROGRESS_WAITING;
+    /* `string` is still the key. A long key is replaced by its digest. */
     if (message->string.bits > 8 * block_bytes(message)) {
         uint32_t bytes = message->parameters->algorithm->digest_bytes;
         struct piece shortened = in_workspace(digest_address(message), bytes, true);
@@ -62,7 +67,7 @@ static enum progress start_inner(struct message *message) {
     }
     struct piece key = in_workspace(message->lane->workspace, block_bytes(message), false);
     padded_begin(message, digest_address(message));
-    absorb_piece(message, &key, 0);
+    absorb_piece(message, &key, NOT_INPUT);
     return continue_with(message, inner);
 }
 
@@ -70,7 +75,8 @@ static enum progress hash_key(struct message *message) {
     return absorb(message) ? continue_with(message, start_inner) : PROGRESS_WAITING;
 }
 
-/* A short key needs no hashing, but is hashed anyway so that the DMA's checksum covers it. */
+/* A key of at most a block lies whole in the oldest piece. It needs no hashing, but is hashed
+ * anyway: the host compares the DMA's checksum of all the input with its own. */
 static enum progress take_key(struct message *message) {
     if (!message->oldest)
         return PROGRESS_WAITING;
@@ -82,6 +88,7 @@ static enum progress take_key(struct message *message) {
 static enum progress start(struct message *message) {
     if (padded_take_salt(message))
         return continue_with(message, take_key);
+    /* After a refusal no event will come, so the scheduler must call again by itself. */
     return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
 }
 

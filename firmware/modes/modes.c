@@ -2,7 +2,9 @@
 
 #include <stddef.h>
 
-/* Modes that no engine of this SoC needs are left out, so that they are not linked. */
+/* By construction: PADDED is plain iterated hashing, UBI is Skein, and SPONGE can squeeze further
+ * output. Each check also sets the first stage. Modes that no engine of this SoC needs are left
+ * out, so that they are not linked. */
 static const struct {
     mode_check *plain, *keyed;
 } modes[] = {
@@ -19,10 +21,11 @@ enum refusal parameters_complete(struct parameters *parameters) {
         return REFUSAL_BAD_OPTION;
     if (parameters_have(parameters, ARGUMENT_SALT) && !parameters->engine->salt_bytes)
         return REFUSAL_BAD_OPTION;
-    if (!tree->leaf && (tree->fanout || tree->height || tree->from || tree->to || tree->offset ||
-                        tree->in_hardware))
+    bool is_tree = tree->leaf != 0; /* Without one, no other field of `tree_shape` may be set. */
+    if (!is_tree && (tree->fanout || tree->height || tree->from || tree->to || tree->offset ||
+                     tree->in_hardware))
         return REFUSAL_BAD_OPTION;
-    parameters->all_lanes = tree->leaf;
+    parameters->all_lanes = is_tree;
     uint32_t row = parameters->algorithm->construction;
     mode_check *check =
         parameters_have(parameters, ARGUMENT_KEY) ? modes[row].keyed : modes[row].plain;

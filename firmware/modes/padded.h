@@ -7,5 +7,5 @@
  * wrong size, in which case the message has failed. */
 bool padded_take_salt(struct message *message);
 
-/* Starts a hash, salted if the engine takes a salt. */
+/* Starts a hash, salted if the engine takes a salt. Its digest will go to the address `result`. */
 void padded_begin(struct message *message, uint32_t result);

@@ -37,7 +37,7 @@ static void call(struct message *message, uint32_t chain, uint32_t type, const u
     for (uint32_t i = 0; i < bytes / 4; i++)
         buffer_set_word(piece.address + 4 * i, words[i]);
     begin_call(message, chain, type);
-    absorb_piece(message, &piece, 0);
+    absorb_piece(message, &piece, NOT_INPUT);
 }
 
 static void call_output(struct message *message) {

@@ -6,6 +6,8 @@
 #define NO_CHAIN 0
 /* As a `ring`: too large to wrap. */
 #define NO_RING 31
+/* As a checksum multiplier: the firmware wrote the piece, so the host's checksum leaves it out. */
+#define NOT_INPUT 0
 
 static inline enum progress continue_with(struct message *message, stage *next) {
     message->stage = next;
