@@ -65,13 +65,17 @@ def output_bits(name: str) -> int:
 
 def find_engine(name: str) -> Engine:
     known = {engine.name: engine for engine in engines()} | _with_sbox(name)
-    parts = re.fullmatch(r"(.*?)(-salt)?(-pad)?(?:-par([0-9]{1,9}))?(-tree)?", name.lower())
+    parts = re.fullmatch(r"(.*?)(-salt)?(-ctx)?(-pad)?(?:-par([0-9]{1,9}))?(-tree)?", name.lower())
     if not parts or parts[1] not in known:
         raise _unknown("engine", name, known)
-    base, salt, pad, units, tree = parts.groups()
-    engine = replace(
-        known[base], salt=bool(salt), pad=bool(pad), units=int(units or 1), tree=bool(tree)
-    )
+    base, salt, ctx, pad, units, tree = parts.groups()
+    engine = replace(known[base], salt=bool(salt), ctx=bool(ctx), pad=bool(pad))
+    engine = replace(engine, units=int(units or 1), tree=bool(tree))
+    if engine.ctx and (engine.salt or engine.pad):
+        raise CatalogueError(f"-ctx does not go with {salt or pad}; drop one of them")
+    if engine.ctx and not engine.core.state_bytes:
+        offered = ", ".join(core.name for core in cores() if core.state_bytes)
+        raise CatalogueError(f"{engine.core.name} cannot save its state, so no -ctx; {offered} can")
     if engine.salt and not engine.core.salt_bytes:
         raise CatalogueError(f"{engine.core.name} takes no salt, so no -salt")
     if engine.tree and not engine.core.tree:

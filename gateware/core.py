@@ -52,6 +52,7 @@ def side_layout(engine: Engine) -> Layout:
         "count": COUNT_BITS * engine.side_band.count,
         "tweak": engine.side_band.tweak_bits,
         "load": int(engine.side_band.load),
+        "save": int(engine.side_band.save),
     }
     return [(name, bits) for name, bits in fields.items() if bits]
 

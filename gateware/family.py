@@ -112,6 +112,8 @@ class Architecture:
     """The forms that a suffix may ask for. The core's class then takes the argument `sbox`."""
     hardware: str | None = None
     """In place of the core's, for a datapath of another kind. It takes no `-tree`."""
+    initial_blocks: int = 0
+    """Block times in which each message computes its IV; see `Engine.in_soc`."""
 
     def with_sbox(self, form: SBox) -> "Architecture":
         parameters = {**self.parameters, "sbox": form}
@@ -125,6 +127,7 @@ class SideBand:
     count: bool = False
     load: bool = False
     tweak_bits: int = 0
+    save: bool = False
 
 
 @dataclass(frozen=True)
@@ -145,6 +148,8 @@ class CoreType:
     """The `hardware` of the controller that the suffix `-tree` puts round an engine."""
     constants: Mapping[str, int] = field(default_factory=dict, hash=False)
     """Macros for the family's C code, by name."""
+    state_bytes: int = 0
+    """The size of a saved state, with the suffix `-ctx`; 0 if the core does not offer that."""
 
     @property
     def family(self) -> str:
@@ -167,11 +172,15 @@ class Engine:
     salt: bool = False
     tree: bool = False
     pad: bool = False
+    ctx: bool = False
+    fed_initial_blocks: bool = False
+    """The core leaves its architecture's `initial_blocks` to its feeder; see `in_soc`."""
 
     @property
     def name(self) -> str:
         suffixes = {
             "-salt": self.salt,
+            "-ctx": self.ctx,
             "-pad": self.pad,
             f"-par{self.units}": self.units > 1,
             "-tree": self.tree,
@@ -182,7 +191,17 @@ class Engine:
 
     @property
     def unit(self) -> "Engine":
-        return Engine(self.core, self.architecture, salt=self.salt, tree=self.tree)
+        return replace(self, units=1, pad=False)
+
+    @property
+    def in_soc(self) -> "Engine":
+        """The same engine, with a core that never stalls its port to compute an IV.
+
+        Its feeder sends `initial_blocks` blocks of zeros ahead of every message, and marks the
+        earliest of them as `first`, in place of the message's own first block.
+        """
+        fed = self.architecture.initial_blocks and not self.pad
+        return replace(self, fed_initial_blocks=True) if fed else self
 
     @property
     def behind_padding(self) -> "Engine":
@@ -214,7 +233,8 @@ class Engine:
     @property
     def side_band(self) -> SideBand:
         own = self.core.side_band
-        return SideBand(own.count, own.load or self.salt, 32 if self.tree else own.tweak_bits)
+        load = own.load or self.salt or self.ctx
+        return SideBand(own.count, load, 32 if self.tree else own.tweak_bits, self.ctx)
 
     @property
     def block_bytes(self) -> int:

@@ -40,6 +40,7 @@ def _core(word_bits: int, sizes: tuple[int, int], mhz: tuple[float, ...]) -> Cor
             Architecture("x1-ppl34", 34, pipeline, 34, {"budgets": STAGES_34}),
         ),
         default="f32h",
+        state_bytes=2 * word_bits,
     )
 
 

@@ -20,10 +20,22 @@ CORES = (
             Architecture("x1", cycles_per_block=16, mhz=92, parameters={"half_rounds": 2}),
             Architecture("f2h", cycles_per_block=32, mhz=92, parameters={"half_rounds": 1}),
             Architecture(
-                "f32h", 16 * (2 * ROUNDS + 1), 62, hardware="cubehash.serial:SerialCubeHash"
+                "f32h",
+                16 * (2 * ROUNDS + 1),
+                62,
+                hardware="cubehash.serial:SerialCubeHash",
+                initial_blocks=FINAL_BLOCKS,
             ),
-            Architecture("x1-ppl2", 32, 110, 2, hardware="cubehash.pipelined:PipelinedCubeHash"),
+            Architecture(
+                "x1-ppl2",
+                32,
+                110,
+                2,
+                hardware="cubehash.pipelined:PipelinedCubeHash",
+                initial_blocks=FINAL_BLOCKS,
+            ),
         ),
         default="x1-par4",
+        state_bytes=128,
     ),
 )

@@ -60,5 +60,6 @@ CORES = (
             _architecture("x1-ppl4", ("absorb", "parity", "theta"), mhz=80),
         ),
         default="x1",
+        state_bytes=STATE_BITS // 8,
     ),
 )

@@ -130,6 +130,7 @@ def _core(state_bits: int) -> CoreType:
         side_band=SideBand(count=True, load=True, tweak_bits=Tweak.TYPE + 6),
         tree="skein_tree:TreeController",
         constants=CONSTANTS,
+        state_bytes=state_bits // 8,
     )
 
 
