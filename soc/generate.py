@@ -12,6 +12,7 @@ from litex.soc.integration import export
 
 from hashsoc import firmware
 from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.soc import cpu
 from hashsoc.soc.firmware_tables import config_files, known_answers
 from hashsoc.soc.flow import tools
 from hashsoc.soc.flow.cache import fingerprint
@@ -42,6 +43,9 @@ def generate(soc: HashSoC, plan: Plan, folder: Path, write_verilog: Callable[[],
         if Path(source).name != top.name:
             shutil.copy(source, folder)
     top.write_text(undated(top.read_text()))
+    if not plan.small_cpu:
+        vexriscv = folder / cpu.SOURCE
+        vexriscv.write_text(cpu.replace_cache(vexriscv.read_text()))
 
     sources = sorted(path for path in FIRMWARE.rglob("*.*") if path.suffix not in (".py", ".pyc"))
     build_id = fingerprint([repr(plan), *sorted(folder.glob("*.v")), *sources])[:12]

@@ -16,6 +16,7 @@ from hashsoc.gateware.link.serial import SerialLink
 from hashsoc.gateware.link.switch import Switch
 from hashsoc.gateware.logic import index_bits
 from hashsoc.gateware.system import System
+from hashsoc.soc.cpu import connect_directly
 from hashsoc.soc.plan import Plan
 
 BUFFER_ORIGIN = 0x8000_0000
@@ -48,6 +49,8 @@ class HashSoC(SoCCore):
             with_timer=False,
             with_ctrl=False,
         )
+        if not plan.small_cpu:
+            connect_directly(self)
         self.irq.add("none")  # The firmware polls, but LiteX wants at least one interrupt.
         self.crg, self.phy = crg, phy
         self.system = System(plan.cpu_hz)

@@ -1,0 +1,88 @@
+"""VexRiscv's `standard` variant, changed to fetch straight from the ROM and to store at once.
+
+Its instruction cache maps 4 KiB directly, so the firmware's speed would depend on where the linker
+puts each function. But the ROM is block RAM, as quick as the cache, and has a second port to spare.
+So `rom_fetch.v` takes the cache's place in the build's copy of VexRiscv.v, and reads that port. The
+ROM stays one memory with one image. Code runs from the ROM only: any other fetch traps.
+
+In a run of accesses, each costs these cycles:
+
+    A store to SRAM                     1
+    A store to a CSR or to the buffer   2
+    A load that hits the data cache     1
+    A load from a CSR or the buffer     4
+
+The CPU queues two stores, so a store that follows other instructions costs 1 wherever it goes.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from litex.soc.interconnect import wishbone
+from migen import READ_FIRST, Constant, Signal
+
+from hashsoc.soc.flow.tools import ToolError
+
+SOURCE = "VexRiscv.v"
+ROM_FETCH = Path(__file__).with_name("rom_fetch.v")
+ROM_PORTS = {
+    "rom_address": "output [29:0]",
+    "rom_read": "output",
+    "rom_word": "input [31:0]",
+    "rom_bytes": "input [31:0]",
+}
+
+
+def connect_directly(soc: Any) -> None:
+    """Wires the CPU of a LiteX SoC to its ROM. The build must then call `replace_cache`."""
+    port = soc.rom.mem.get_port(has_re=True, mode=READ_FIRST)
+    address = Signal(30, name="fetch_address")
+    soc.specials += port
+    soc.comb += port.adr.eq(address)
+    soc.cpu.cpu_params.update(
+        o_rom_address=address,
+        o_rom_read=port.re,
+        i_rom_word=port.dat_r,
+        i_rom_bytes=Constant(soc.bus.regions["rom"].size, 32),
+    )
+    # The instruction bus is idle now, and one master needs no arbiter.
+    del soc.bus.masters["cpu_bus0"]
+    soc.bus.masters["cpu_bus1"] = _with_quick_stores(soc, soc.cpu.dbus)
+
+
+def _with_quick_stores(soc: Any, cpu: wishbone.Interface) -> wishbone.Interface:
+    """Returns the bus behind `cpu`, on which a store below the I/O region ends in its first cycle.
+
+    LiteX's SRAM writes in that cycle, but acknowledges in the next. That late `ack` is dropped.
+    A store to a CSR keeps its second cycle, in which it takes effect, so a load after it sees that.
+    """
+    bus = wishbone.Interface(data_width=32, address_width=32, addressing="word")
+    storing, stored = Signal(name="storing"), Signal(name="stored")
+    soc.sync += stored.eq(storing)
+    soc.comb += [
+        *cpu.connect(bus, omit={"ack"}),
+        storing.eq(cpu.cyc & cpu.stb & cpu.we & ~cpu.adr[-1]),
+        cpu.ack.eq(storing | bus.ack & ~stored),
+    ]
+    return bus
+
+
+def replace_cache(verilog: str) -> str:
+    """Returns VexRiscv.v with `rom_fetch.v` for its instruction cache, and ports for the ROM."""
+    ports = "".join(f"  {kind} {name},\n" for name, kind in ROM_PORTS.items())
+    connections = "".join(f"    .{name}({name}),\n" for name in ROM_PORTS)
+    edits = {
+        r"^module VexRiscv \(\n": f"module VexRiscv (\n{ports}",
+        r"^  InstructionCache \w+ \(\n": f"  RomFetch rom_fetch (\n{connections}",
+        r"^module InstructionCache \(.*?^endmodule$": ROM_FETCH.read_text(),
+    }
+    for pattern, text in edits.items():
+        before, *after = re.split(pattern, verilog, flags=re.M | re.S)
+        if len(after) != 1:
+            raise ToolError(
+                f"{SOURCE} has {len(after)} matches for '{pattern}', not 1; "
+                "install the version of pythondata-cpu-vexriscv that hashsoc requires"
+            )
+        verilog = before + text + after[0]
+    return verilog
