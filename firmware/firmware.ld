@@ -8,9 +8,7 @@ stack_top = ORIGIN(sram) + LENGTH(sram);
 SECTIONS {
     .text : {
         KEEP(*(.text.start))
-        *(.text.hot.leaf) *(.text.hot.pattern) *(.text.hot.event)
-        *(.text.hot.message) *(.text.hot.frame) *(.text.hot.parents)
-        /* Next, so that the engines' tables keep their place in the data cache as code grows. */
+        /* First, so that the engines' tables keep their place in the data cache as code grows. */
         *(.rodata .rodata.* .srodata .srodata.*)
         *(.text .text.*)
     } > rom

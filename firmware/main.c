@@ -1,9 +1,9 @@
 /* The firmware is one loop, with no interrupts. */
 
+#include "attributes.h"
 #include "drivers/buffer.h"
 #include "drivers/ethernet.h"
 #include "drivers/system.h"
-#include "hot.h"
 #include "link/console.h"
 #include "link/link.h"
 #include "link/protocol.h"
@@ -12,7 +12,7 @@
 #include "scheduler/watchdog.h"
 #include "selftest/selftest.h"
 
-static HOT_FRAME _Noreturn void serve_for_ever(void) {
+static HOT _Noreturn void serve_for_ever(void) {
     for (;;) {
         if (link_listen())
             protocol_reset();

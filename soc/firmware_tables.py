@@ -10,12 +10,20 @@ from pathlib import Path
 
 from hashsoc import firmware
 from hashsoc.gateware import catalogue
+from hashsoc.gateware.dma.batch import MESSAGES_BITS, SHARED_DEPTH
 from hashsoc.gateware.dma.channel import FIFO_DEPTH
-from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH, SIZE_BITS
+from hashsoc.gateware.dma.descriptor import HEAD_BITS, QUEUE_DEPTH, SIZE_BITS
 from hashsoc.gateware.family import Algorithm, Construction, CoreType, Engine
 from hashsoc.gateware.link import wire
 from hashsoc.gateware.padding import BitOrder, Padding
-from hashsoc.soc.plan import PATTERN_PERIOD, SHARED_BYTES, TREE_UPPER_SLOTS, Plan, leaf_slots
+from hashsoc.soc.plan import (
+    PATTERN_PERIOD,
+    RECORD_GROUPS,
+    SHARED_BYTES,
+    TREE_UPPER_SLOTS,
+    Plan,
+    leaf_slots,
+)
 
 VECTORS = Path(firmware.__file__).parent / "selftest" / "vectors"
 
@@ -64,6 +72,8 @@ def describe(plan: Plan, build_id: str) -> str:
             "port_bytes": port_bits // 8,
             "salt_bytes": engine.core.salt_bytes * engine.salt,
             "tree_limits": _controller_limits(engine),
+            "keyed_records": plan.batches
+            and not (engine.salt or engine.architecture.initial_blocks),
             "algorithms": [
                 {
                     key: getattr(a, key)
@@ -81,8 +91,10 @@ def describe(plan: Plan, build_id: str) -> str:
         }
         for engine, hz, port_bits in zip(plan.engines, plan.engine_hz, plan.port_bits, strict=True)
     ]
-    sizes = ("buffer_bytes", "ring_bytes", "max_messages", "max_bench_messages")
+    sizes = ("buffer_bytes", "ring_bytes", "max_messages", "max_bench_messages", "bench_bytes")
     device = {key: getattr(plan, key) for key in ("name", "cpu_hz", "dma_hz", *sizes)}
+    if plan.batches:
+        device |= {"max_runs": wire.MAX_RUNS, "record_digest_bytes": wire.RECORD_DIGEST_BYTES}
     device |= {"build_id": build_id, "protocol": wire.VERSION, "engines": engines}
     return json.dumps(device, separators=(",", ":"))
 
@@ -125,7 +137,15 @@ def config_header(plan: Plan, build_id: str) -> str:
         "PATTERN_TAIL_BYTES": plan.pattern_tail_bytes,
         "PATTERN_DIGESTS": plan.pattern_digests,
         "PATTERN_DIGEST_BYTES": wire.PATTERN_DIGEST_BYTES,
-        "DMA_QUEUE_DEPTH": QUEUE_DEPTH,
+        "DMA_QUEUE_DEPTH": QUEUE_DEPTH - SHARED_DEPTH,
+        "DMA_MAX_HEAD_BYTES": 2**HEAD_BITS - 1,
+        "DMA_MAX_MESSAGES": 2**MESSAGES_BITS - 1,
+        "DMA_HAS_BATCHES": plan.batches,
+        "MAX_RUNS": wire.MAX_RUNS,
+        "RECORD_DIGEST_BYTES": wire.RECORD_DIGEST_BYTES,
+        "RECORD_GROUPS": RECORD_GROUPS,
+        "BENCH_BYTES": plan.bench_bytes,
+        "HAS_INITIAL_BLOCKS": any(e.architecture.initial_blocks for e in plan.engines),
         "DMA_FIFO_WORDS": FIFO_DEPTH,
         "DMA_MAX_BYTES": 2**SIZE_BITS,
         "DMA_HAS_COUNT": any(engine.side_band.count for engine in plan.engines),
@@ -225,17 +245,22 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
         "index": index,
         "first_lane": sum(earlier.lanes for earlier in plan.engines[:index]),
         "lanes": engine.lanes,
+        "first_channel": sum(map(len, plan.ports[:index])),
+        "channels": len(plan.ports[index]),
+        "initial_bytes": engine.architecture.initial_blocks * engine.block_bytes,
+        "shared_space": plan.shared_spaces[engine].start,
+        "shared_space_bytes": len(plan.shared_spaces[engine]),
+        "tail_bytes": plan.tail_bytes(engine),
         "clock_hz": plan.engine_hz[index],
         "port_bytes": plan.port_bits[index] // 8,
         "workspace": plan.workspaces[index],
         "workspace_bytes": plan.workspace_bytes(engine),
         "salt_bytes": engine.core.salt_bytes * engine.salt,
         "salt_space": plan.salt_space(engine),
-        "loads": engine.side_band.load,
+        "loads": engine.core.side_band.load or engine.salt,
         "tree_limits": _controller_limits(engine),
     }
-    if space := plan.tree_spaces.get(engine):
-        fields |= {"tree_space": space.start, "tree_space_bytes": len(space)}
+    if engine.tree_mode:
         fields |= {"tree_index": plan.tree_engines.index(engine), "leaf_slots": leaf_slots(engine)}
     return fields
 

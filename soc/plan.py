@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from hashsoc.gateware.catalogue import MAX_LANES, CatalogueError, find_engine
 from hashsoc.gateware.family import Algorithm, Engine
-from hashsoc.gateware.link.wire import PATTERN_DIGEST_BYTES
+from hashsoc.gateware.link.wire import MAX_RUNS, PATTERN_DIGEST_BYTES, RECORD_DIGEST_BYTES
 
 DEFAULT_ENGINES = ("cubehash:x1-par4", "sha256:x1")
 WAITING_MESSAGES = 24
@@ -14,6 +14,8 @@ WAITING_MESSAGES = 24
 PATTERN_PERIOD = 256
 SHARED_BYTES = 256
 TREE_UPPER_SLOTS = 2
+RECORD_GROUPS = 4
+"""Frames of records whose digests may wait for their replies. Two can be in the engine."""
 
 
 def round_up(size: int, unit: int) -> int:
@@ -23,6 +25,24 @@ def round_up(size: int, unit: int) -> int:
 def leaf_slots(engine: Engine) -> int:
     """Leaves of a tree that may be under way or wait for their parent."""
     return 1 << (10 * engine.lanes - 1).bit_length()
+
+
+def split_units(engine: Engine, clock_ratio: float) -> list[Engine]:
+    """The units behind each port: the fewest ports that keep all of them busy."""
+
+    def part(units: int) -> Engine:
+        return replace(engine, units=units)
+
+    counts = range(engine.units, 0, -1)
+    fitting = (n for n in counts if _port_load(part(n), clock_ratio) <= 1)
+    ports = 1 if engine.tree else -(-engine.units // next(fitting, 1))
+    return [part((engine.units + i) // ports) for i in reversed(range(ports))]
+
+
+def _port_load(engine: Engine, clock_ratio: float) -> float:
+    """The share of its port's cycles that the engine uses, at the slower of the two clocks."""
+    bits = 8 * engine.block_bytes * engine.lanes * max(clock_ratio, 1.0) / engine.cycles_per_block
+    return bits / engine.port_bits(clock_ratio)
 
 
 def find_engines(names: Iterable[str]) -> tuple[Engine, ...]:
@@ -52,7 +72,7 @@ def choose_clocks(
 
 @dataclass(frozen=True)
 class Plan:
-    """The buffer holds the link's ring, a workspace for each lane, and room for trees."""
+    """The buffer holds the link's ring, a workspace for each lane, and room for trees and records."""
 
     name: str
     engines: tuple[Engine, ...]
@@ -68,6 +88,10 @@ class Plan:
     sram_limit: int = 2**20
     planned_hz: tuple[int, ...] = ()
     """The clocks for which the engines' ports were sized, if some have been lowered since."""
+    batches: bool = True
+    """Whether it has the DMA's batch sequencer, and the firmware that uses it."""
+    row_limit: int = 1024
+    """The most bits that all banks of the buffer may give in a cycle. Each 16 take a block RAM."""
 
     def __post_init__(self) -> None:
         for engine in self.engines:
@@ -87,7 +111,7 @@ class Plan:
 
     @property
     def rom_bytes(self) -> int:
-        return min(self.rom_limit, round_up(36 * 1024 + 4096 * len(self.engines), 16 * 1024))
+        return min(self.rom_limit, round_up(40 * 1024 + 4096 * len(self.engines), 16 * 1024))
 
     @property
     def sram_bytes(self) -> int:
@@ -95,13 +119,39 @@ class Plan:
         return min(self.sram_limit, round_up(wanted, 8 * 1024))
 
     @property
-    def port_bits(self) -> list[int]:
+    def _clock_ratios(self) -> list[tuple[Engine, float]]:
         clocks = zip(self.engines, self.planned_hz or self.engine_hz, strict=True)
-        return [engine.port_bits(hz / self.dma_hz) for engine, hz in clocks]
+        return [(engine, hz / self.dma_hz) for engine, hz in clocks]
+
+    @property
+    def ports(self) -> list[list[Engine]]:
+        """For each engine, the units behind each of its ports. A port has its own DMA channel."""
+        return [split_units(engine, ratio) for engine, ratio in self._clock_ratios]
+
+    @property
+    def port_bits(self) -> list[int]:
+        """For each engine, the width of its ports."""
+        return [split_units(e, ratio)[0].port_bits(ratio) for e, ratio in self._clock_ratios]
+
+    @property
+    def banks(self) -> int:
+        """One if it can feed all ports. Else about two for each read in a cycle, as reads clash."""
+        reads = 0.0
+        for (engine, ratio), bits in zip(self._clock_ratios, self.port_bits, strict=True):
+            wanted = 8 * engine.block_bytes * engine.lanes / engine.cycles_per_block / bits
+            reads += min(wanted * ratio, len(split_units(engine, ratio)))
+        banks = 1
+        while banks < 2 * reads - 1 and 16 * banks * self.granule <= self.row_limit:
+            banks *= 2
+        return banks
+
+    @property
+    def row_bits(self) -> int:
+        return 8 * self.granule * self.banks
 
     @property
     def granule(self) -> int:
-        """Bytes in a row of the buffer; everything that the DMA reads starts on one."""
+        """The width of a bank in bytes; everything that the DMA reads starts on one."""
         return max(64, *self.port_bits) // 8
 
     @property
@@ -136,13 +186,18 @@ class Plan:
 
     @property
     def zeros(self) -> int:
-        """The address of `SHARED_BYTES` that always hold zeros."""
+        """The address of `zeros_bytes` that always hold zeros."""
         return self.ring_bytes
+
+    @property
+    def zeros_bytes(self) -> int:
+        initial = max(e.architecture.initial_blocks * e.block_bytes for e in self.engines)
+        return round_up(max(initial, 1), SHARED_BYTES)
 
     @property
     def discard(self) -> int:
         """The address of `SHARED_BYTES` for discarded results."""
-        return self.zeros + SHARED_BYTES
+        return self.zeros + self.zeros_bytes
 
     @property
     def tree_engines(self) -> list[Engine]:
@@ -152,21 +207,43 @@ class Plan:
     def tree_levels(self) -> int:
         return max((e.tree_mode.levels for e in self.engines if e.tree_mode), default=1)
 
+    def tail_bytes(self, engine: Engine) -> int:
+        """The most that the last bytes of a message take, with their padding."""
+        return max(
+            round_up(
+                round_up(8 * a.block_bytes - 8 + a.padding.least_bits, 8 * a.block_bytes) // 8,
+                self.granule,
+            )
+            for a in engine.algorithms
+        )
+
     @property
-    def tree_spaces(self) -> dict[Engine, range]:
-        """For each engine, the node slots that firmware/modes/tree.c uses."""
+    def shared_spaces(self) -> dict[Engine, range]:
+        """For each engine, the bytes of a message that has all its lanes: a tree, or records.
+
+        firmware/modes/tree.c and records.c lay them out.
+        """
         spaces, end = {}, self.workspaces[-1]
-        for engine in self.tree_engines:
-            start = round_up(end, leaf_slots(engine) * engine.block_bytes)
-            blocks = leaf_slots(engine) + self.tree_levels * (TREE_UPPER_SLOTS + 1)
-            end = start + blocks * engine.block_bytes
+        for engine in self.engines:
+            records = (RECORD_GROUPS + 2) * RECORD_DIGEST_BYTES + (
+                2 * MAX_RUNS + 1
+            ) * self.tail_bytes(engine)
+            start, size = end, records * self.batches
+            if engine.tree_mode:
+                start = round_up(end, leaf_slots(engine) * engine.block_bytes)
+                blocks = leaf_slots(engine) + self.tree_levels * (TREE_UPPER_SLOTS + 1)
+                size = max(size, blocks * engine.block_bytes)
+            end = start + size
             spaces[engine] = range(start, end)
         return spaces
 
     @property
+    def tree_spaces(self) -> dict[Engine, range]:
+        return {engine: self.shared_spaces[engine] for engine in self.tree_engines}
+
+    @property
     def buffer_bytes(self) -> int:
-        ends = [self.workspaces[-1], *(space.stop for space in self.tree_spaces.values())]
-        return round_up(max(ends), 1024)
+        return round_up(max(space.stop for space in self.shared_spaces.values()), 1024)
 
     @property
     def max_messages(self) -> int:
@@ -189,3 +266,8 @@ class Plan:
     @property
     def max_bench_messages(self) -> int:
         return (self.ring_bytes - self.pattern_digests) // PATTERN_DIGEST_BYTES - 1
+
+    @property
+    def bench_bytes(self) -> int:
+        """The room for the messages and digests of `bench --batch`."""
+        return (self.ring_bytes - self.pattern_digests - 2 * self.granule) * self.batches

@@ -72,19 +72,13 @@ class HashSoC(SoCCore):
 
     def _add_engines(self, plan: Plan) -> None:
         slots = [
-            Slot(build_engine(engine, port_bits), engine_domain(i))
-            for i, (engine, port_bits) in enumerate(zip(plan.engines, plan.port_bits, strict=True))
+            Slot(build_engine(units.in_soc, port_bits), engine_domain(i))
+            for i, (ports, port_bits) in enumerate(zip(plan.ports, plan.port_bits, strict=True))
+            for units in ports
         ]
-        row_bits = 8 * plan.granule
-        self.dma = Dma(slots, index_bits(plan.buffer_bytes), row_bits)
-        datapath = self.dma.datapath
-        self.buffer = MessageBuffer(
-            plan.buffer_bytes, row_bits, writers=[self.deframer.writes, datapath.writes]
-        )
-        self.comb += [
-            self.buffer.read.eq(datapath.read),
-            self.buffer.row_address.eq(datapath.row_address),
-            datapath.row.eq(self.buffer.row),
-        ]
+        size, row_bits = plan.buffer_bytes, plan.row_bits
+        self.dma = Dma(slots, index_bits(size), row_bits, plan.banks, plan.batches)
+        self.buffer = MessageBuffer(size, row_bits, [self.deframer.writes], plan.banks)
+        self.comb += self.dma.connect(self.buffer)
         region = SoCRegion(origin=BUFFER_ORIGIN, size=plan.buffer_bytes, cached=False)
         self.bus.add_slave("buffer", self.buffer.bus, region)

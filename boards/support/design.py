@@ -90,6 +90,8 @@ def choose_design(
         small_cpu=part.small_cpu,
         rom_limit=part.rom_limit,
         sram_limit=part.sram_limit,
+        batches=part.batches,
+        row_limit=part.row_limit,
     )
     return Design(target, variant, profile, plan)
 

@@ -35,12 +35,35 @@ class Part:
 
     If the two share a clock, Yosys uses twice as many block RAMs for the message buffer.
     """
+    batches: bool = True
+    """Whether there is room for the batch sequencer, its firmware and its share of the buffer."""
+    row_limit: int = 1024
+    """The most bits that the buffer's banks may give in a cycle."""
 
 
 PARTS = {
-    "12F": Part(12_144, 32, ("sha256:x1",), 8 * KIB, 24 * KIB, 14 * KIB, small_cpu=True),
-    "25F": Part(24_288, 56, ("cubehash:x1", "sha256:x1"), 32 * KIB, 32 * KIB, 16 * KIB),
-    "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1"), top_cpu_mhz=50),
+    "12F": Part(
+        12_144,
+        32,
+        ("sha256:x1",),
+        8 * KIB,
+        24 * KIB,
+        14 * KIB,
+        small_cpu=True,
+        batches=False,
+        row_limit=64,
+    ),
+    "25F": Part(
+        24_288,
+        56,
+        ("cubehash:x1", "sha256:x1"),
+        32 * KIB,
+        32 * KIB,
+        16 * KIB,
+        batches=False,
+        row_limit=64,
+    ),
+    "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1"), top_cpu_mhz=50, row_limit=256),
     "85F": Part(83_640, 208),
     "A7-35T": Part(20_800, 100, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-100T": Part(63_400, 270, ("cubehash:x1", "sha256:x1"), artix7=True),

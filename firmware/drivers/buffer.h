@@ -26,7 +26,12 @@ static inline void buffer_clear(uint32_t address, uint32_t bytes) {
 
 static inline void buffer_read(uint32_t *to, uint32_t address, uint32_t words) {
     volatile uint32_t *from = &buffer_memory[address / 4];
-    for (uint32_t *end = to + words; to != end;)
+    uint32_t *end = to + words;
+    for (; end - to >= 4; to += 4, from += 4) {
+        uint32_t a = from[0], b = from[1], c = from[2], d = from[3];
+        to[0] = a, to[1] = b, to[2] = c, to[3] = d;
+    }
+    while (to != end)
         *to++ = *from++;
 }
 

@@ -1,29 +1,65 @@
-/* The descriptor DMA. */
+/* The DMA: single descriptors, and batches. docs/dma.md is the guide.
+ *
+ * Addresses count bytes in the message buffer. Those that are read are multiples of the engine's
+ * `port_bytes`, and results go to multiples of 4. Nothing here checks its arguments. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whole blocks for one lane. `address` and `chain` are multiples of the engine's port. */
+/* Whole blocks for one lane: a head, if it has one, and then a body. */
 struct dma_descriptor {
-    uint64_t count;   /* Message bits before these. */
-    uint32_t address; /* Reading wraps within the aligned 2^ring bytes that hold it. */
-    uint32_t size;    /* Bytes, padding included; less than DMA_MAX_BYTES. */
+    uint64_t count;   /* Message bits before the body. */
+    uint32_t address; /* Of the body. Reading wraps within the aligned 2^ring bytes that hold it. */
+    uint32_t size;    /* Its bytes, padding included; less than DMA_MAX_BYTES. */
     uint32_t bits;    /* How many of their bits are message. */
     uint32_t tweak;
-    uint32_t chain;  /* With `load`: a block to send first, as chaining value or salt. */
-    uint32_t result; /* With `last`: where the result goes. */
+    uint32_t chain, head; /* The head's address and bytes: whole blocks, or 0 for no head. */
+    uint32_t result;      /* With `last`: where the result goes. */
     uint8_t ring;
     uint8_t mode;
-    bool first, last, load;
+    bool first, last;
+    bool load; /* The head is a chaining value, a saved state or a salt; else it is a prefix. */
+    bool save; /* With `last`: the result is the lane's state. */
 };
 
-/* A descriptor has been read or, with `result`, its result has been stored. A lane's events of
- * one kind keep their order. */
+/* What the messages of some batches have in common. The fields are a descriptor's, but for: */
+struct dma_format {
+    uint64_t count;
+    uint32_t tweak, chain, head;
+    uint32_t chain_stride, result_stride; /* From one message's head, and result, to the next's. */
+    uint8_t lane, lanes;                  /* The messages go to these lanes in rotation. */
+    uint8_t keep;                         /* Words to write of each result; 0 for all. */
+    uint8_t ring, mode;
+    bool first, load;
+    bool advance; /* `count` grows by `bits` from one message to the next. */
+    bool checked; /* The messages' CRCs are added to the event's checksum. */
+    bool shared;  /* The lanes may also get single descriptors meanwhile, each marked `last`. */
+};
+
+/* Messages of one length. Byte i of the padded message is read at `address` + i if it is part of
+ * the message, and else at `tail` + i. */
+struct dma_batch {
+    uint32_t address, stride, tail;
+    uint32_t size, bits; /* As in a descriptor; `bits` is whole bytes. */
+    uint32_t result;
+    uint32_t messages; /* At most DMA_MAX_MESSAGES. */
+    bool wait;         /* Start only when all earlier batches have finished. */
+    bool report;       /* Give an event when this and all earlier batches have finished. */
+};
+
+enum dma_event_kind {
+    DMA_READ,   /* A descriptor has reached its core. */
+    DMA_RESULT, /* The result of one marked `last` has been stored. */
+    DMA_BATCH,  /* A batch marked `report` has finished; `lane` is its first. */
+};
+
+/* A lane's events of one kind keep their order. */
 struct dma_event {
     uint32_t lane;
-    bool result;
-    uint32_t length, checksum; /* Of the whole message bytes read. */
+    enum dma_event_kind kind;
+    uint32_t length;   /* DMA_READ: the whole message bytes that the core took. */
+    uint32_t checksum; /* Their CRC-32. DMA_BATCH: the sum of the CRCs since the last report. */
 };
 
 struct dma_counters {
@@ -34,10 +70,24 @@ struct dma_counters {
  * to give. Blocks for a few cycles at most. */
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor);
 
-/* Takes the oldest event, if there is one. Does not block. */
+/* How many batches can be queued now. */
+uint32_t dma_batch_room(void);
+
+/* Sets the format of the batches that follow, until the next `dma_push`. */
+void dma_set_format(const struct dma_format *format);
+
+/* Queues a batch, for which there must be room. Does not block. */
+void dma_push_batch(const struct dma_batch *batch);
+
+/* Takes the oldest event, if there is one and no fault. Does not block. */
 bool dma_next_event(struct dma_event *event);
 
-/* Drops all descriptors and events, and resets every engine. Blocks for a few of their cycles. */
+/* Whether a check has failed: parity, a result's length, or a full queue. Nothing that has been
+ * read from the buffer or computed since the last event can then be trusted. */
+bool dma_has_fault(void);
+
+/* Drops all work, events and any fault, and resets every engine. Blocks for a few of their cycles.
+ */
 void dma_reset(void);
 
-struct dma_counters dma_counters(uint32_t engine);
+struct dma_counters dma_counters(uint32_t channel);

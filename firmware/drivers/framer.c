@@ -22,11 +22,19 @@ bool framer_send(const struct peer *peer, const uint32_t header[FRAMER_HEADER_WO
         address(peer, words);
     for (uint32_t i = 0; i < FRAMER_HEADER_WORDS - 1; i++)
         REGISTER(FRAMER_WORD) = header[i];
-    uint32_t word = header[FRAMER_HEADER_WORDS - 1];
-    for (uint32_t i = 0; i < words; i++) {
-        REGISTER(FRAMER_WORD) = word;
-        word = payload[i];
+    if (!words) {
+        REGISTER(FRAMER_LAST_WORD) = header[FRAMER_HEADER_WORDS - 1];
+        return true;
     }
-    REGISTER(FRAMER_LAST_WORD) = word;
+    REGISTER(FRAMER_WORD) = header[FRAMER_HEADER_WORDS - 1];
+    const uint32_t *last = payload + words - 1;
+    for (; last - payload >= 4; payload += 4) {
+        uint32_t a = payload[0], b = payload[1], c = payload[2], d = payload[3];
+        REGISTER(FRAMER_WORD) = a, REGISTER(FRAMER_WORD) = b;
+        REGISTER(FRAMER_WORD) = c, REGISTER(FRAMER_WORD) = d;
+    }
+    while (payload != last)
+        REGISTER(FRAMER_WORD) = *payload++;
+    REGISTER(FRAMER_LAST_WORD) = *last;
     return true;
 }

@@ -2,9 +2,9 @@
 
 #include <stddef.h>
 
+#include "attributes.h"
 #include "drivers/ethernet.h"
 #include "drivers/terminal.h"
-#include "hot.h"
 #include "link/link.h"
 #include "link/protocol.h"
 #include "scheduler/message.h"

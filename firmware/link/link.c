@@ -2,11 +2,11 @@
 
 #include <stddef.h>
 
+#include "attributes.h"
 #include "drivers/deframer.h"
 #include "drivers/framer.h"
 #include "drivers/system.h"
 #include "drivers/terminal.h"
-#include "hot.h"
 #include "link/ring.h"
 
 /* On UDP, an acknowledgement waits until so many bytes have been freed, or for 0.1 ms. Otherwise

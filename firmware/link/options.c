@@ -47,6 +47,12 @@ static enum refusal take(struct options *options, uint32_t type, uint64_t value)
     case OPTION_TREE_IN_HARDWARE:
         parameters->tree.in_hardware = value;
         return within(value, 1);
+    case OPTION_RECORDS:
+        parameters->records = value;
+        return within(value, 1);
+    case OPTION_BENCH_BATCH:
+        options->bench_batch = value;
+        return within(value, DMA_HAS_BATCHES);
     case OPTION_BENCH_BYTES:
         options->bench_bytes = value;
         return within(value, UINT64_MAX / 8);
@@ -55,7 +61,7 @@ static enum refusal take(struct options *options, uint32_t type, uint64_t value)
         return REFUSAL_NONE;
     case OPTION_BENCH_MESSAGES:
         options->bench_messages = (uint32_t)value;
-        return within(value, MAX_BENCH_MESSAGES);
+        return within(value, DMA_MAX_MESSAGES);
     default:
         return REFUSAL_UNKNOWN_OPTION;
     }
@@ -85,8 +91,8 @@ enum refusal options_read(const struct piece *payload, struct options *options) 
         return REFUSAL_BAD_OPTION;
     const struct engine *engine = options->parameters.engine = &engines[options->engine];
     options->parameters.algorithm = &engine->algorithms[options->algorithm];
-    /* A tree takes every lane. */
-    if (lanes_working(engine) < (options->parameters.tree.leaf ? engine->lanes : 1))
+    bool all_lanes = options->parameters.tree.leaf || options->parameters.records;
+    if (lanes_working(engine) < (all_lanes ? engine->lanes : 1))
         return REFUSAL_DISABLED;
     return parameters_complete(&options->parameters);
 }

@@ -7,6 +7,7 @@ struct options {
     struct parameters parameters;
     uint64_t bench_bytes;
     uint32_t engine, algorithm, bench_first, bench_messages;
+    bool bench_batch;
 };
 
 /* Reads and checks the options in a payload. */

@@ -1,9 +1,9 @@
 #include "link/protocol.h"
 
+#include "attributes.h"
 #include "drivers/buffer.h"
 #include "drivers/deframer.h"
 #include "drivers/system.h"
-#include "hot.h"
 #include "link/link.h"
 #include "link/ring.h"
 #include "selftest/bench.h"
@@ -75,7 +75,7 @@ static COLD void answer_status(uint8_t tag) {
         status.engines[i].lanes = engines[i].lanes;
         status.engines[i].passed = health[i].passed;
         status.engines[i].failed = health[i].failed;
-        status.engines[i].dma = dma_counters(i);
+        status.engines[i].dma = engine_counters(&engines[i]);
     }
     for (uint32_t i = 0; i < LANE_COUNT; i++)
         status.disabled_lanes[i] = lane_is_disabled(&lanes[i]);
@@ -123,6 +123,8 @@ static bool send_output(struct message *message, uint32_t address, uint32_t byte
         return true;
     }
     buffer_read(space, address, words);
+    if (dma_has_fault())
+        return false; /* The scheduler will fail this message. */
     if (final) {
         space[words++] = (uint32_t)message->bytes_read;
         space[words++] = (uint32_t)(message->bytes_read >> 32);
@@ -150,6 +152,10 @@ static bool is_next_piece(const struct message *message, const struct record *re
     const struct piece *piece = &request->payload;
     bool argument = record_is_argument(request);
     if (argument != !!message->arguments_due || (argument && piece->bits % 8))
+        return false;
+    if (message->parameters->records && !argument)
+        return request->kind == REQUEST_RECORDS || (piece->ends && !piece->bits);
+    if (request->kind == REQUEST_RECORDS)
         return false;
     if (piece->ends)
         return piece->bits || !message->within_string;
@@ -188,6 +194,7 @@ static enum refusal answer_request(struct record *request) {
         return run_bench(request);
     case REQUEST_OPEN:
         return open_message(request);
+    case REQUEST_RECORDS:
     case REQUEST_END:
     case REQUEST_ARGUMENT:
     case REQUEST_ARGUMENT_END:

@@ -2,9 +2,9 @@
 
 #include <stddef.h>
 
+#include "attributes.h"
 #include "drivers/buffer.h"
 #include "drivers/deframer.h"
-#include "hot.h"
 
 /* With all of them in use, further records wait in the ring. */
 #define RECORDS 64

@@ -10,6 +10,7 @@
 #include "drivers/buffer.h"
 #include "modes/modes.h"
 #include "modes/padded.h"
+#include "modes/records.h"
 
 #define INNER_PAD 0x36363636u
 #define OUTER_PAD 0x5c5c5c5cu
@@ -56,6 +57,18 @@ static enum progress inner(struct message *message) {
     return absorb(message) ? continue_with(message, start_outer) : PROGRESS_WAITING;
 }
 
+/* The outer key block goes behind the inner one. The DMA sends each ahead of every record. */
+static enum progress start_records(struct message *message) {
+    uint32_t block = block_bytes(message), inner_key = message->lane->workspace;
+    for (uint32_t at = 0; at < block; at += 4)
+        buffer_set_word(inner_key + block + at,
+                        buffer_word(inner_key + at) ^ INNER_PAD ^ OUTER_PAD);
+    struct records_pass first = {.chain = inner_key, .head = block, .prefix_bytes = block};
+    struct records_pass second = first;
+    second.chain += block;
+    return records_start(message, first, RECORDS_AS_MESSAGE, second);
+}
+
 static enum progress start_inner(struct message *message) {
     if (!is_idle(message))
         return PROGRESS_WAITING;
@@ -65,6 +78,8 @@ static enum progress start_inner(struct message *message) {
         struct piece shortened = in_workspace(digest_address(message), bytes, true);
         write_key(message, &shortened, INNER_PAD);
     }
+    if (wants_records(message->parameters))
+        return start_records(message);
     struct piece key = in_workspace(message->lane->workspace, block_bytes(message), false);
     padded_begin(message, digest_address(message));
     absorb_piece(message, &key, NOT_INPUT);
@@ -95,6 +110,10 @@ static enum progress start(struct message *message) {
 enum refusal hmac_check(struct parameters *parameters) {
     const struct algorithm *algorithm = parameters->algorithm;
     if (padded_check(parameters) || algorithm->block_bytes < algorithm->digest_bytes)
+        return REFUSAL_BAD_OPTION;
+    /* A batch has one head, which is then needed for the salt or the IV. */
+    if (parameters->records &&
+        (parameters->engine->salt_bytes || parameters->engine->initial_bytes))
         return REFUSAL_BAD_OPTION;
     parameters->start = start;
     return REFUSAL_NONE;

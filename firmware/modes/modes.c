@@ -25,7 +25,10 @@ enum refusal parameters_complete(struct parameters *parameters) {
     if (!is_tree && (tree->fanout || tree->height || tree->from || tree->to || tree->offset ||
                      tree->in_hardware))
         return REFUSAL_BAD_OPTION;
-    parameters->all_lanes = is_tree;
+    if (parameters->records && (!DMA_HAS_BATCHES || is_tree ||
+                                parameters->output_bits > 8u * parameters->algorithm->digest_bytes))
+        return REFUSAL_BAD_OPTION;
+    parameters->all_lanes = is_tree || parameters->records;
     uint32_t row = parameters->algorithm->construction;
     mode_check *check =
         parameters_have(parameters, ARGUMENT_KEY) ? modes[row].keyed : modes[row].plain;

@@ -4,9 +4,10 @@
 
 #include <stddef.h>
 
+#include "attributes.h"
 #include "drivers/buffer.h"
-#include "hot.h"
 #include "modes/modes.h"
+#include "modes/records.h"
 
 /* At the end of the workspace. */
 static uint32_t salt_address(const struct message *message) {
@@ -50,25 +51,41 @@ static COLD void squeeze(struct message *message) {
     lane_submit(message->lane, &zeros, (struct job){0}, NULL);
 }
 
-static HOT_MESSAGE enum progress output(struct message *message) {
+static HOT enum progress output(struct message *message) {
     return give_output(message, result_address(message), squeeze);
 }
 
-static HOT_MESSAGE enum progress absorbing(struct message *message) {
+static HOT enum progress absorbing(struct message *message) {
     if (absorb(message))
         message->stage = output;
     return PROGRESS_WAITING;
+}
+
+static enum progress start_records(struct message *message) {
+    const struct parameters *parameters = message->parameters;
+    struct records_pass pass = {.chain = ZEROS, .head = parameters->engine->initial_bytes};
+    if (parameters->engine->salt_bytes)
+        pass = (struct records_pass){.chain = message->string.chain,
+                                     .head = parameters->algorithm->block_bytes,
+                                     .load = true};
+    return records_start(message, pass, RECORDS_ONE_PASS, pass);
 }
 
 static enum progress start_salted(struct message *message) {
     if (!padded_take_salt(message))
         return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
     padded_begin(message, message->lane->workspace);
-    return continue_with(message, absorbing);
+    return continue_with(message, wants_records(message->parameters) ? start_records : absorbing);
+}
+
+static stage *first_stage(const struct parameters *parameters) {
+    return parameters->engine->salt_bytes ? start_salted
+           : wants_records(parameters)    ? start_records
+                                          : absorbing;
 }
 
 enum refusal sponge_check(struct parameters *parameters) {
-    parameters->start = absorbing;
+    parameters->start = first_stage(parameters);
     return parameters->arguments || parameters->tree.leaf ? REFUSAL_BAD_OPTION : REFUSAL_NONE;
 }
 
@@ -77,6 +94,6 @@ enum refusal padded_check(struct parameters *parameters) {
         parameters->tree.leaf ||
         parameters->output_bits != 8u * parameters->algorithm->digest_bytes)
         return REFUSAL_BAD_OPTION;
-    parameters->start = parameters->engine->salt_bytes ? start_salted : absorbing;
+    parameters->start = first_stage(parameters);
     return REFUSAL_NONE;
 }

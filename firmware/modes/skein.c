@@ -9,6 +9,7 @@
 #include "common/hash_skein.h"
 #include "drivers/buffer.h"
 #include "modes/modes.h"
+#include "modes/records.h"
 #include "modes/tree.h"
 #include "scheduler/stages.h"
 
@@ -85,6 +86,19 @@ static enum progress start_tree(struct message *message) {
     return tree_start(message, chain_address(message), start_output);
 }
 
+/* Every record starts from the same chaining value. */
+static enum progress start_records(struct message *message) {
+    if (!is_idle(message))
+        return PROGRESS_WAITING;
+    struct records_pass first = {.chain = chain_address(message),
+                                 .head = message->parameters->algorithm->block_bytes,
+                                 .tweak = SKEIN_TYPE_MESSAGE << SKEIN_TWEAK_TYPE,
+                                 .load = true};
+    struct records_pass second = first;
+    second.tweak = SKEIN_TYPE_OUTPUT << SKEIN_TWEAK_TYPE;
+    return records_start(message, first, RECORDS_AS_CHAIN, second);
+}
+
 static stage next_argument;
 
 static enum progress argument(struct message *message) {
@@ -101,6 +115,8 @@ static enum progress next_argument(struct message *message) {
         }
     if (message->parameters->tree.leaf)
         return continue_with(message, start_tree);
+    if (wants_records(message->parameters))
+        return continue_with(message, start_records);
     begin_call(message, NO_CHAIN, SKEIN_TYPE_MESSAGE);
     return continue_with(message, sequential);
 }

@@ -7,8 +7,8 @@
 
 #include <stddef.h>
 
+#include "attributes.h"
 #include "drivers/buffer.h"
-#include "hot.h"
 #include "scheduler/padding.h"
 #include "scheduler/stages.h"
 
@@ -94,8 +94,8 @@ static struct level *add_level(struct tree *tree, const struct engine *engine, u
     level->done = index ? level->upper_done : tree->leaf_done;
     uint32_t ring = index ? slots + (index - 1) * TREE_UPPER_SLOTS : 0;
     uint32_t parent = slots + TREE_LEVELS * TREE_UPPER_SLOTS + index;
-    level->ring = engine->tree_space + (ring << tree->block_log2);
-    level->parent = engine->tree_space + (parent << tree->block_log2);
+    level->ring = engine->shared_space + (ring << tree->block_log2);
+    level->parent = engine->shared_space + (parent << tree->block_log2);
     return level;
 }
 
@@ -186,6 +186,7 @@ static bool feed_leaf(struct message *message, struct tree *tree) {
         .first = first,
         .last = ends || bits == left,
         .load = first,
+        .head = first ? block : 0,
         .chain = tree->chain,
         .tweak = SKEIN_TYPE_MESSAGE << SKEIN_TWEAK_TYPE | tree->base,
         .result = slot_address(tree, leaves, leaves->started),
@@ -241,6 +242,7 @@ static enum refusal feed_parent(struct message *message, struct tree *tree, uint
         .first = !child,
         .last = true,
         .load = true,
+        .head = 1u << tree->block_log2,
         .chain = child ? level->parent : tree->chain,
         .tweak = SKEIN_TYPE_MESSAGE << SKEIN_TWEAK_TYPE | !final << SKEIN_TWEAK_PAUSE | number,
         .result = final ? slot_address(tree, above, above->started) : level->parent,
@@ -265,7 +267,7 @@ static bool parent_has_ended(const struct level *level) {
 }
 
 /* Advances every level, from the top down: a level then sees the slots freed just above it. */
-static WARM_PARENTS enum progress advance_parents(struct message *message, struct tree *tree) {
+static COLD enum progress advance_parents(struct message *message, struct tree *tree) {
     const struct tree_shape *shape = &message->parameters->tree;
     tree->parents_wait = false;
     for (uint32_t index = tree->height; index--;) {
@@ -313,7 +315,7 @@ static bool parents_have_work(struct tree *tree) {
     return tree->parents_wait || ((enough || all) && !leaves->parent_flag);
 }
 
-static HOT_LEAF enum progress advance(struct message *message) {
+static HOT enum progress advance(struct message *message) {
     struct tree *tree = tree_of(message);
     enum progress progress =
         parents_have_work(tree) ? advance_parents(message, tree) : PROGRESS_WAITING;

@@ -2,28 +2,45 @@
 
 #include <stddef.h>
 
-#include "hot.h"
+#include "attributes.h"
 
 HOT_DATA(1) struct lane lanes[LANE_COUNT];
 struct lane no_lane;
 static struct lane *next_lanes[ENGINE_COUNT];
 static uint32_t events_due;
 
-/* Returns its multiplier. */
-static inline uint32_t end_job(struct lane *lane) {
-    struct job *job = &lane->jobs[lane->read++ % DMA_QUEUE_DEPTH];
+static struct group {
+    struct lane *lane;
+    struct job job;
+} groups[MAX_GROUPS];
+static uint8_t groups_queued, groups_finished;
+
+/* Releases the job's input, and returns its checksum multiplier. */
+static inline uint32_t retire(const struct job *job) {
     if (job->piece)
         job->piece->users--;
     return job->multiplier;
 }
 
+static inline uint32_t retire_descriptor(struct lane *lane) {
+    return retire(&lane->jobs[lane->read++ % DMA_QUEUE_DEPTH]);
+}
+
+static inline uint32_t retire_group(void) {
+    const struct group *group = &groups[groups_finished++ % MAX_GROUPS];
+    group->lane->groups--;
+    return retire(&group->job);
+}
+
 void lanes_abort(void) {
     dma_reset();
     events_due = 0;
+    while (DMA_HAS_BATCHES && groups_finished != groups_queued)
+        retire_group();
     for (struct lane *lane = lanes; lane < lanes + LANE_COUNT; lane++) {
         lane->results_stored = lane->results_requested;
         while (lane->read != lane->submitted)
-            end_job(lane);
+            retire_descriptor(lane);
     }
 }
 
@@ -77,10 +94,9 @@ inline __attribute__((always_inline)) void lane_submit(struct lane *lane,
         job.piece->users++;
 }
 
-/* A tree controller takes this as the sign to wipe itself. */
 COLD void lane_submit_zeros(struct lane *lane, const struct engine *engine,
                             const struct algorithm *algorithm) {
-    uint32_t bytes = (DMA_FIFO_WORDS + 1) * engine->port_bytes;
+    uint32_t bytes = (DMA_FIFO_WORDS + 2) * engine->port_bytes;
     uint32_t size = (bytes / algorithm->block_bytes + 1) * algorithm->block_bytes;
     struct dma_descriptor zeros = {
         .address = ZEROS,
@@ -91,10 +107,28 @@ COLD void lane_submit_zeros(struct lane *lane, const struct engine *engine,
         .first = true,
         .last = true,
         .load = engine->loads,
+        .head = engine->loads ? algorithm->block_bytes : 0,
         .chain = ZEROS,
         .result = DISCARD,
     };
     lane_submit(lane, &zeros, (struct job){0}, NULL);
+}
+
+bool lanes_have_room_for_group(uint32_t batches) {
+    return (uint8_t)(groups_queued - groups_finished) < MAX_GROUPS && dma_batch_room() >= batches;
+}
+
+void lane_note_group(struct lane *lane, struct job job) {
+    groups[groups_queued++ % MAX_GROUPS] = (struct group){lane, job};
+    lane->groups++;
+    events_due++;
+    if (job.piece)
+        job.piece->users++;
+}
+
+const struct lane *lanes_oldest_group(void) {
+    bool any = DMA_HAS_BATCHES && groups_finished != groups_queued;
+    return any ? groups[groups_finished % MAX_GROUPS].lane : NULL;
 }
 
 bool lanes_next_completion(struct completion *completion) {
@@ -102,17 +136,19 @@ bool lanes_next_completion(struct completion *completion) {
     if (!dma_next_event(&event))
         return false;
     struct lane *lane = &lanes[event.lane];
-    *completion = (struct completion){.lane = lane, .result = event.result};
+    *completion = (struct completion){.lane = lane, .result = event.kind == DMA_RESULT};
 
-    if (event.result) {
-        /* A broken engine may give a result that nobody asked for. */
-        if (event.lane >= LANE_COUNT || !lane_expects_result(lane))
+    if (event.kind == DMA_RESULT) {
+        /* A lane that was disabled as hung may still give its result. */
+        if (!lane_expects_result(lane))
             return false;
         bool *flag = lane->flags[lane->results_stored++ % DMA_QUEUE_DEPTH];
         if (flag)
             *flag = true;
+    } else if (DMA_HAS_BATCHES && event.kind == DMA_BATCH) {
+        completion->checksum = retire_group() * event.checksum;
     } else {
-        uint32_t multiplier = end_job(lane);
+        uint32_t multiplier = retire_descriptor(lane);
         completion->length = multiplier ? event.length : 0;
         completion->checksum = multiplier * event.checksum;
     }
@@ -135,4 +171,13 @@ COLD uint32_t lanes_working(const struct engine *engine) {
     for (uint32_t i = 0; i < engine->lanes; i++)
         count += !lane_is_disabled(&lanes[engine->first_lane + i]);
     return count;
+}
+
+COLD struct dma_counters engine_counters(const struct engine *engine) {
+    struct dma_counters sum = {0};
+    for (uint32_t i = 0; i < engine->channels; i++) {
+        struct dma_counters port = dma_counters(engine->first_channel + i);
+        sum.blocks += port.blocks, sum.stalls += port.stalls, sum.waits += port.waits;
+    }
+    return sum;
 }

@@ -1,31 +1,35 @@
-/* Lanes, and the descriptors that they have in flight. */
+/* Lanes, and the DMA's unfinished work on each: single descriptors, and groups of batches. */
 #pragma once
 
 #include "catalogue.h"
 #include "drivers/dma.h"
 #include "scheduler/piece.h"
 
-/* Three results of any size overwrite all that the DMA's result queue held. */
-#define WIPING_MESSAGES 3
+/* So many results of any size overwrite all that the DMA's result FIFO held. */
+#define WIPING_MESSAGES 4
+/* The most groups of batches that can be unfinished, on all engines together. */
+#define MAX_GROUPS 4
 
 struct message;
 
+/* What the firmware keeps of a descriptor, or of a group of batches, until its completion. */
 struct job {
-    struct piece *piece; /* In use until the DMA has read it; or none. */
-    uint32_t multiplier; /* Of its CRC in the message's checksum; 0 if it is no part of that. */
+    struct piece *piece; /* Its input, which stays in use until then; or NULL. */
+    uint32_t multiplier; /* Of its CRC in the message's checksum; 0 to leave it out. */
 };
 
 struct lane {
     struct message *owner;
     struct job jobs[DMA_QUEUE_DEPTH];
-    bool *flags[DMA_QUEUE_DEPTH];
-    uint32_t workspace; /* Its own bytes of the buffer. */
+    bool *flags[DMA_QUEUE_DEPTH]; /* To set as each requested result is stored. */
+    uint32_t workspace;           /* The address of its own bytes of the buffer. */
     uint8_t number;
-    uint8_t submitted, read; /* Counts of jobs, which wrap. */
+    uint8_t submitted, read; /* Counts of descriptors. These and the next two wrap. */
     uint8_t results_requested, results_stored;
+    uint8_t groups; /* Unfinished groups of batches whose first lane this is. */
 };
 
-/* What an event adds to the account of its lane's owner. */
+/* A DMA event, with what it adds to the length and the checksum of its lane's message. */
 struct completion {
     struct lane *lane;
     bool result;
@@ -34,20 +38,20 @@ struct completion {
 
 extern struct lane lanes[LANE_COUNT];
 
-/* The owner of a disabled lane, so that no message is given it. */
+/* Sentinel: the owner of a disabled lane, so that no message is given it. */
 #define DISABLED_OWNER ((struct message *)lanes)
 
-/* For a message that has lost its lanes, and has only its refusal left to give. */
+/* Sentinel: the lane of a message that has lost its own, and has only its refusal left to send. */
 extern struct lane no_lane;
 
-/* Drops every job, and frees every lane that is not disabled. */
+/* Resets the DMA, drops every job, and frees every lane that is not disabled. */
 void lanes_reset(void);
 
-/* Drops every job, but leaves the lanes to their owners. */
+/* Resets the DMA and drops every job, but leaves the lanes to their owners. */
 void lanes_abort(void);
 
-/* The engine's next lane in turn that has no owner or, if `count` says so, all its lanes; or none.
- */
+/* Takes the engine's next free lane or, if `count` is more than 1, all its lanes. Returns the first
+ * of them, or NULL if they are not free. */
 struct lane *lanes_acquire(const struct engine *engine, uint32_t count, struct message *owner);
 
 static inline bool lane_has_room(const struct lane *lane) {
@@ -60,28 +64,44 @@ static inline bool lane_expects_result(const struct lane *lane) {
 }
 
 static inline bool lane_is_idle(const struct lane *lane) {
-    return !lane_expects_result(lane) && lane->submitted == lane->read;
+    return !lane_expects_result(lane) && lane->submitted == lane->read &&
+           !(DMA_HAS_BATCHES && lane->groups);
 }
 
 /* The lane must have room. `flag`, if there is one, is set when the result has been stored. */
 void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct job job,
                  bool *flag);
 
-/* Queues a message of zeros, long enough to overwrite the DMA's queues too. */
+/* Queues a message of zeros, long enough to overwrite the DMA's FIFO too. A tree controller takes
+ * it as the sign to wipe itself. */
 void lane_submit_zeros(struct lane *lane, const struct engine *engine,
                        const struct algorithm *algorithm);
 
-/* Books the DMA's next event, if there is one. */
+/* Whether a group of so many batches can be queued now. */
+bool lanes_have_room_for_group(uint32_t batches);
+
+/* Records the group of batches that has just been queued, with `lane` as its first lane. Groups
+ * finish in the order in which they were queued. */
+void lane_note_group(struct lane *lane, struct job job);
+
+/* The first lane of the oldest unfinished group, or NULL. */
+const struct lane *lanes_oldest_group(void);
+
+/* Takes the DMA's next event, if there is one, and retires its job. */
 bool lanes_next_completion(struct completion *completion);
 
 bool lanes_busy(void);
 
-/* For good. Forgets its jobs, so the DMA must have read them, or be reset before the next poll. */
+/* Disables it until the next reset. The DMA must have read its descriptors, or be reset before the
+ * next poll. */
 void lane_disable(struct lane *lane);
 
 static inline bool lane_is_disabled(const struct lane *lane) {
     return lane->owner == DISABLED_OWNER;
 }
 
-/* How many of the engine's are not disabled. */
+/* How many of the engine's lanes are not disabled. */
 uint32_t lanes_working(const struct engine *engine);
+
+/* The DMA's counters, summed over the engine's ports. */
+struct dma_counters engine_counters(const struct engine *engine);

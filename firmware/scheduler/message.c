@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-#include "hot.h"
+#include "attributes.h"
 #include "scheduler/stages.h"
 #include "scheduler/watchdog.h"
 
@@ -17,7 +17,7 @@ static struct queue retries;
 /* Lanes go to messages in the order of opening. Otherwise the pieces of a message that was passed
  * over could hold the ring against the one that has its lane. */
 static struct queue waiting[ENGINE_COUNT];
-/* To open messages; disabled lanes count too. */
+/* For each engine, the lanes that open messages need, plus the disabled ones. */
 static uint8_t lanes_reserved[ENGINE_COUNT];
 /* A lane of this engine was disabled with no reset, and may yet hold up the others. */
 static const struct engine *awaiting_reset;
@@ -44,7 +44,7 @@ static COLD void grant_lanes(struct queue *queue) {
     }
 }
 
-static HOT_MESSAGE void retire(struct message *message) {
+static HOT void retire(struct message *message) {
     message->in_use = false;
     struct lane *lane = message->lane, *end = lane + message->lane_count;
     do
@@ -55,7 +55,7 @@ static HOT_MESSAGE void retire(struct message *message) {
         grant_lanes(queue);
 }
 
-/* Something has changed for this message. If it stands in a queue, its turn will come. */
+/* Runs the message's stage, unless the message is waiting for a lane or for a retry. */
 static void wake(struct message *message) {
     if (!message->lane || message->retrying)
         return;
@@ -166,20 +166,24 @@ COLD enum progress message_fail(struct message *message, enum refusal refusal) {
     return PROGRESS_AGAIN;
 }
 
+COLD void message_wake(struct message *message) {
+    wake(message);
+}
+
 COLD void message_abandon(struct message *message, enum refusal refusal) {
     message_fail(message, refusal);
     wake(message);
 }
 
-static RARE void time_out(struct message *message) {
-    message_fail(message, REFUSAL_TIMED_OUT);
+static RARE void fail_later(struct message *message, enum refusal refusal) {
+    message_fail(message, refusal);
     if (!message->retrying)
         retry_later(message);
 }
 
-/* Ends a message without any more help from its engine. */
-static RARE void evict(struct message *message) {
-    time_out(message);
+/* Ends a message and frees its lanes, without running any more jobs on them. */
+static RARE void evict(struct message *message, enum refusal refusal) {
+    fail_later(message, refusal);
     if (message->lane) {
         wipe_workspaces(message);
         for (uint32_t i = 0; i < message->lane_count; i++)
@@ -190,7 +194,7 @@ static RARE void evict(struct message *message) {
     message->lane_count = 1;
 }
 
-/* Those that were promised more lanes than are left might wait for ever. */
+/* Ends the waiting messages for which too few lanes are left: they might wait for ever. */
 static void evict_waiting(const struct engine *engine) {
     struct queue *queue = &waiting[engine->index];
     struct message *next = queue->oldest;
@@ -199,7 +203,7 @@ static void evict_waiting(const struct engine *engine) {
         next = message->next;
         uint32_t wanted = lanes_reserved[engine->index] + (message->open ? 0 : message->lane_count);
         if (health[engine->index].disabled || wanted > engine->lanes)
-            evict(message);
+            evict(message, REFUSAL_TIMED_OUT);
         else
             enqueue(queue, message);
     }
@@ -230,11 +234,27 @@ static RARE void recover(const struct hang *hang) {
         if (!message->in_use || !message->lane || message->lane == &no_lane)
             continue;
         if (spare_others ? message->lane == lane : message->parameters->engine == engine)
-            evict(message);
+            evict(message, REFUSAL_TIMED_OUT);
         else if (!spare_others)
-            time_out(message);
+            fail_later(message, REFUSAL_TIMED_OUT);
     }
     evict_waiting(engine);
+}
+
+/* After a failed check, no message that has a lane can be trusted. One that meets a second fault
+ * while its key is being wiped ends without that wipe, or a broken engine would keep it for ever.
+ */
+static RARE void recover_from_fault(void) {
+    lanes_abort();
+    awaiting_reset = NULL;
+    for (struct message *message = messages; message < messages + MAX_MESSAGES; message++) {
+        if (!message->in_use || !message->lane || message->lane == &no_lane)
+            continue;
+        if (message->refusal == REFUSAL_CORRUPTED)
+            evict(message, REFUSAL_CORRUPTED);
+        else
+            fail_later(message, REFUSAL_CORRUPTED);
+    }
 }
 
 static COLD void retry(void) {
@@ -247,7 +267,7 @@ static COLD void retry(void) {
     }
 }
 
-/* One copy for both of the calls below. */
+/* Not inlined, so that the two calls below share one copy of `wake`. */
 static HOT void wake_apart(struct message *message) {
     wake(message);
 }
@@ -269,6 +289,8 @@ HOT bool messages_poll(void) {
     }
     if (due)
         wake_apart(due);
+    if (dma_has_fault())
+        recover_from_fault();
     if (retries.oldest)
         retry();
     const struct hang *hang = watchdog_poll();

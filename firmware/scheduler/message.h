@@ -29,7 +29,7 @@ struct message {
     uint8_t lane_count;    /* One, or for a tree all of the engine's. */
     uint8_t refusal;       /* enum refusal */
 
-    /* The DMA's own account of the input. */
+    /* The length and checksum of the input as the DMA saw it, for the host to compare. */
     uint32_t position, checksum;
     uint64_t bytes_read;
 
@@ -54,7 +54,7 @@ extern struct engine_health health[ENGINE_COUNT];
 /* Resets the hardware and forgets every message at once, wiping nothing. */
 void messages_reset(void);
 
-/* Abandons every message, without a word to its output_callback. Blocks until they are wiped and
+/* Abandons every message, without calling its output callback. Blocks until they are wiped and
  * gone. */
 void messages_drop(void);
 
@@ -68,6 +68,9 @@ enum refusal message_open(struct message *message, const struct parameters *para
 
 /* The message must be open. */
 void message_append(struct message *message, struct piece *piece);
+
+/* Lets a message that needs no input to begin do so. */
+void message_wake(struct message *message);
 
 /* Ends the message without a digest. */
 void message_abandon(struct message *message, enum refusal refusal);

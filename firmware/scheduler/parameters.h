@@ -35,6 +35,7 @@ struct parameters {
     uint32_t output_bits; /* 0 until then, for the algorithm's own length. */
     uint8_t arguments;    /* A bit for each enum argument that comes before the message. */
     bool all_lanes;       /* The message takes its whole engine. Set by `parameters_complete`. */
+    bool records;         /* The input is many short messages; see modes/records.h. */
     struct tree_shape tree;
 };
 

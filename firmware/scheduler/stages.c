@@ -2,8 +2,8 @@
 
 #include <stddef.h>
 
+#include "attributes.h"
 #include "drivers/buffer.h"
-#include "hot.h"
 #include "scheduler/padding.h"
 
 void absorb_piece(struct message *message, struct piece *piece, uint32_t multiplier) {
@@ -20,11 +20,17 @@ void absorb_piece(struct message *message, struct piece *piece, uint32_t multipl
         .mode = algorithm->mode,
         .first = !before,
         .last = piece->ends,
-        .load = DMA_HAS_LOAD && !before && string->chain != NO_CHAIN,
-        .chain = string->chain,
         .tweak = string->tweak,
         .result = result_address(message),
     };
+    if (DMA_HAS_LOAD && !before && string->chain != NO_CHAIN) {
+        descriptor.load = true;
+        descriptor.chain = string->chain;
+        descriptor.head = algorithm->block_bytes;
+    } else if (HAS_INITIAL_BLOCKS && !before) {
+        descriptor.chain = ZEROS;
+        descriptor.head = message->parameters->engine->initial_bytes;
+    }
     lane_submit(message->lane, &descriptor, (struct job){multiplier ? piece : NULL, multiplier},
                 NULL);
 }
@@ -86,7 +92,7 @@ COLD void wipe_workspaces(const struct message *message) {
     const struct engine *engine = message->parameters->engine;
     wipe_workspace(message, message->lane->workspace, engine->workspace_bytes);
     if (message->parameters->all_lanes)
-        wipe_workspace(message, engine->tree_space, engine->tree_space_bytes);
+        wipe_workspace(message, engine->shared_space, engine->shared_space_bytes);
 }
 
 /* Returns true once it is done. */

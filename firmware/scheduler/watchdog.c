@@ -2,12 +2,12 @@
 
 #include <stddef.h>
 
+#include "attributes.h"
 #include "drivers/system.h"
-#include "hot.h"
 
 /* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
 #define TIMEOUT_CYCLES (1u << 20)
-/* No job has an even multiplier but 0. */
+/* Sentinel: real checksum multipliers are odd or zero. */
 #define MARK 2
 
 bool (*watchdog_while_waiting)(void);
@@ -15,8 +15,8 @@ bool (*watchdog_while_waiting)(void);
 static uint32_t checked_at;
 static struct { uint32_t blocks, jobs; } last_check[ENGINE_COUNT];
 
-/* Whether the lane has had nothing to do but give a result since the last check. Its counts wrap
- * too soon to send_stateless, so a mark is left where its next job would go. */
+/* Whether the lane has only been waiting for a result since the last check. Its 8-bit counts wrap
+ * too soon to show that, so MARK is written into the slot that its next job would overwrite. */
 static bool is_overdue(struct lane *lane) {
     if (lane->submitted != lane->read)
         return false;
@@ -35,7 +35,11 @@ static COLD const struct hang *check(void) {
         uint32_t jobs = 0, busy = 0;
         for (const struct lane *end = lane + engine->lanes; lane < end; lane++) {
             jobs += lane->submitted | (uint32_t)lane->results_stored << 16;
-            if (lane_is_idle(lane))
+            /* Batches start in order, so any but the oldest may be waiting for another engine. */
+            bool singles = lane_expects_result(lane) || lane->submitted != lane->read;
+            if (lane == lanes_oldest_group())
+                busy += engine->lanes;
+            if (!singles)
                 continue;
             busy++;
             at_work = lane;
@@ -43,12 +47,12 @@ static COLD const struct hang *check(void) {
                 overdue = lane;
         }
 
-        uint32_t blocks = dma_counters(index).blocks;
+        uint32_t blocks = engine_counters(engine).blocks;
         uint32_t blocks_since = blocks - last_check[index].blocks;
         bool stalled = busy && !blocks_since && jobs == last_check[index].jobs;
         last_check[index].blocks = blocks;
         last_check[index].jobs = jobs;
-        /* With more gone by than the queue holds, the lane's words cannot be stuck in it. */
+        /* The engine takes other lanes' blocks, so this lane alone has hung. */
         bool overtaken = overdue && blocks_since > DMA_FIFO_WORDS;
         if (overtaken || stalled) {
             hang = (struct hang){engine,

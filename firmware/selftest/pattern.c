@@ -2,9 +2,9 @@
 
 #include <stddef.h>
 
+#include "attributes.h"
 #include "drivers/buffer.h"
 #include "drivers/system.h"
-#include "hot.h"
 #include "link/link.h"
 
 /* Feeds one message, from two pieces in turn. */
@@ -29,7 +29,7 @@ static uint32_t add_bytes(uint32_t bytes, uint32_t small) {
     return ((bytes & 0x7f7f7f7f) + small) ^ (bytes & 0x80808080);
 }
 
-static COLD void write_pattern(uint32_t address, uint32_t seed, uint32_t bytes) {
+COLD void pattern_copy(uint32_t address, uint32_t seed, uint32_t bytes) {
     uint32_t word = add_bytes(seed * 0x01010101u, 0x03020100);
     for (uint32_t at = 0; at < bytes; at += 4, word = add_bytes(word, 0x04040404))
         buffer_set_word(address + at, word);
@@ -38,7 +38,7 @@ static COLD void write_pattern(uint32_t address, uint32_t seed, uint32_t bytes) 
 /* The DMA reads aligned words, so each residue of the seed has a period of its own. */
 void pattern_write(const struct engine *engine) {
     for (uint32_t residue = 0; residue < engine->port_bytes; residue++)
-        write_pattern(residue * PATTERN_PERIOD, residue, PATTERN_PERIOD);
+        pattern_copy(residue * PATTERN_PERIOD, residue, PATTERN_PERIOD);
 }
 
 static COLD bool copy_output(struct message *message, uint32_t address, uint32_t bytes) {
@@ -50,8 +50,7 @@ static COLD bool copy_output(struct message *message, uint32_t address, uint32_t
     return true;
 }
 
-static HOT_MESSAGE bool store(struct message *message, uint32_t address, uint32_t bytes,
-                              bool final) {
+static HOT bool store(struct message *message, uint32_t address, uint32_t bytes, bool final) {
     if (final && !--unfinished)
         ended = system_cycles();
     /* Workspaces lie beyond the ring, so an address within it is the digest's own. */
@@ -63,7 +62,7 @@ static HOT_MESSAGE bool store(struct message *message, uint32_t address, uint32_
 static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct message *message) {
     *piece = (struct piece){
         .address = feeder->tail, .bits = 8u * feeder->key_bytes, .ring = RING_LOG2, .ends = true};
-    write_pattern(piece->address, feeder->seed, feeder->key_bytes);
+    pattern_copy(piece->address, feeder->seed, feeder->key_bytes);
     message_append(message, piece);
 }
 
@@ -79,13 +78,12 @@ static void feed(struct feeder *feeder, struct piece *piece, struct message *mes
         piece->address = feeder->tail;
         piece->ring = RING_LOG2;
         if (bits)
-            write_pattern(piece->address, seed, (bits + 7) / 8);
+            pattern_copy(piece->address, seed, (bits + 7) / 8);
     } else {
-        uint32_t residue = seed & feeder->port_mask;
         bits -= kept;
         bits -= block_bits & (block_bits - 1) ? bits % block_bits : bits & (block_bits - 1);
-        piece->address = residue * PATTERN_PERIOD + seed - residue;
-        piece->ring = __builtin_ctz(PATTERN_PERIOD);
+        piece->address = pattern_address(feeder->port_mask + 1u, (uint8_t)seed);
+        piece->ring = PATTERN_RING;
         feeder->bits_left = left - bits;
         feeder->seed = (uint8_t)(seed + bits / 8);
     }
@@ -142,8 +140,8 @@ static bool feed_all(const struct feeder *end) {
     return more;
 }
 
-HOT_PATTERN enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
-                                      const void *context, bool interruptible) {
+HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe,
+                              const void *context, bool interruptible) {
     uint32_t prepared = 0;
     outcome = REFUSAL_NONE;
     unfinished = count;

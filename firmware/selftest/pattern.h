@@ -18,6 +18,16 @@ typedef void sampler(uint32_t index, struct sample *sample, const void *context)
 /* Writes the pattern for this engine's port. */
 void pattern_write(const struct engine *engine);
 
+/* Where the message of this seed starts in it. Reading must wrap within 2^PATTERN_RING bytes. */
+static inline uint32_t pattern_address(uint32_t port_bytes, uint8_t seed) {
+    uint32_t residue = seed & (port_bytes - 1);
+    return residue * PATTERN_PERIOD + seed - residue;
+}
+#define PATTERN_RING __builtin_ctz(PATTERN_PERIOD)
+
+/* Writes the first `bytes` of a message at `address`, in whole words. */
+void pattern_copy(uint32_t address, uint32_t seed, uint32_t bytes);
+
 /* Hashes `count` samples, `at_once` at a time; the first go to the lanes in turn. Blocks until
  * they are done, keeping the host waiting. If `interruptible`, gives way to a new host. */
 enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describe, const void *context,

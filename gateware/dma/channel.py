@@ -1,18 +1,23 @@
-"""One engine with its share of the DMA."""
+"""One port of an engine, with its share of the DMA and the crossings between its three clocks."""
 
 from dataclasses import dataclass
 
-from migen import Array, ClockDomainsRenamer, Record, Signal
+from litex.soc.interconnect import stream
+from migen import ClockDomainsRenamer, If, Record, Signal
 
-from hashsoc.gateware.core import Core, block_layout, result_layout, side_layout
-from hashsoc.gateware.crossing import EventCounter, crossing
-from hashsoc.gateware.dma.checksum import Checksum, receipt_layout
-from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH
+from hashsoc.gateware.core import Core
+from hashsoc.gateware.crossing import crossing
+from hashsoc.gateware.dma.checksum import Checksum, ParityCheck, completion_layout
+from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH, common_layout
+from hashsoc.gateware.dma.fetcher import Fetcher
+from hashsoc.gateware.dma.pipeline import Credits, Pipeline, Stage, fields_of
+from hashsoc.gateware.dma.results import RESULT_STAGES, ResultWriter
 from hashsoc.gateware.dma.walker import Walker
-from hashsoc.gateware.logic import Logic, Value, index_bits, split
+from hashsoc.gateware.logic import Logic
+from hashsoc.gateware.parity import parity
 
 FIFO_DEPTH = 16
-"""Words on their way to the engine: more than are read while a credit makes its round trip."""
+"""Of the FIFOs to and from the engine: more words than pass while a credit makes its round trip."""
 
 
 @dataclass(frozen=True)
@@ -23,63 +28,105 @@ class Slot:
     domain: str
 
 
-class Channel(Logic):
-    """`descriptors` come from `sys`; `receipts` and `results` go back there. The rest is in `dma`.
+class _Tap(Pipeline):
+    """`word` is a copy of what the core took from `words` in the cycle before."""
 
-    The channel raises `request` only when the engine has room for the word, so a slow engine
-    never holds up the buffer. `row` must show the row at `address` two cycles after `grant`.
+    def __init__(self, words: stream.Endpoint) -> None:
+        self.word = self.stage("port", words.valid, fields_of(words))
+        self.word.valid = Signal(name="port_taken")
+        self.sync += self.word.valid.eq(words.valid & words.ready)
+
+
+class Channel(Logic):
+    """| port          | domain | meaning                                                         |
+    |---------------|--------|-----------------------------------------------------------------|
+    | `descriptors` | sys    | in; a lane must never have more than `QUEUE_DEPTH` unfinished   |
+    | `completions` | sys    | out: a descriptor has been read                                 |
+    | `beats`       | sys    | out: writes of results                                          |
+    | `fault`       | sys    | with either of those: a check has failed since the last reset   |
+    | `request`     | dma    | to the `Banks`, whose `row` has the word `READ_LATENCY` later   |
+    | `block_read`  | dma    | strobe, for the counters; `stalled` is set while the FIFO is full |
     """
 
-    def __init__(self, slot: Slot, address_bits: int, row: Value) -> None:
-        core, engine, port_bits = slot.core, slot.core.engine, len(slot.core.sink.data)
-        in_dma = ClockDomainsRenamer("dma")
-        self.submodules.core = ClockDomainsRenamer(slot.domain)(core)
-        self.submodules.walker = walker = in_dma(Walker(engine, port_bits, address_bits))
-        read = walker.source
+    def __init__(self, slot: Slot, address_bits: int, row: Record, batches: bool = True) -> None:
+        core, port_bits = slot.core, len(slot.core.sink.data)
+        self.domain, self.lanes = slot.domain, core.engine.lanes
+        self.in_engine, in_dma = ClockDomainsRenamer(slot.domain), ClockDomainsRenamer("dma")
+        self.submodules.core = self.in_engine(core)
+        self.submodules.walker = in_dma(Walker(core.engine, port_bits, address_bits, batches))
+        self.submodules.fetcher = in_dma(Fetcher(self.walker.source, port_bits, row))
+        self.request = self.fetcher.request
 
-        descriptors = crossing(walker.sink.description.payload_layout, "sys", "dma")
-        words = crossing(
-            block_layout(engine, port_bits), "dma", slot.domain, FIFO_DEPTH, buffered=True
-        )
-        results = crossing(result_layout(engine.lanes), slot.domain, "sys", 16)
-        receipts = crossing(receipt_layout(engine.lanes), "dma", "sys", QUEUE_DEPTH * engine.lanes)
-        self.submodules += descriptors, words, results, receipts
-        self.descriptors = descriptors.sink
-        self.results, self.receipts = results.source, receipts.source
+        self._send_descriptors(address_bits)
+        self._return_results(self._feed_core())
 
-        credit_bits = index_bits(FIFO_DEPTH) + 1
-        taken = words.source.valid & words.source.ready
-        self.submodules.taken = EventCounter(taken, credit_bits, slot.domain, "dma")
-        granted = Signal(credit_bits, name="granted")
-        room = self.wire("room", granted ^ self.taken.count != FIFO_DEPTH)
-
-        self.address = read.address
-        self.request = self.wire("request", read.valid & room)
-        self.stalled = self.wire("stalled", read.valid & ~room)
-        self.grant = Signal(name="grant")
-        self.block_read = self.wire("block_read", self.grant & read.block_ends)
-        self.sync.dma += granted.eq(granted + self.grant)
-
-        arrived = self._delayed(self._delayed(read, self.grant))
-        shift, columns = index_bits(port_bits // 8), split(row, port_bits)
-        column = arrived.address[shift:] & len(columns) - 1
-        data = self.wire("data", Array(columns)[column])
-        self.submodules.checksum = in_dma(Checksum(engine.lanes, arrived, data))
-
-        side_band = ["valid", "first", "last", *(name for name, _ in side_layout(engine))]
+    def _send_descriptors(self, address_bits: int) -> None:
+        """The sums that the walker needs are made here, in the slower clock."""
+        self.descriptors = given = stream.Endpoint(common_layout(self.lanes, address_bits))
+        layout = self.walker.sink.description.payload_layout
+        self.submodules.descriptor_fifo = fifo = crossing(layout, "sys", "dma", buffered=True)
+        values = fields_of(given) | {
+            "last_byte": given.size - 1,
+            "start": -given.head,
+            "head_end": given.chain + given.head,
+        }
+        fields = fields_of(fifo.sink)
+        stored = [field for name, field in fields.items() if name not in ("lane", "parity")]
         self.comb += [
-            descriptors.source.connect(walker.sink),
-            read.ready.eq(self.grant),
-            words.sink.data.eq(data),
-            [getattr(words.sink, name).eq(getattr(arrived, name)) for name in side_band],
-            words.source.connect(core.sink),
-            core.source.connect(results.sink),
-            self.checksum.source.connect(receipts.sink),
+            given.connect(fifo.sink, keep={"valid", "ready"}),
+            [field.eq(values[name]) for name, field in fields.items() if name != "parity"],
+            If(given.valid, fifo.sink.parity.eq(parity(*stored))),
+            fifo.source.connect(self.walker.sink),
         ]
 
-    def _delayed(self, read: Record, valid: Value = None) -> Record:
-        layout = [("first", 1), ("last", 1), *self.walker.source.description.payload_layout]
-        later = Record([("valid", 1), *layout], name="reading")
-        self.sync.dma += later.valid.eq(read.valid if valid is None else valid)
-        self.sync.dma += [getattr(later, name).eq(getattr(read, name)) for name, _ in layout]
-        return later
+    def _feed_core(self) -> Stage:
+        commands, fetched, sink = self.walker.source, self.fetcher.source, self.core.sink
+        layout = fetched.description.payload_layout
+        fifo = crossing(layout, "dma", self.domain, FIFO_DEPTH, buffered=True)
+        self.submodules.word_fifo = fifo
+        words = fifo.source
+        sent = self.wire("sent", commands.valid & commands.ready)
+        taken = self.wire("taken", words.valid & words.ready)
+        self.submodules.word_credits = credits = Credits(
+            FIFO_DEPTH, sent, "dma", taken, self.domain
+        )
+        self.comb += [
+            self.fetcher.room.eq(credits.room),
+            fetched.connect(fifo.sink, omit={"ready"}),
+            words.connect(sink, keep={"valid", "ready", *fields_of(sink)}),
+        ]
+        self.stalled = self.wire("stalled", commands.valid & ~credits.room)
+        self.block_read = self.wire("block_read", fetched.valid & fetched.block_ends)
+        self.submodules.tap = self.in_engine(_Tap(words))
+        return self.tap.word
+
+    def _return_results(self, word: Stage) -> None:
+        core = self.core
+        self.submodules.parity_check = check = self.in_engine(ParityCheck(word))
+        self.submodules.checksum = checksum = self.in_engine(Checksum(self.lanes, word, word.data))
+        self.submodules.writer = writer = self.in_engine(
+            ResultWriter(core.engine, word, core.source)
+        )
+
+        layout = [*completion_layout(self.lanes), ("fault", 1)]
+        completions = crossing(layout, self.domain, "sys", QUEUE_DEPTH * self.lanes)
+        layout = [*writer.source.description.payload_layout, ("fault", 1)]
+        beats = crossing(layout, self.domain, "sys", FIFO_DEPTH)
+        self.submodules.completion_fifo, self.submodules.beat_fifo = completions, beats
+        self.completions, self.beats = completions.source, beats.source
+
+        taken = self.wire("beat_taken", beats.source.valid & beats.source.ready)
+        self.submodules.beat_credits = credits = Credits(
+            FIFO_DEPTH - RESULT_STAGES - 1, writer.source.valid, self.domain, taken, "sys"
+        )
+        faulty = Signal(name="faulty")
+        lost = completions.sink.valid & ~completions.sink.ready
+        sync = getattr(self.sync, self.domain)
+        sync += If(check.bad | writer.bad | lost, faulty.eq(1))
+        self.comb += core.source.ready.eq(credits.room)
+        for source, fifo in ((checksum.source, completions), (writer.source, beats)):
+            self.comb += source.connect(fifo.sink, omit={"ready"}), fifo.sink.fault.eq(faulty)
+        outputs = (self.completions, self.beats)
+        self.fault = self.wire(
+            "fault", (outputs[0].valid & outputs[0].fault) | (outputs[1].valid & outputs[1].fault)
+        )

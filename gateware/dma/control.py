@@ -3,84 +3,163 @@
 from collections.abc import Sequence
 
 from litex.soc.interconnect.csr import AutoCSR, CSRField, CSRStatus, CSRStorage
-from migen import Array, Cat, ResetInserter
+from migen import Array, Cat, If, ResetInserter, Signal
 
+from hashsoc.gateware.buffer import MessageBuffer
 from hashsoc.gateware.crossing import EventCounter, ResetBridge
+from hashsoc.gateware.dma.batch import MESSAGES_BITS
 from hashsoc.gateware.dma.channel import Slot
 from hashsoc.gateware.dma.datapath import Datapath
-from hashsoc.gateware.dma.descriptor import RING_BITS, SIZE_BITS
-from hashsoc.gateware.logic import Logic
+from hashsoc.gateware.dma.descriptor import HEAD_BITS, RESULT_WORDS_BITS, RING_BITS, SIZE_BITS
+from hashsoc.gateware.logic import Logic, Value, gate
+
+LANE_BITS = 7
+SHARED_REGISTERS = ("address", "size", "bits", "count", "tweak", "chain", "result")
+"""These serve single descriptors and batches alike."""
+
+
+def _register(name: str, bits: int, description: str) -> CSRStorage:
+    return CSRStorage(bits, name=name, description=description)
+
+
+def _descriptor_fields() -> list[CSRField]:
+    return [
+        CSRField("lane", LANE_BITS, description="Numbered through all the engines."),
+        CSRField("mode", 4, description="Selects the algorithm."),
+        CSRField("ring", RING_BITS, description="Reading wraps within 2^ring bytes."),
+        CSRField("first", description="The first block, other than a `load`, starts a message."),
+        CSRField("load", description="The head is a chaining value, and not part of the message."),
+    ]
 
 
 class Dma(Logic, AutoCSR):
-    """Addresses are bytes into the buffer; those read from are multiples of the engine's port."""
+    """Addresses count bytes in the buffer. Those that are read are multiples of the port's size."""
 
-    def __init__(self, slots: Sequence[Slot], address_bits: int, row_bits: int) -> None:
-        domains = ["dma", *(slot.domain for slot in slots)]
-        datapath = Datapath(slots, address_bits, row_bits)
+    def __init__(
+        self,
+        slots: Sequence[Slot],
+        address_bits: int,
+        row_bits: int,
+        banks: int = 1,
+        batches: bool = True,
+    ) -> None:
+        domains = list(dict.fromkeys(["dma", *(slot.domain for slot in slots)]))
+        datapath = Datapath(slots, address_bits, row_bits, banks, batches)
         self.submodules.datapath = ResetInserter(["sys", *domains])(datapath)
+        self.outside_fault = Signal(name="outside_fault")
+        self.comb += If(self.outside_fault, datapath.outside_fault.eq(1))
 
         self._add_reset(domains)
         self._add_descriptor(address_bits)
+        if batches:
+            self._add_batch(address_bits)
         self._add_events()
         self._add_counters()
 
-    def _add_descriptor(self, address_bits: int) -> None:
-        def register(name: str, bits: int, description: str) -> CSRStorage:
-            return CSRStorage(bits, name=name, description=description)
+    def connect(self, buffer: MessageBuffer) -> list[Value]:
+        """The statements that join the DMA to its buffer."""
+        return [*self.datapath.connect(buffer), self.outside_fault.eq(buffer.fault)]
 
-        self.address = register("address", address_bits, "Where the first block starts.")
-        self.size = register("size", SIZE_BITS, "Bytes to read: whole blocks, padding included.")
-        self.bits = register("bits", SIZE_BITS + 3, "How many of their bits are message.")
-        self.count = register("count", 64, "Message bits before these, for cores that count.")
-        self.tweak = register("tweak", 32, "Goes with every block, for cores that take one.")
-        self.chain = register("chain", address_bits, "Where the block for `load` lies.")
-        self.result = register("result", address_bits, "Where the result of `last` goes.")
+    def _add_descriptor(self, address_bits: int) -> None:
+        self.address = _register("address", address_bits, "Where the body starts.")
+        self.size = _register("size", SIZE_BITS, "Its bytes: whole blocks, padding included.")
+        self.bits = _register("bits", SIZE_BITS + 3, "How many of their bits are message.")
+        self.count = _register("count", 64, "Message bits before the body, for cores that count.")
+        self.tweak = _register("tweak", 32, "Goes with every block, for cores that take one.")
+        self.chain = _register("chain", address_bits, "Where the head lies.")
+        self.head = _register("head", HEAD_BITS, "Its bytes: whole blocks, sent before the body.")
+        self.result = _register("result", address_bits, "Where the result goes: a multiple of 4.")
         self.push = CSRStorage(
             name="push",
-            description="Writing queues the descriptor. A lane holds two.",
+            description="Writing queues one descriptor. A lane holds four; a fifth is a fault.",
             fields=[
-                CSRField("lane", 8, description="Numbered through all the engines."),
-                CSRField("mode", 4, description="Selects the algorithm."),
-                CSRField("ring", RING_BITS, description="Reading wraps within 2^ring bytes."),
-                CSRField("first", description="The first block starts a message."),
-                CSRField("last", description="The last block ends a message."),
-                CSRField("load", description="Send the block at `chain` first."),
+                *_descriptor_fields(),
+                CSRField("last", description="The last block ends a message, and gives a result."),
+                CSRField("save", description="With `last`: the result is the lane's state."),
+                CSRField("has_head", description="If 0, `head` and `chain` are ignored."),
             ],
         )
-        self.pushing = CSRStatus(name="pushing", description="Leave the descriptor alone.")
+        self.pushing = CSRStatus(
+            name="pushing",
+            description="Busy: do not write the descriptor registers until this is 0.",
+        )
 
-        descriptor = self.datapath.descriptors
-        for name in ("address", "size", "bits", "count", "tweak", "chain", "result"):
-            self.comb += getattr(descriptor, name).eq(getattr(self, name).storage)
-        for field in self.push.fields.fields:
-            self.comb += getattr(descriptor, field.name).eq(field)
-        self.comb += descriptor.valid.eq(self.push.re | self.pushing.status)
+        descriptor, push = self.datapath.descriptors, self.push.fields
+        self._connect(
+            descriptor, SHARED_REGISTERS, [f for f in push.fields if f is not push.has_head]
+        )
+        self.comb += [
+            descriptor.head.eq(gate(push.has_head, self.head.storage)),
+            descriptor.valid.eq(self.push.re | self.pushing.status),
+        ]
         self.sync += self.pushing.status.eq(
             descriptor.valid & ~descriptor.ready & ~self.clear.storage
         )
 
+    def _add_batch(self, address_bits: int) -> None:
+        self.tail = _register("tail", address_bits, "Padding is read here, plus its body offset.")
+        self.stride = _register("stride", address_bits, "From one message to the next.")
+        self.result_stride = _register("result_stride", address_bits, "From result to result.")
+        self.chain_stride = _register("chain_stride", address_bits, "From head to head.")
+        self.keep = _register("keep", RESULT_WORDS_BITS, "Words to write of a result; 0 for all.")
+        self.format = CSRStorage(
+            name="format",
+            description="The batch's lanes, and what its messages have in common.",
+            fields=[
+                *_descriptor_fields(),
+                CSRField("last_lane", LANE_BITS, description="It takes `lane` to this one."),
+                CSRField("advance", description="`count` grows by `bits` with each message."),
+                CSRField("checked", description="Add the messages' CRCs to the event's checksum."),
+                CSRField("shared", description="Leave half of each lane's queue to `push`."),
+            ],
+        )
+        self.batch = CSRStorage(
+            name="batch",
+            description="Writing queues a batch. With no `batch_room`, that is a fault.",
+            fields=[
+                CSRField("messages", MESSAGES_BITS, description="How many it has."),
+                CSRField("wait", description="Start only when all earlier batches are finished."),
+                CSRField("report", description="Give an event when it and all earlier ones are."),
+            ],
+        )
+        sequencer = self.datapath.sequencer
+        self.batch_room = CSRStatus(5, name="batch_room", description="Batches that can be queued.")
+
+        own = ("head", "tail", "stride", "result_stride", "chain_stride", "keep")
+        fields = [*self.format.fields.fields, *self.batch.fields.fields]
+        self._connect(sequencer.sink, [*SHARED_REGISTERS, *own], fields)
+        self.comb += [
+            sequencer.sink.valid.eq(self.batch.re),
+            self.batch_room.status.eq(sequencer.room),
+            If(self.batch.re & ~sequencer.sink.ready, self.datapath.outside_fault.eq(1)),
+        ]
+
+    def _connect(self, sink: Value, registers: Sequence[str], fields: Sequence[CSRField]) -> None:
+        self.comb += [getattr(sink, name).eq(getattr(self, name).storage) for name in registers]
+        self.comb += [getattr(sink, field.name).eq(field) for field in fields]
+
     def _add_events(self) -> None:
         self.event = CSRStatus(
             name="event",
-            description="The oldest event.",
+            description="The oldest event. With no `result` or `batch`, a descriptor has been read.",
             fields=[
-                CSRField("lane", 8, description="Whose descriptor."),
-                CSRField("result", description="Its result is stored; else, it has been read."),
+                CSRField("lane", LANE_BITS, description="The descriptor's; a batch's first."),
+                CSRField("result", description="A descriptor's result has been stored."),
+                CSRField("batch", description="A batch marked `report` has finished."),
                 CSRField("valid", description="There is an event."),
+                CSRField("fault", description="A check has failed. Trust nothing until `clear`."),
                 CSRField("length", SIZE_BITS, description="Whole message bytes read."),
             ],
         )
         self.checksum = CSRStatus(
-            32, name="checksum", description="Their CRC-32. Reading drops the event."
+            32, name="checksum", description="Their CRC-32, or a sum. Reading drops the event."
         )
 
         events = self.datapath.events
-        self.comb += [
-            [field.eq(getattr(events, field.name)) for field in self.event.fields.fields],
-            self.checksum.status.eq(events.checksum),
-            events.ready.eq(self.checksum.we),
-        ]
+        for field in self.event.fields.fields:
+            source = self.datapath if field.name == "fault" else events
+            self.comb += field.eq(getattr(source, field.name))
+        self.comb += self.checksum.status.eq(events.checksum), events.ready.eq(self.checksum.we)
 
     def _add_reset(self, domains: Sequence[str]) -> None:
         self.clear = CSRStorage(name="clear", description="Holds DMA and engines in reset.")
@@ -104,7 +183,7 @@ class Dma(Logic, AutoCSR):
         ]
 
     def _add_counters(self) -> None:
-        self.select = CSRStorage(8, name="select", description="The engine whose counters show.")
+        self.select = CSRStorage(8, name="select", description="The channel whose counters show.")
         self.blocks = CSRStatus(32, name="blocks", description="Blocks delivered.")
         self.stalls = CSRStatus(32, name="stalls", description="Cycles the engine had no room.")
         self.waits = CSRStatus(32, name="waits", description="Cycles spent waiting for the buffer.")
@@ -113,8 +192,14 @@ class Dma(Logic, AutoCSR):
         for register, events in (
             (self.blocks, [channel.block_read for channel in channels]),
             (self.stalls, [channel.stalled for channel in channels]),
-            (self.waits, [channel.request & ~channel.grant for channel in channels]),
+            (self.waits, [c.request.valid & ~c.request.grant for c in channels]),
         ):
-            counters = [EventCounter(event, 32, "dma", "sys") for event in events]
+            counters = [EventCounter(self._in_dma(event), 32, "dma", "sys") for event in events]
             self.submodules += counters
             self.comb += register.status.eq(Array(c.count for c in counters)[self.select.storage])
+
+    def _in_dma(self, event: Value) -> Value:
+        """`event` a cycle later, which keeps the counters off the datapath's critical paths."""
+        later = Signal(name="counted_event")
+        self.sync.dma += later.eq(event)
+        return later

@@ -1,121 +1,219 @@
-"""From one engine's descriptors to the addresses and side band of its words."""
+"""Turns one channel's descriptors into read commands: an address and a side band for each word.
 
-from litex.soc.interconnect.stream import Endpoint
-from migen import Array, C, Cat, If, Mux, Record, Signal
+It gives a word in every cycle, a block from each lane in round-robin order. No stage ever stalls;
+the first starts a word only if the command FIFO will have room for it.
+
+| stage     | does                                                                     |
+|-----------|--------------------------------------------------------------------------|
+| select    | picks the lane, and notes which slot of its queue is the oldest          |
+| fetch     | reads that descriptor                                                    |
+| step      | advances the lane's offset, the only state that a descriptor needs       |
+| compare   | compares the offset with the descriptor's limits, and adds up addresses  |
+| choose    | picks head, body or tail, and pops a descriptor after its last word      |
+| count     | adds up the message bits, for cores that take them                       |
+
+A descriptor is popped five cycles after its last word was selected. A block that was started in
+the meantime lies past the descriptor's end, and is dropped in `choose`.
+"""
+
+from litex.soc.interconnect import stream
+from migen import Array, C, Cat, If, Mux, Replicate, Signal
 
 from hashsoc.gateware.arbiter import RoundRobin
-from hashsoc.gateware.core import Layout, final_word, side_layout
-from hashsoc.gateware.dma.descriptor import SIZE_BITS, LaneQueues, LaneStore, descriptor_layout
+from hashsoc.gateware.core import COUNT_BITS, Layout, final_word, side_layout
+from hashsoc.gateware.dma.descriptor import (
+    SIZE_BITS,
+    LaneQueues,
+    LaneStore,
+    descriptor_layout,
+    descriptor_widths,
+)
+from hashsoc.gateware.dma.pipeline import Pipeline, Stage, fields_of
 from hashsoc.gateware.family import Engine
-from hashsoc.gateware.logic import Logic, Value, gate, index_bits
+from hashsoc.gateware.logic import Value, gate, index_bits
+from hashsoc.gateware.parity import parity, partial_parities
+
+COMMAND_DEPTH = 16
+ADDRESS_FIELDS = ("address", "tail", "split")
 
 
-def read_layout(engine: Engine, port_bits: int, address_bits: int) -> Layout:
-    return [
+def read_layout(engine: Engine, port_bits: int, address_bits: int, batches: bool = True) -> Layout:
+    widths = descriptor_widths(engine, address_bits, batches)
+    fields = [
         ("address", address_bits),
+        ("split", widths["apart"]),  # The word's bytes after the message come from a second read,
+        ("tail", widths["tail"]),  # at this address.
         ("message_bytes", index_bits(port_bits // 8 + 1)),  # Of this word; the rest is padding.
         ("block_ends", 1),
         ("opens", 1),  # The descriptor's first word,
         ("closes", 1),  # and its last.
         *side_layout(engine),
+        *((name, widths[name]) for name in ("result", "keep", "tag", "parity")),
     ]
+    return [(name, bits) for name, bits in fields if bits]
 
 
-class Walker(Logic):
-    """Gives a word in every cycle: a block from each lane that has a descriptor, in turn.
+class Walker(Pipeline):
+    """Descriptors enter at `sink`, and commands leave at `source`.
 
-    The lanes of an engine work at one pace, so by the time a lane's turn comes again it has room.
-    Only the offset of each lane is state; all else follows from it and the descriptor.
+    After a descriptor with bad parity, or one that a full queue dropped, every command has bad
+    parity. The check at the core's port then reports the fault.
     """
 
-    def __init__(self, engine: Engine, port_bits: int, address_bits: int) -> None:
+    def __init__(
+        self, engine: Engine, port_bits: int, address_bits: int, batches: bool = True
+    ) -> None:
         self.engine, self.port_bits = engine, port_bits
         self.shift = index_bits(port_bits // 8)
-        self.submodules.queues = LaneQueues(descriptor_layout(engine, address_bits), engine.lanes)
-        self.sink = self.queues.sink
-        self.source = Endpoint(read_layout(engine, port_bits, address_bits), name="read")
+        self.widths = descriptor_widths(engine, address_bits, batches)
+        self.submodules.queues = LaneQueues(
+            descriptor_layout(engine, address_bits, batches), engine.lanes
+        )
+        self.submodules.commands = stream.SyncFIFO(
+            read_layout(engine, port_bits, address_bits, batches), COMMAND_DEPTH, buffered=True
+        )
+        self.sink, self.source = self.queues.sink, self.commands.source
+        self.faulty, self.room = Signal(name="faulty"), Signal(name="room")
 
-        advance = self.wire("advance", ~self.source.valid | self.source.ready)
-        self._describe(self._walk(advance), advance)
+        selected = self._select()
+        chosen = self._choose(self._compare(self._step(self._fetch(selected))))
+        self._queue(self._count(chosen) if engine.side_band.count else chosen)
+        self._reserve_room(selected.valid, chosen.valid)
 
-    def _walk(self, advance: Value) -> Record:
-        """The first stage: which lane, and how far into its descriptor, in words."""
-        engine, queues, head = self.engine, self.queues, self.queues.head
-        self.submodules.order = order = RoundRobin(queues.filled)
-        lane = order.turn
-        offset_bits = SIZE_BITS - self.shift
-        self.submodules.offsets = offsets = LaneStore("offsets", offset_bits, engine.lanes, lane)
-        begun = [Signal(name=f"begun{i}") for i in range(engine.lanes)]
+    def _select(self) -> Stage:
+        """A lane keeps its turn for as many words as the longest block has."""
+        queues, words = self.queues, 8 * self.engine.block_bytes // self.port_bits
+        waiting = Signal(self.engine.lanes, name="waiting")
+        self.submodules.order = order = RoundRobin(waiting)
+        lane, picked = order.turn, Signal(name="picked")
+        word = Signal(index_bits(words), name="word")
+        opening, ending = Signal(name="opening", reset=1), Signal(name="ending", reset=words == 1)
+        going = self.wire("going", picked & self.room)
+        self.comb += order.advance.eq(~picked | self.room & ending)
+        self.sync += [
+            waiting.eq(queues.filled),
+            If(order.advance, picked.eq(waiting != 0)),
+            If(going, word.eq(Mux(ending, 0, word + 1)), opening.eq(ending)),
+            If(going & (words > 1), ending.eq(word == words - 2)),
+        ]
 
-        active = self.wire("active", Array(queues.filled)[lane])
-        moving = self.wire("moving", active & advance)
-        fresh = self.wire("fresh", ~Array(begun)[lane])
-        loading = self.wire("loading", head.load & fresh if engine.side_band.load else C(0))
-        offset = self.wire("offset", gate(~fresh, offsets.value))
-        following = self.wire("following", offset + 1, offset_bits)
-        word = Signal(index_bits(8 * engine.block_bytes // self.port_bits), name="word")
-        block_ends = self.wire("block_ends", word == final_word(engine, self.port_bits, head.mode))
-        closes = self.wire("closes", block_ends & ~loading & (following >= head.size[self.shift :]))
+        begun = [Signal(name=f"begun{i}") for i in range(self.engine.lanes)]
+        for i, flag in enumerate(begun):
+            self.sync += [
+                If(going & opening & (lane == i) & queues.filled[i], flag.eq(1)),
+                If(queues.pop & (queues.pop_lane == i), flag.eq(0)),
+            ]
+        fields = {"lane": lane, "word": word, "opening": opening}
+        selected = self.stage("select", going, fields | {"opens": opening & ~Array(begun)[lane]})
+        sampling = self.wire("sampling", going & opening)
+        selected.live = self.delay("live", queues.has_entry(lane), enable=sampling)
+        selected.slot = self.delay("slot", queues.oldest(lane), enable=sampling)
+        return selected
 
+    def _fetch(self, at: Stage) -> Stage:
+        head = self.queues.head
+        self.comb += self.queues.lane.eq(at.lane), self.queues.slot.eq(at.slot)
+        stored = {name: getattr(head, name) for name, _ in head.layout}
+        position = {name: getattr(at, name) for name in ("lane", "word", "opening", "opens")}
+        absent = dict.fromkeys(self.widths, C(0))
+        fetched = self.stage("fetch", at.valid & at.live, absent | stored | position)
+
+        bits = partial_parities(*(getattr(fetched, name) for name in stored))
+        check = self.stage("check", fetched.valid & fetched.opening, {"parities": bits})
+        bad = check.valid & parity(check.parities)
+        self.sync += If(bad | self.queues.overflowed, self.faulty.eq(1))
+        return fetched
+
+    def _step(self, at: Stage) -> Stage:
+        """The offset counts words. It is negative in the head, and has a spare bit past the end."""
+        bits = SIZE_BITS - self.shift + 2
+        self.submodules.offsets = offsets = LaneStore("offsets", bits, self.engine.lanes, at.lane)
+        start = Cat(at.start, Replicate(at.start[-1], SIZE_BITS))
+        start = self.wire("start", start)[self.shift :]
+        offset = self.wire("offset", Mux(at.opens, start, offsets.value + 1), bits)
+        final = self.wire("final", final_word(self.engine, self.port_bits, at.mode))
+        in_block = self.wire("in_block", at.valid & (at.word <= final))
+        self.comb += offsets.next.eq(offset), offsets.write.eq(in_block)
+        further = {"offset": offset, "block_ends": at.word == final}
+        return self.stage("step", in_block, vars(at) | further)
+
+    def _compare(self, at: Stage) -> Stage:
+        shift, address_bits = self.shift, len(at.address)
+        in_head, offset = at.offset[-1], Cat(C(0, shift), at.offset)
+        final, whole_words = at.last_byte[shift:], at.bits[3 + shift :]
+        elsewhere = Mux(in_head, at.head_end, at.tail) + offset
+        further = {
+            "in_head": in_head,
+            "past_end": ~in_head & (at.offset > final),
+            "closes": at.offset == final,
+            "starts_body": at.offset == 0,
+            "whole": at.offset < whole_words,
+            "partial": at.offset == whole_words,
+            "moved": self.wire("moved", at.address + offset, address_bits),
+            "elsewhere": self.wire("elsewhere", elsewhere, address_bits),
+            "ring": self.wire("ring_mask", Cat(at.ring > i for i in range(address_bits))),
+            "following": self.wire("following", at.offset + 1, len(whole_words)),
+        }
+        return self.stage("compare", at.valid, vars(at) | further)
+
+    def _choose(self, at: Stage) -> Stage:
+        def of_block(name: str, value: Value) -> Value:
+            """`value` as it was at the block's first word."""
+            held = self.delay(name, value, enable=at.valid & at.opening)
+            return Mux(at.opening, value, held)
+
+        shift = self.shift
+        odd_bytes = at.bits[3 : 3 + shift]
+        split = self.wire("split", at.apart & at.partial & (odd_bytes != 0))
+        in_body = ~at.in_head & (at.whole | split | ~at.apart)
+        has_message = at.in_head | at.whole | at.partial & (at.bits[: 3 + shift] != 0)
+        through = Mux(at.whole, Cat(C(0, 3 + shift), at.following), at.bits)
+        fields = {
+            "address": Mux(in_body, at.address & ~at.ring | at.moved & at.ring, at.elsewhere),
+            "tail": at.elsewhere,
+            "split": split,
+            "message_bytes": Mux(at.whole, 1 << shift, gate(at.partial, odd_bytes)),
+            "first": at.first & of_block("first", Mux(at.load, at.starts_body, at.opens)),
+            "last": at.last & at.closes,
+            "save": at.save & at.closes,
+            "load": at.load & at.in_head,
+            "through": gate(~at.in_head, self.wire("through", through)),
+            "has_message": of_block("has_message", has_message),
+        }
+        chosen = self.stage("choose", at.valid & ~of_block("past", at.past_end), vars(at) | fields)
+        self.comb += self.queues.pop.eq(chosen.valid & chosen.closes)
+        self.comb += self.queues.pop_lane.eq(chosen.lane)
+        return chosen
+
+    def _count(self, at: Stage) -> Stage:
+        """Two stages, a half of the sum in each. A block with no message bits has the count 0."""
+        half = COUNT_BITS // 2
+        low = self.wire("count_low", at.count[:half] + at.through, half + 1)
+        at = self.stage("add", at.valid, vars(at) | {"low": low})
+        count = self.wire("count", Cat(at.low[:half], at.count[half:] + at.low[half]), COUNT_BITS)
+        return self.stage("count", at.valid, vars(at) | {"count": gate(at.has_message, count)})
+
+    def _queue(self, at: Stage) -> None:
+        sink = self.commands.sink
+        fields = {name: getattr(at, name) for name in fields_of(sink) if name != "parity"}
+        parities = partial_parities(*fields.values())
+        command = self.stage("command", at.valid, fields | {"parities": parities})
         self.comb += [
-            queues.lane.eq(lane),
-            queues.pop.eq(moving & closes),
-            order.advance.eq(~active | moving & block_ends),
-            offsets.next.eq(gate(~loading, following)),
-            offsets.write.eq(moving),
+            [getattr(sink, name).eq(getattr(command, name)) for name in fields],
+            sink.parity.eq(parity(command.parities, self.faulty)),
+            sink.valid.eq(command.valid),
         ]
-        self.sync += If(
-            moving,
-            word.eq(Mux(block_ends, 0, word + 1)),
-            If(~loading | block_ends, Array(begun)[lane].eq(~closes)),
-        )
 
-        values = {name: getattr(head, name) for name, _ in head.layout}
-        values |= {"lane": lane, "offset": offset, "word": word, "load": loading}
-        values |= {"block_ends": block_ends, "closes": closes}
-        position = Record([("valid", 1), *((n, len(v)) for n, v in values.items())], name="at")
-        self.sync += If(
-            advance,
-            position.valid.eq(active),
-            [getattr(position, name).eq(value) for name, value in values.items()],
-        )
-        return position
-
-    def _describe(self, at: Record, advance: Value) -> None:
-        """The second stage: where that word lies, and what goes with it."""
-        source, side_band, shift = self.source, self.engine.side_band, self.shift
-
-        def in_bytes(words: Value) -> Value:
-            return Cat(C(0, shift), words)
-
-        ring = self.wire("ring_mask", Cat(at.ring > i for i in range(len(at.address))))
-        moved = self.wire("moved", at.address + in_bytes(at.offset), len(at.address))
-        whole_words, odd_bytes = at.bits[3 + shift :], at.bits[3 : 3 + shift]
-        within_message = self.wire("within_message", at.offset < whole_words)
-
-        fields = [
-            source.valid.eq(at.valid),
-            source.address.eq(at.address & ~ring | moved & ring),
-            source.message_bytes.eq(
-                Mux(within_message, 1 << shift, gate(at.offset == whole_words, odd_bytes))
-            ),
-            source.block_ends.eq(at.block_ends),
-            source.opens.eq(at.offset == 0),
-            source.closes.eq(at.closes),
-            source.lane.eq(at.lane),
-            source.mode.eq(at.mode),
-            source.first.eq(at.first & (at.offset == at.word)),
-            source.last.eq(at.last & at.closes),
+    def _reserve_room(self, selected: Value, chosen: Value) -> None:
+        """Counts the words that are in the stages or in the FIFO."""
+        stages = Signal(4, name="selected_earlier")
+        dropped, taken = Signal(name="dropped"), Signal(name="taken")
+        reserved = Signal(max=COMMAND_DEPTH + 2, name="reserved")
+        self.sync += [
+            stages.eq(Cat(selected, stages)),
+            dropped.eq(stages[-1] & ~chosen),
+            taken.eq(self.source.valid & self.source.ready),
+            reserved.eq(reserved + selected - dropped - taken),
+            # Three more can be selected before `room` falls. The FIFO's output holds one of them.
+            self.room.eq(reserved < COMMAND_DEPTH - 1),
         ]
-        if side_band.count:
-            start = self.wire("block_start", at.offset - at.word, len(at.offset))
-            end = self.wire("word_end", at.offset + 1, len(at.offset))
-            through = Mux(within_message, Cat(C(0, 3), in_bytes(end)), at.bits)
-            holds_message = at.bits > Cat(C(0, 3), in_bytes(start))
-            fields.append(source.count.eq(Mux(holds_message, at.count + through, 0)))
-        if side_band.tweak_bits:
-            fields.append(source.tweak.eq(at.tweak))
-        if side_band.load:
-            chain = [source.address.eq(at.chain + in_bytes(at.word)), source.message_bytes.eq(0)]
-            fields += [source.load.eq(at.load), If(at.load, chain, source.first.eq(0))]
-        self.sync += If(advance, fields)

@@ -14,6 +14,10 @@ REPLY_WINDOW = 32
 MAX_OUTPUT_BITS = 2**27
 PATTERN_DIGEST_BYTES = 192
 """The longest digest of a message made on the chip, by a benchmark or the self-test."""
+MAX_RUNS = 12
+"""The most runs of equal messages in one RECORDS frame."""
+RECORD_DIGEST_BYTES = 1024
+"""The room for the digests of one RECORDS frame."""
 SILENCE_MILLISECONDS = 5000
 """A host that has sent nothing for so long is taken to have died."""
 LAPSE_MILLISECONDS = 2000
@@ -48,6 +52,7 @@ class Request(IntEnum):
     DATA = 0x19
     CANCEL = 0x1A
     ARGUMENT = 0x1B
+    RECORDS = 0x1C
     END = 0x39
     ARGUMENT_END = 0x3B
 
@@ -74,9 +79,11 @@ class Option(IntEnum):
     TREE_TO = 0x07
     TREE_OFFSET = 0x08
     TREE_IN_HARDWARE = 0x09
+    RECORDS = 0x0A
     BENCH_BYTES = 0x10
     BENCH_FIRST = 0x11
     BENCH_MESSAGES = 0x12
+    BENCH_BATCH = 0x13
 
 
 class Argument(IntEnum):
@@ -102,3 +109,5 @@ class Refusal(IntEnum):
     BUSY = 8
     CANCELLED = 9
     TIMED_OUT = 10
+    CORRUPTED = 11
+    BAD_BATCH = 12

@@ -19,6 +19,8 @@ REFUSALS: dict[int, tuple[type[HashsocError], str]] = {
     Refusal.DISABLED: (EngineDisabledError, "the engine, or a lane that is needed, is disabled"),
     Refusal.BUSY: (UsageError, "the device cannot do this while a message is open"),
     Refusal.CANCELLED: (DeviceError, "the work was cancelled"),
+    Refusal.CORRUPTED: (DeviceError, "the device found damaged data inside itself; try again"),
+    Refusal.BAD_BATCH: (UsageError, "the batch does not fit the device's buffer"),
     Refusal.TIMED_OUT: (DeviceError, "a lane hung; `hashsoc info` shows what is now disabled"),
 }
 

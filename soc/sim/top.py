@@ -6,7 +6,7 @@ from liteeth.common import eth_phy_description
 from litex.build.generic_platform import GenericPlatform
 from litex.soc.cores.uart import RS232PHY, UARTInterface, UARTPads
 from litex.soc.interconnect.stream import Endpoint
-from migen import ClockDomain, Module, Signal
+from migen import ClockDomain, Module, Mux, Signal
 
 from hashsoc.soc.generate import TOP, generate
 from hashsoc.soc.plan import Plan
@@ -64,18 +64,37 @@ class Ports(Module):
         return signal
 
 
+def engine_is_busy(soc: HashSoC, index: int) -> Signal:
+    """Whether the DMA has unfinished work for this engine. The harness stops an idle one's clock."""
+    channels = [c for c in soc.dma.datapath.channels if c.domain == engine_domain(index)]
+    given = [c.descriptors for c in channels]
+    asked = sum((d.valid & d.ready) + (d.valid & d.ready & d.last) for d in given)
+    read = sum(c.completions.valid & c.completions.ready for c in channels)
+    stored = sum(c.beats.valid & c.beats.ready & c.beats.done for c in channels)
+    events_due, busy = Signal(12, name="events_due"), Signal(name="engine_busy")
+    clearing = soc.dma.clear.storage
+    soc.sync += [
+        events_due.eq(Mux(clearing, 0, events_due + asked - read - stored)),
+        busy.eq((events_due != 0) | clearing),
+    ]
+    return busy
+
+
 def generate_simulated(plan: Plan, baud: int | None, folder: Path) -> None:
     platform = GenericPlatform("sim", [], name="sim")
     ports = Ports(plan, baud)
     soc = HashSoC(platform, plan, ports, ports.phy, ports.ethernet_phy)
     ports.port("idle", soc.system.show.fields.idle)
     ports.port("skip_millisecond", soc.system.skip)
+    for i in range(len(plan.engines)):
+        ports.port(f"busy_{engine_domain(i)}", engine_is_busy(soc, i))
 
     def write_verilog() -> None:
         platform.get_verilog(soc, ios=ports.signals, name=TOP).write(f"{TOP}.v")
 
     generate(soc, plan, folder, write_verilog)
-    clocks = ", ".join(f"&top.clock_{engine_domain(i)}" for i in range(len(plan.engines)))
+    domains = map(engine_domain, range(len(plan.engines)))
+    clocks = ", ".join(f"{{&top.clock_{name}, &top.busy_{name}}}" for name in domains)
     (folder / "ports.h").write_text(
         f"#define ENGINE_CLOCKS(top) {clocks}\n#define SERIAL_PINS {int(baud is not None)}\n"
         f"#define ETHERNET {int(plan.ip is not None)}\n"

@@ -48,6 +48,21 @@ constexpr unsigned EXCHANGE_CYCLES = 256;
 constexpr unsigned IDLE_LOOP_CYCLES = 1024, QUIET_CYCLES = 4 * IDLE_LOOP_CYCLES;
 constexpr int SLEEP_MILLISECONDS = 100;
 
+// An engine's clock stops while the DMA has no work for it, and the DMA's while it has none at all.
+// So idle engines cost no time. A waveform shows every clock running, as on a board.
+static void add_clocks(Clocks &clocks, Vtop &top, char **hertz) {
+    using Ports = std::vector<const uint8_t *>;
+    const struct { uint8_t *clock, *busy; } engines[] = {ENGINE_CLOCKS(top)};
+    clocks.add(&top.clock_sys, atof(hertz[0]));
+    Ports any;
+    for (const auto &engine : engines) {
+        clocks.add(engine.clock, atof(hertz[2 + any.size()]),
+                   VM_TRACE ? Ports{} : Ports{engine.busy});
+        any.push_back(engine.busy);
+    }
+    clocks.add(&top.clock_dma, atof(hertz[1]), VM_TRACE ? Ports{} : any);
+}
+
 int main(int, char **argv) {
     using Wall = std::chrono::steady_clock;
     signal(SIGPIPE, SIG_IGN);
@@ -61,9 +76,7 @@ int main(int, char **argv) {
 #if ETHERNET
     clocks.add(&top.clock_ethernet, 125e6);
 #endif
-    char **hertz = argv + 8;
-    for (uint8_t *pin : {&top.clock_sys, &top.clock_dma, ENGINE_CLOCKS(top)})
-        clocks.add(pin, atof(*hertz++));
+    add_clocks(clocks, top, argv + 8);
 
     const uint64_t reset_time = 8 * clocks.longest_period(), high_time = 400;
     unsigned cycles = 0, quiet = 0, since_idle = 0;
@@ -91,8 +104,8 @@ int main(int, char **argv) {
         }
         top.eval();
         waveform.record(now);
-        clocks.fall();
-        top.eval();
+        if (clocks.fall())
+            top.eval();
         waveform.record(now + high_time);
     }
     top.final();

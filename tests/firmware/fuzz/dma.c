@@ -47,7 +47,7 @@ static bool is_private(const struct message *owner, uint32_t address) {
     const struct engine *engine = owner->parameters->engine;
     return address - owner->lane->workspace < engine->workspace_bytes ||
            (owner->parameters->tree.leaf &&
-            address - engine->tree_space < engine->tree_space_bytes);
+            address - engine->shared_space < engine->shared_space_bytes);
 }
 
 /* A message of a host that has gone may read what it likes of the ring: no one gets its digest. */
