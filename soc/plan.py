@@ -72,7 +72,7 @@ def choose_clocks(
 
 @dataclass(frozen=True)
 class Plan:
-    """The buffer holds the link's ring, a workspace for each lane, and room for trees and records."""
+    """The buffer holds the link's ring, each lane's workspace, and each engine's shared space."""
 
     name: str
     engines: tuple[Engine, ...]

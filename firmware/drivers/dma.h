@@ -16,11 +16,13 @@ struct dma_descriptor {
     uint32_t tweak;
     uint32_t chain, head; /* The head's address and bytes: whole blocks, or 0 for no head. */
     uint32_t result;      /* With `last`: where the result goes. */
+    uint32_t tail;        /* With `apart`: as in a batch. */
     uint8_t ring;
     uint8_t mode;
     bool first, last;
-    bool load; /* The head is a chaining value, a saved state or a salt; else it is a prefix. */
-    bool save; /* With `last`: the result is the lane's state. */
+    bool load;  /* The head is a chaining value, a saved state or a salt; else it is a prefix. */
+    bool save;  /* With `last`: the result is the lane's state. */
+    bool apart; /* The padding does not follow the message. It needs DMA_HAS_BATCHES. */
 };
 
 /* What the messages of some batches have in common. The fields are a descriptor's, but for: */

@@ -3,7 +3,7 @@
 
 #include "scheduler/stages.h"
 
-/* Takes the salt, if the parameters has one. Returns false while it has not come, or if it has the
+/* Takes the salt, if there is one. Returns false while it has not come, or if it has the
  * wrong size, in which case the message has failed. */
 bool padded_take_salt(struct message *message);
 

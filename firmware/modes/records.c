@@ -18,10 +18,6 @@
 #define FIRST_RESULTS (RECORD_GROUPS * RECORD_DIGEST_BYTES)
 #define TAILS (FIRST_RESULTS + 2 * RECORD_DIGEST_BYTES)
 
-struct padded {
-    uint32_t bytes, size, tail; /* A record's length; the rest as in a `dma_batch`. */
-};
-
 struct records {
     struct dma_format formats[2];
     enum records_second kind;
@@ -44,18 +40,6 @@ static struct records *records_of(const struct message *message) {
 
 static uint32_t round_up(uint32_t value, uint32_t power_of_two) {
     return (value + power_of_two - 1) & -power_of_two;
-}
-
-/* Writes the padding of a record at `address`, laid out like the record's last blocks. */
-static struct padded pad(const struct algorithm *algorithm, uint32_t address, uint32_t before,
-                         uint32_t bytes) {
-    uint32_t block = algorithm->block_bytes;
-    uint32_t rest = block & (block - 1) ? bytes % block : bytes & (block - 1), whole = bytes - rest;
-    if (whole && !rest && !algorithm->padding.least_bits)
-        return (struct padded){bytes, bytes, 0};
-    const struct piece tail = {.address = address, .bits = 8 * rest, .ring = NO_RING};
-    uint32_t size = padding_append(algorithm, &tail, 8 * (before + whole));
-    return (struct padded){bytes, whole + size, address - whole};
 }
 
 static struct dma_format format_of(const struct message *message, struct records_pass pass) {
@@ -98,7 +82,7 @@ COLD enum progress records_start(struct message *message, struct records_pass fi
         /* The second pass has one length, so its padding is written once. */
         uint32_t bytes = kind == RECORDS_AS_CHAIN ? SKEIN_COUNTER_BYTES : algorithm->digest_bytes;
         uint32_t tail = engine->shared_space + TAILS + 2 * MAX_RUNS * engine->tail_bytes;
-        records->second = pad(algorithm, tail, second.prefix_bytes, bytes);
+        records->second = padding_write(algorithm, tail, second.prefix_bytes, bytes);
     }
     return continue_with(message, take_frames);
 }
@@ -159,7 +143,7 @@ void records_add_run(struct message *message, uint32_t address, uint32_t stride,
     struct records *records = records_of(message);
     if (bytes != records->latest.bytes) {
         records->latest =
-            pad(parameters->algorithm, records->next_tail, records->prefix_bytes, bytes);
+            padding_write(parameters->algorithm, records->next_tail, records->prefix_bytes, bytes);
         records->next_tail += parameters->engine->tail_bytes;
     }
     bool last = !--records->runs_left;

@@ -10,7 +10,7 @@ struct message;
 
 enum progress {
     PROGRESS_WAITING,  /* For a piece or a job. */
-    PROGRESS_AGAIN,    /* For its output_callback. */
+    PROGRESS_AGAIN,    /* For its output callback. */
     PROGRESS_FINISHED, /* Its last output has gone. */
 };
 

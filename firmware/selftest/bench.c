@@ -1,8 +1,8 @@
 /* The benchmark times messages by one of three ways through the firmware:
  *
- *   as one batch       with `bench_batch`; the messages are written to the buffer beforehand
- *   as single records  where that can be: each message is a DMA batch of its own
- *   as streams         for trees, Skein, messages of 2 MiB or more, and SoCs without batches */
+ *   as batches   with `bench_batch`; the messages are written to the buffer beforehand
+ *   directly     each by itself, by modes/direct.h, where that can be
+ *   as streams   as from a host: for Skein, messages of 2 MiB or more, and SoCs without batches */
 
 #include "selftest/bench.h"
 
@@ -10,9 +10,12 @@
 #include "drivers/buffer.h"
 #include "drivers/system.h"
 #include "link/link.h"
+#include "modes/direct.h"
 #include "modes/modes.h"
 #include "modes/records.h"
 #include "selftest/pattern.h"
+
+#define QUIET_POLLS 1024
 
 static enum refusal outcome;
 static uint64_t elapsed;
@@ -66,30 +69,71 @@ static uint32_t batch_stride(const struct options *options) {
     return round_up((uint32_t)options->bench_bytes, options->parameters.engine->port_bytes);
 }
 
-/* Queues a group, from message `first` on. Returns its size, which is 0 if there was no room. */
-static HOT uint32_t queue_group(struct message *message, const struct options *options,
-                                uint32_t first) {
-    uint32_t bytes = (uint32_t)options->bench_bytes, left = options->bench_messages - first;
-    uint32_t most = options->bench_batch ? records_group_limit(message) : MAX_RUNS;
-    uint32_t count = left < most ? left : most;
-    uint32_t digests = PATTERN_DIGESTS + digest_offset(options, first);
-    if (options->bench_batch) {
-        uint32_t stride = batch_stride(options), address = batch_address(options) + first * stride;
-        if (!records_begin_group(message, 1, NO_RING, digests))
-            return 0;
-        records_add_run(message, address, stride, bytes, count, (struct job){0});
-        return count;
+/* Takes the DMA's events. The rest of the firmware runs only now and then, as it would delay them.
+ * Returns false if the benchmark has failed. */
+static inline bool take_events(const struct message *message) {
+    static uint32_t quiet_polls;
+    struct completion completion;
+    if (lanes_next_completion(&completion)) {
+        quiet_polls = 0;
+        return true;
     }
-    if (!records_begin_group(message, count, PATTERN_RING, digests))
-        return 0;
-    uint32_t port = options->parameters.engine->port_bytes, seed = options->bench_first + first;
-    for (uint32_t end = seed + count; seed != end; seed++)
-        records_add_run(message, pattern_address(port, (uint8_t)seed), 0, bytes, 1,
-                        (struct job){0});
-    return count;
+    return ++quiet_polls % QUIET_POLLS || keep_waiting(message);
 }
 
-static enum refusal run_records(const struct options *options) {
+static void await_results(const struct message *message) {
+    while (lanes_busy() && take_events(message)) {
+    }
+}
+
+static HOT void time_batch(struct message *message, const struct options *options) {
+    uint32_t most = records_group_limit(message), stride = batch_stride(options);
+    uint32_t address = batch_address(options), count = options->bench_messages;
+    uint64_t began = system_cycles();
+    for (uint32_t next = 0; next < count; next += most) {
+        uint32_t digests = PATTERN_DIGESTS + digest_offset(options, next);
+        while (!records_begin_group(message, 1, NO_RING, digests))
+            if (!take_events(message))
+                return;
+        records_add_run(message, address + next * stride, stride, (uint32_t)options->bench_bytes,
+                        count - next < most ? count - next : most, (struct job){0});
+    }
+    await_results(message);
+    elapsed = system_cycles() - began;
+}
+
+/* Every lane gets its first message before any is padded. */
+static HOT void time_singles(struct message *message, const struct options *options) {
+    static struct direct_lane states[MAX_ENGINE_LANES];
+    const struct engine *engine = options->parameters.engine;
+    const struct direct direct =
+        direct_settings(engine, options->parameters.algorithm, PATTERN_RING);
+    struct direct_lane *end = states + engine->lanes;
+    for (uint32_t i = 0; i < engine->lanes; i++)
+        states[i] = direct_lane(&message->lane[i]);
+    uint32_t bytes = (uint32_t)options->bench_bytes, port = engine->port_bytes;
+    uint32_t seed = options->bench_first, last_seed = seed + options->bench_messages;
+    uint32_t digest = PATTERN_DIGESTS + digest_offset(options, 0);
+
+    uint64_t began = system_cycles();
+    while (seed != last_seed) {
+        for (struct direct_lane *state = states; state != end && seed != last_seed; state++) {
+            while (
+                !direct_start(&direct, state, pattern_address(port, (uint8_t)seed), bytes, digest))
+                if (!take_events(message))
+                    return;
+            seed++;
+            digest += direct.algorithm->digest_bytes;
+        }
+        for (struct direct_lane *state = states; state != end && state->unfinished; state++)
+            direct_finish(&direct, state);
+    }
+    await_results(message);
+    elapsed = system_cycles() - began;
+}
+
+/* A message of records holds the lanes meanwhile, and learns of any fault or hang. */
+static enum refusal run_on_all_lanes(const struct options *options) {
     struct message *message = messages;
     struct parameters parameters = options->parameters;
     parameters.records = true;
@@ -99,15 +143,8 @@ static enum refusal run_records(const struct options *options) {
     message_wake(message);
     while (!records_are_ready(message) && keep_waiting(message)) {
     }
-
-    const struct lane *lane = message->lane;
-    uint64_t began = system_cycles();
-    for (uint32_t next = 0, count; !outcome && next < options->bench_messages; next += count)
-        if (!(count = queue_group(message, options, next)))
-            keep_waiting(message);
-    while (!outcome && lane->groups && keep_waiting(message)) {
-    }
-    elapsed = system_cycles() - began;
+    if (!outcome)
+        (options->bench_batch ? time_batch : time_singles)(message, options);
     messages_reset();
     return outcome;
 }
@@ -119,13 +156,13 @@ static enum refusal run(const struct options *options) {
         for (uint32_t i = 0; i < options->bench_messages; i++)
             pattern_copy(batch_address(options) + i * batch_stride(options),
                          (uint8_t)(options->bench_first + i), (uint32_t)options->bench_bytes);
-        return run_records(options);
+        return run_on_all_lanes(options);
     }
-    bool as_records = DMA_HAS_BATCHES && options->bench_bytes < DMA_MAX_BYTES - SLACK &&
-                      parameters->algorithm->construction != CONSTRUCTION_UBI &&
-                      parameters->output_bits <= 8u * parameters->algorithm->digest_bytes &&
-                      lanes_working(engine) == engine->lanes;
-    return as_records ? run_records(options) : run_streams(options);
+    bool direct = DMA_HAS_BATCHES && options->bench_bytes < DMA_MAX_BYTES - SLACK &&
+                  parameters->algorithm->construction != CONSTRUCTION_UBI &&
+                  parameters->output_bits == 8u * parameters->algorithm->digest_bytes &&
+                  lanes_working(engine) == engine->lanes;
+    return direct ? run_on_all_lanes(options) : run_streams(options);
 }
 
 static enum refusal check(const struct options *options) {

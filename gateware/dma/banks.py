@@ -18,7 +18,7 @@ READ_LATENCY = 4
 
 
 def request_record(address_bits: int) -> Record:
-    """A channel holds `valid` and `address` until `grant`, which comes in the same cycle or later."""
+    """A channel holds `valid` and `address` until `grant`, which may come at once."""
     return Record([("valid", 1), ("address", address_bits), ("grant", 1)], name="request")
 
 

@@ -76,6 +76,7 @@ class Dma(Logic, AutoCSR):
                 *_descriptor_fields(),
                 CSRField("last", description="The last block ends a message, and gives a result."),
                 CSRField("save", description="With `last`: the result is the lane's state."),
+                CSRField("apart", description="Read the padding at `tail`, as a batch does."),
                 CSRField("has_head", description="If 0, `head` and `chain` are ignored."),
             ],
         )
@@ -129,6 +130,7 @@ class Dma(Logic, AutoCSR):
         fields = [*self.format.fields.fields, *self.batch.fields.fields]
         self._connect(sequencer.sink, [*SHARED_REGISTERS, *own], fields)
         self.comb += [
+            self.datapath.descriptors.tail.eq(self.tail.storage),
             sequencer.sink.valid.eq(self.batch.re),
             self.batch_room.status.eq(sequencer.room),
             If(self.batch.re & ~sequencer.sink.ready, self.datapath.outside_fault.eq(1)),
@@ -141,7 +143,7 @@ class Dma(Logic, AutoCSR):
     def _add_events(self) -> None:
         self.event = CSRStatus(
             name="event",
-            description="The oldest event. With no `result` or `batch`, a descriptor has been read.",
+            description="The oldest event: a descriptor has been read, or as the flags say.",
             fields=[
                 CSRField("lane", LANE_BITS, description="The descriptor's; a batch's first."),
                 CSRField("result", description="A descriptor's result has been stored."),

@@ -108,7 +108,7 @@ class Datapath(Logic):
         self.submodules += PacketMerger(numbered, merged)
 
     def _store_results(self, address_bits: int) -> Endpoint:
-        """Passes the channels' beats to `writes`. Returns a stream of the results that are whole."""
+        """Passes the channels' beats to `writes`. Returns an event for each stored result."""
         for source in (channel.beats for channel in self.channels):
             damaged = parity(source.parity, *control_fields(source))
             self.sync += If(source.valid, If(damaged, self.fault.eq(1)))

@@ -65,7 +65,7 @@ class Ports(Module):
 
 
 def engine_is_busy(soc: HashSoC, index: int) -> Signal:
-    """Whether the DMA has unfinished work for this engine. The harness stops an idle one's clock."""
+    """Whether the DMA has unfinished work for this engine. An idle one's clock is stopped."""
     channels = [c for c in soc.dma.datapath.channels if c.domain == engine_domain(index)]
     given = [c.descriptors for c in channels]
     asked = sum((d.valid & d.ready) + (d.valid & d.ready & d.last) for d in given)
