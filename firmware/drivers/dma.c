@@ -35,11 +35,11 @@ inline __attribute__((always_inline)) void dma_push(uint32_t lane,
         REGISTER(DMA_TAIL) = descriptor->tail;
 #endif
     REGISTER(DMA_PUSH) =
-        FIELD(DMA_PUSH_APART, descriptor->apart) | FIELD(DMA_PUSH_LANE, lane) |
-        FIELD(DMA_PUSH_MODE, descriptor->mode) | FIELD(DMA_PUSH_RING, descriptor->ring) |
-        FIELD(DMA_PUSH_FIRST, descriptor->first) | FIELD(DMA_PUSH_LAST, descriptor->last) |
-        FIELD(DMA_PUSH_LOAD, descriptor->load) | FIELD(DMA_PUSH_SAVE, descriptor->save) |
-        FIELD(DMA_PUSH_HAS_HEAD, descriptor->head != 0);
+        FIELD(DMA_PUSH_APART, descriptor->apart) | FIELD(DMA_PUSH_SILENT, descriptor->silent) |
+        FIELD(DMA_PUSH_LANE, lane) | FIELD(DMA_PUSH_MODE, descriptor->mode) |
+        FIELD(DMA_PUSH_RING, descriptor->ring) | FIELD(DMA_PUSH_FIRST, descriptor->first) |
+        FIELD(DMA_PUSH_LAST, descriptor->last) | FIELD(DMA_PUSH_LOAD, descriptor->load) |
+        FIELD(DMA_PUSH_SAVE, descriptor->save) | FIELD(DMA_PUSH_HAS_HEAD, descriptor->head != 0);
 }
 
 #if DMA_HAS_BATCHES

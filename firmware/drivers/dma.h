@@ -20,9 +20,10 @@ struct dma_descriptor {
     uint8_t ring;
     uint8_t mode;
     bool first, last;
-    bool load;  /* The head is a chaining value, a saved state or a salt; else it is a prefix. */
-    bool save;  /* With `last`: the result is the lane's state. */
-    bool apart; /* The padding does not follow the message. It needs DMA_HAS_BATCHES. */
+    bool load;   /* The head is a chaining value, a saved state or a salt; else it is a prefix. */
+    bool save;   /* With `last`: the result is the lane's state. */
+    bool apart;  /* The padding does not follow the message. It needs DMA_HAS_BATCHES. */
+    bool silent; /* Gives no DMA_READ event. It needs DMA_HAS_BATCHES too. */
 };
 
 /* What the messages of some batches have in common. The fields are a descriptor's, but for: */

@@ -28,10 +28,14 @@ static inline void queue(const struct direct *direct, const struct direct_lane *
         .head = (DMA_HAS_LOAD || HAS_INITIAL_BLOCKS) && !from ? direct->head : 0,
         .load = DMA_HAS_LOAD && !from && direct->load,
         .apart = last,
+        .silent = true,
         .tail = state->tail + from,
         .result = state->result,
     };
-    lane_submit(state->lane, &descriptor, (struct job){0}, NULL);
+    if (last)
+        lane_submit(state->lane, &descriptor, (struct job){0}, NULL);
+    else /* It has no event, and the last descriptor follows at once, so it needs no record. */
+        dma_push(state->lane->number, &descriptor);
 }
 
 bool direct_start(const struct direct *direct, struct direct_lane *state, uint32_t address,

@@ -1,6 +1,7 @@
 /* The short way for a single message that lies whole in the buffer: straight to a lane, with no
  * stages and no scheduler. It is for whole bytes of a hash that always pads and gives one result,
- * on a SoC with DMA_HAS_BATCHES. The caller owns the lanes, and takes their completions itself.
+ * on a SoC with DMA_HAS_BATCHES. The caller owns the lanes, and takes their completions itself: one
+ * for each message.
  *
  * The padding goes into the lane's workspace. A message of the same length as the lane's last one
  * reuses it, and is one descriptor. Otherwise the engine starts on the whole blocks first, so that

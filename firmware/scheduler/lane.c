@@ -39,6 +39,7 @@ void lanes_abort(void) {
         retire_group();
     for (struct lane *lane = lanes; lane < lanes + LANE_COUNT; lane++) {
         lane->results_stored = lane->results_requested;
+        lane->silent = 0;
         while (lane->read != lane->submitted)
             retire_descriptor(lane);
     }
@@ -89,7 +90,8 @@ inline __attribute__((always_inline)) void lane_submit(struct lane *lane,
     lane->jobs[lane->submitted++ % DMA_QUEUE_DEPTH] = job;
     if (descriptor->last)
         lane->flags[lane->results_requested++ % DMA_QUEUE_DEPTH] = flag;
-    events_due += 1 + descriptor->last;
+    lane->silent += descriptor->silent;
+    events_due += !descriptor->silent + descriptor->last;
     if (job.piece)
         job.piece->users++;
 }
@@ -145,6 +147,10 @@ bool lanes_next_completion(struct completion *completion) {
         bool *flag = lane->flags[lane->results_stored++ % DMA_QUEUE_DEPTH];
         if (flag)
             *flag = true;
+        if (DMA_HAS_BATCHES && lane->silent) {
+            lane->silent--;
+            retire_descriptor(lane);
+        }
     } else if (DMA_HAS_BATCHES && event.kind == DMA_BATCH) {
         completion->checksum = retire_group() * event.checksum;
     } else {

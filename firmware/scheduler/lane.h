@@ -26,6 +26,7 @@ struct lane {
     uint8_t number;
     uint8_t submitted, read; /* Counts of descriptors. These and the next two wrap. */
     uint8_t results_requested, results_stored;
+    uint8_t silent; /* Descriptors that only their result will retire. */
     uint8_t groups; /* Unfinished groups of batches whose first lane this is. */
 };
 
@@ -68,7 +69,9 @@ static inline bool lane_is_idle(const struct lane *lane) {
            !(DMA_HAS_BATCHES && lane->groups);
 }
 
-/* The lane must have room. `flag`, if there is one, is set when the result has been stored. */
+/* The lane must have room. `flag`, if there is one, is set when the result has been stored. A
+ * `silent` descriptor must be `last`, and the lane must have no unfinished ones of the other kind.
+ */
 void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct job job,
                  bool *flag);
 

@@ -10,7 +10,7 @@ from hashsoc.gateware.crossing import EventCounter, ResetBridge
 from hashsoc.gateware.dma.batch import MESSAGES_BITS
 from hashsoc.gateware.dma.channel import Slot
 from hashsoc.gateware.dma.datapath import Datapath
-from hashsoc.gateware.dma.descriptor import HEAD_BITS, RESULT_WORDS_BITS, RING_BITS, SIZE_BITS
+from hashsoc.gateware.dma.descriptor import HEAD_BITS, RESULT_WORDS_BITS, RING_BITS, SIZE_BITS, Tag
 from hashsoc.gateware.logic import Logic, Value, gate
 
 LANE_BITS = 7
@@ -77,6 +77,7 @@ class Dma(Logic, AutoCSR):
                 CSRField("last", description="The last block ends a message, and gives a result."),
                 CSRField("save", description="With `last`: the result is the lane's state."),
                 CSRField("apart", description="Read the padding at `tail`, as a batch does."),
+                CSRField("silent", description="Give no event when it has been read."),
                 CSRField("has_head", description="If 0, `head` and `chain` are ignored."),
             ],
         )
@@ -87,9 +88,12 @@ class Dma(Logic, AutoCSR):
 
         descriptor, push = self.datapath.descriptors, self.push.fields
         self._connect(
-            descriptor, SHARED_REGISTERS, [f for f in push.fields if f is not push.has_head]
+            descriptor,
+            SHARED_REGISTERS,
+            [f for f in push.fields if f.name not in ("has_head", "silent")],
         )
         self.comb += [
+            descriptor.tag[Tag.SILENT].eq(push.silent),
             descriptor.head.eq(gate(push.has_head, self.head.storage)),
             descriptor.valid.eq(self.push.re | self.pushing.status),
         ]

@@ -22,8 +22,8 @@ from hashsoc.gateware.parity import parity
 class Datapath(Logic):
     """Lanes are numbered through all the channels. `banks` is in `dma`, and the rest in `sys`.
 
-    Each of `descriptors` gives an event once it has been read. One marked `last` gives a second,
-    with `result` set, once its result has gone out through `writes`. A group of batches, which
+    Each of `descriptors` gives an event once it has been read, unless it is tagged `SILENT`. One
+    marked `last` gives another, with `result` set, once its result has gone out through `writes`. A group of batches, which
     enter at `sequencer.sink`, gives one event with `batch` set.
 
     `fault` is set by any failed check, before the event of the work that it concerns, and stays
@@ -60,7 +60,8 @@ class Datapath(Logic):
 
         sources, events = [self.descriptors], {"read": read, "result": stored}
         if batches:
-            (events["read"], read), (events["result"], stored) = map(self._divide, (read, stored))
+            events["read"], read = self._divide(read, wanted=~read.tag[Tag.SILENT])
+            events["result"], stored = self._divide(stored, wanted=1)
             self.submodules.sequencer = Sequencer(lanes, address_bits, read, stored)
             sources.append(self.sequencer.descriptors)
             events["batch"] = self.sequencer.events
@@ -134,15 +135,15 @@ class Datapath(Logic):
         ]
         return stored
 
-    def _divide(self, events: Endpoint) -> tuple[Endpoint, Endpoint]:
+    def _divide(self, events: Endpoint, wanted: Value) -> tuple[Endpoint, Endpoint]:
         """Returns the events for the CPU, and those for the sequencer, which takes them at once."""
         single, batched = (Endpoint(events.description, name=n) for n in ("single", "batched"))
         of_batch = events.tag[Tag.BATCH]
         self.comb += [
             [events.connect(each, omit={"valid", "ready"}) for each in (single, batched)],
-            single.valid.eq(events.valid & ~of_batch),
+            single.valid.eq(events.valid & ~of_batch & wanted),
             batched.valid.eq(events.valid & of_batch),
-            events.ready.eq(of_batch | single.ready),
+            events.ready.eq(~single.valid | single.ready),
         ]
         return single, batched
 

@@ -30,13 +30,15 @@ QUEUE_DEPTH = 4
 
 
 class Tag(IntEnum):
-    """The bits of the `tag` that a descriptor's events carry back. It is 0 outside a batch."""
+    """The bits of the `tag` that a descriptor's events carry back."""
 
     BATCH = 0
     GROUP = 1
     """Which of the two groups of batches that can be under way."""
     CHECKED = 2
     """Its CRC counts towards the group's checksum."""
+    SILENT = 3
+    """Not of a batch, and the CPU wants no event for its having been read."""
 
 
 def common_layout(lanes: int, address_bits: int) -> Layout:
