@@ -71,11 +71,8 @@ def find_engine(name: str) -> Engine:
     base, salt, ctx, pad, units, tree = parts.groups()
     engine = replace(known[base], salt=bool(salt), ctx=bool(ctx), pad=bool(pad))
     engine = replace(engine, units=int(units or 1), tree=bool(tree))
-    if engine.ctx and (engine.salt or engine.pad):
-        raise CatalogueError(f"-ctx does not go with {salt or pad}; drop one of them")
-    if engine.ctx and not engine.core.state_bytes:
-        offered = ", ".join(core.name for core in cores() if core.state_bytes)
-        raise CatalogueError(f"{engine.core.name} cannot save its state, so no -ctx; {offered} can")
+    if engine.ctx:
+        _check_ctx(engine)
     if engine.salt and not engine.core.salt_bytes:
         raise CatalogueError(f"{engine.core.name} takes no salt, so no -salt")
     if engine.tree and not engine.core.tree:
@@ -97,6 +94,20 @@ def default_engine(algorithm_name: str, salt: bool = False) -> Engine:
     algorithm = find_algorithm(algorithm_name)
     core = next(core for core in cores() if algorithm in core.algorithms)
     return replace(find_engine(f"{core.name}:{core.default}"), salt=salt)
+
+
+def _check_ctx(engine: Engine) -> None:
+    core = engine.core
+    if engine.salt or engine.pad:
+        other = "-salt" if engine.salt else "-pad"
+        raise CatalogueError(f"-ctx does not go with {other}; drop one of them")
+    if not core.state_bytes:
+        offered = ", ".join(other.name for other in cores() if other.state_bytes)
+        raise CatalogueError(f"{core.name} cannot save its state, so no -ctx; {offered} can")
+    if not engine.architecture.saves_state:
+        offered = ", ".join(other.name for other in core.architectures if other.saves_state)
+        name = f"{core.name}:{engine.architecture.name}"
+        raise CatalogueError(f"{name} cannot load a state, so no -ctx; {offered} can")
 
 
 def _with_sbox(name: str) -> dict[str, Engine]:

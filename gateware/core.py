@@ -13,8 +13,9 @@ words of one block are never interleaved with another's.
 | `count` | the last word  | message bits to the end of this block, or 0 if it holds none     |
 | `tweak` | the last word  | defined by the family, such as Skein's block type                |
 | `load`  | the last word  | the block is a chaining value or salt for the blocks that follow |
+| `save`  | the last word  | with `last`: do not finalise; the result is the lane's state     |
 
-The last three exist where the family's `SideBand` asks for them. `source` gives each result as an
+The last four exist where the family's `SideBand` asks for them. `source` gives each result as an
 unbroken run of 32-bit words in the digest's byte order, with `lane`, and `last` on the final one.
 
 Either side may stall for any time. A core takes the next block while it works on this one.
@@ -22,15 +23,20 @@ Either side may stall for any time. A core takes the next block while it works o
 Aborting and wiping cost no logic: a `first` block aborts, and a message of zeros overwrites
 whatever the lane held.
 
+With `-ctx`, a saved state has `state_bytes`, in a form that only this architecture and mode can
+load. It goes back into any lane as that lane's next `Engine.load_blocks` blocks, filled up with any
+bytes, with `load` set and `first` and `last` clear. The block after them goes on with the message.
+A lane also keeps the state that it saves. Only a reset or a `first` block may cut a load short.
+
 With `-pad`, `sink` takes unpadded messages instead; see `gateware/pad/__init__.py`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from litex.soc.interconnect.stream import Endpoint
 from migen import Array, Cat, If, Mux, Signal
 
-from hashsoc.gateware.family import Engine
+from hashsoc.gateware.family import Algorithm, Engine
 from hashsoc.gateware.logic import Logic, Value, index_bits, lookup, registers, split
 from hashsoc.gateware.pipelined_mux import PipelinedMux
 
@@ -38,6 +44,8 @@ RESULT_BITS = 32
 COUNT_BITS = 64
 
 Layout = list[tuple[str, int]]
+StateOrder = Callable[[Algorithm], Sequence[int]]
+"""The numbers of a state's 32-bit words, in the order in which they are saved."""
 
 
 def mode_bits(engine: Engine) -> int:
@@ -84,6 +92,11 @@ def result_layout(lanes: int) -> Layout:
     return [("data", RESULT_BITS), ("lane", index_bits(lanes))]
 
 
+def request_layout(engine: Engine, lane_bits: int) -> Layout:
+    """What a `ResultPort` is told about the result to send."""
+    return [("lane", lane_bits), ("mode", mode_bits(engine)), *[("save", 1)] * engine.ctx]
+
+
 def by_mode(engine: Engine, values: Sequence[int], mode: Value, bits: int | None = None) -> Value:
     """Of `values`, one for each of the engine's algorithms, the one that `mode` selects."""
     table = {a.mode: value for a, value in zip(engine.algorithms, values, strict=True)}
@@ -109,9 +122,11 @@ class Core(Logic):
         self.submodules.blocks = BlockBuffer(self.engine, self.sink)
         return self.blocks.source
 
-    def send_results(self, value: Value, from_end: bool = False) -> Endpoint:
+    def send_results(
+        self, value: Value, from_end: bool = False, order: StateOrder | None = None
+    ) -> Endpoint:
         """Adds a `ResultPort` for the start, or the end, of `value`. Returns the port's `sink`."""
-        self.submodules.results = ResultPort(self.engine, value, self.source, from_end)
+        self.submodules.results = ResultPort(self.engine, value, self.source, from_end, order=order)
         return self.results.sink
 
 
@@ -120,9 +135,13 @@ class BlockBuffer(Logic):
 
     `cycles` is the least time from one of the longest blocks to the next. Unless the core needs
     every cycle of its port, `data` stays valid for one cycle after the block has been taken.
+
+    If the core does need every cycle, `sink.ready` depends on `source.ready`. A core that offers to
+    `look_ahead` avoids that. Then `looks_ahead` is set, and the buffer drives both from a register.
+    The core drives `next_ready`: whether it would take a block of `next_lane` in the next cycle.
     """
 
-    def __init__(self, engine: Engine, sink: Endpoint) -> None:
+    def __init__(self, engine: Engine, sink: Endpoint, look_ahead: bool = False) -> None:
         self.source = source = Endpoint(block_layout(engine, 8 * engine.block_bytes), name="block")
 
         port_bits = len(sink.data)
@@ -136,20 +155,19 @@ class BlockBuffer(Logic):
         # So only a core that needs every cycle of its port does that.
         busy_port = (len(words) + 1) * engine.lanes > engine.cycles_per_block
         self.cycles = len(words) + (not busy_port)
-        self.comb += [
-            sink.ready.eq(~source.valid | source.ready if busy_port else ~source.valid),
-            source.data.eq(Cat(*words)),
-        ]
+        self.looks_ahead = look_ahead and busy_port
+        complete = index == final_word(engine, port_bits, sink.mode)
+        if self.looks_ahead:
+            ready = self._register_ready(sink, taken & complete)
+        else:
+            ready = ~source.valid | source.ready if busy_port else ~source.valid
+        self.comb += sink.ready.eq(ready), source.data.eq(Cat(*words))
         self.sync += [
             If(source.ready, source.valid.eq(0)),
             If(
                 taken,
                 index.eq(index + 1),
-                If(
-                    index == final_word(engine, port_bits, sink.mode),
-                    index.eq(0),
-                    source.valid.eq(1),
-                ),
+                If(complete, index.eq(0), source.valid.eq(1)),
             ),
             If(
                 sink.ready,
@@ -159,39 +177,70 @@ class BlockBuffer(Logic):
             ),
         ]
 
+    def _register_ready(self, sink: Endpoint, fills: Value) -> Value:
+        """Returns a register that is set while the buffer has no whole block, or gives it up."""
+        room = Signal(name="room", reset=1)
+        self.next_lane = self.wire("next_lane", Mux(room, sink.lane, self.source.lane))
+        self.next_ready = Signal(name="next_ready")
+        self.comb += self.source.ready.eq(room)
+        self.sync += room.eq(room & ~fills | self.next_ready)
+        return room
+
 
 class ResultPort(Logic):
     """Sends the digest in `value` to `source` word by word, and then sets `sink.ready`.
 
     Until then, `value` must hold the digest in every cycle with `sink.valid`. Only word number
     `index` is read in a cycle, so a core may fetch just that word from a RAM.
+
+    With `-ctx`, `value` is the whole state. With `sink.save` all of it is sent, in any `order`.
     """
 
     def __init__(
-        self, engine: Engine, value: Value, source: Endpoint, from_end: bool, *, wide: bool = False
+        self,
+        engine: Engine,
+        value: Value,
+        source: Endpoint,
+        from_end: bool,
+        *,
+        wide: bool = False,
+        order: StateOrder | None = None,
     ) -> None:
-        layout = [("lane", len(source.lane)), ("mode", mode_bits(engine))]
-        self.sink = sink = Endpoint(layout, name="result")
+        self.sink = sink = Endpoint(request_layout(engine, len(source.lane)), name="result")
         self.source = source
 
         finals = [a.digest_bits // RESULT_BITS - 1 for a in engine.algorithms]
         words = split(self.wire("result_value", value), RESULT_BITS)
-        words = words[-max(finals) - 1 :] if from_end else words[: max(finals) + 1]
+        count = 8 * engine.core.state_bytes // RESULT_BITS if engine.ctx else max(finals) + 1
+        words = words[-count:] if from_end else words[:count]
         self.index = sent = Signal(index_bits(len(words)), name="result_index")
         if from_end:
-            skipped = by_mode(engine, [max(finals) - final for final in finals], sink.mode)
+            skipped = by_mode(engine, [count - 1 - final for final in finals], sink.mode)
             self.index = self.wire("result_position", sent + skipped, len(sent))
         final = sent == by_mode(engine, finals, sink.mode)
+        if engine.ctx:
+            final = Mux(sink.save, sent == count - 1, final)
+            position = self._saved_position(engine, order, sent) if order else sent
+            self.index = self.wire("word_position", Mux(sink.save, position, self.index), len(sent))
         advance = self.wire("result_advance", ~source.valid | source.ready)
         (self._send_pipelined if wide else self._send_directly)(words, sent, final, advance)
 
     @classmethod
-    def wide(cls, engine: Engine, value: Value, source: Endpoint) -> "ResultPort":
+    def wide(
+        cls, engine: Engine, value: Value, source: Endpoint, order: StateOrder | None = None
+    ) -> "ResultPort":
         """For a digest of very many words: smaller and faster, with two more cycles of latency.
 
         It serves one lane only. All of `value`, and `sink.valid`, must stay until `sink.ready`.
         """
-        return cls(engine, value, source, from_end=False, wide=True)
+        return cls(engine, value, source, from_end=False, wide=True, order=order)
+
+    def _saved_position(self, engine: Engine, order: StateOrder, sent: Value) -> Value:
+        table = [0] * 2 ** (len(sent) + len(self.sink.mode))
+        for algorithm in engine.algorithms:
+            for i, position in enumerate(order(algorithm), algorithm.mode << len(sent)):
+                table[i] = position
+        return lookup(table, Cat(sent, self.sink.mode))
 
     def _send_directly(self, words: list[Value], sent: Value, final: Value, advance: Value) -> None:
         sink, source, final = self.sink, self.source, self.wire("result_final", final)

@@ -114,6 +114,8 @@ class Architecture:
     """In place of the core's, for a datapath of another kind. It takes no `-tree`."""
     initial_blocks: int = 0
     """Block times in which each message computes its IV; see `Engine.in_soc`."""
+    saves_state: bool = True
+    """It takes `-ctx`, if its core has `state_bytes`."""
 
     def with_sbox(self, form: SBox) -> "Architecture":
         parameters = {**self.parameters, "sbox": form}
@@ -204,6 +206,11 @@ class Engine:
         return replace(self, fed_initial_blocks=True) if fed else self
 
     @property
+    def initial_passes(self) -> int:
+        """The `initial_blocks` that the core makes by itself."""
+        return 0 if self.fed_initial_blocks else self.architecture.initial_blocks
+
+    @property
     def behind_padding(self) -> "Engine":
         """The engine inside a `-pad` front end. Each result is cut to the default length."""
         cut = (replace(a, digest_bits=a.usual_bits) for a in self.algorithms)
@@ -240,6 +247,10 @@ class Engine:
     def block_bytes(self) -> int:
         """The largest block of any of its algorithms."""
         return max(algorithm.block_bytes for algorithm in self.algorithms)
+
+    def load_blocks(self, algorithm: Algorithm) -> int:
+        """The number of `load` blocks that hold a saved state."""
+        return -(-self.core.state_bytes // algorithm.block_bytes)
 
     def port_bits(self, clock_ratio: float = 1.0) -> int:
         """The narrowest input port that keeps every lane busy, or else the widest possible.

@@ -14,6 +14,7 @@ from migen import FSM, Cat, If, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core import Core, ResultPort
 from hashsoc.gateware.cores.common.recirculating import RecirculatingControl
+from hashsoc.gateware.cores.keccak_state import Placement, state_order
 from hashsoc.gateware.families.keccak import ROUNDS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, lookup, registers, rol, split, xor
@@ -73,10 +74,15 @@ class Keccak(Core):
 
         The next block is XORed in through the spare input of chi's LUT, from the register `addend`,
         which is zero at all other times. Clearing a flip-flop needs no logic, while an AND gate
-        would cost one LUT for each bit.
+        would cost one LUT for each bit. With `-ctx`, a saved state gathers in `addend` too.
         """
         block, b = self.gather_blocks(), registers("b", 25, 64)
-        addend = split(self.delay("addend", Mux(block.ready, block.data, 0)), 64)
+        cleared = Signal(name="cleared", reset_less=True)
+        if self.engine.ctx:
+            self.submodules.placement = Placement(self.engine, block, block.ready)
+            addend = self._gather_addend(block, cleared)
+        else:
+            addend = split(self.delay("addend", Mux(block.ready, block.data, 0)), 64)
         number = Signal(max=ROUNDS + 1, name="round")
         constants = lookup([*round_constants(), 0], self.delay("round_due", number), 64)
 
@@ -84,11 +90,22 @@ class Keccak(Core):
         a = self.wires("a", [word ^ m for word, m in zip_longest(rounded, addend, fillvalue=0)])
         following = rho_pi(self.wires("theta", theta(a, self.wires("parity", parity(a)))))
 
-        self.submodules.results = ResultPort.wide(self.engine, Cat(*a), self.source)
-        clear, step = self._control(block, self.results.sink, number)
+        self.submodules.results = ResultPort.wide(self.engine, Cat(*a), self.source, state_order)
+        clear, step = self._control(block, self.results.sink, number, cleared)
         self.sync += If(step, assign(b, following)), If(clear, [word.eq(0) for word in b])
 
-    def _control(self, block: Value, result: Value, number: Value) -> tuple[Value, Value]:
+    def _gather_addend(self, block: Value, cleared: Value) -> list[Value]:
+        """The XOR of any `load` blocks and the message block that follows them."""
+        addend, placement = registers("addend", 25, 64), self.placement
+        for word, changes, placed in zip(addend, placement.changes, placement.words, strict=True):
+            self.sync += If(block.ready & changes, word.eq(word ^ placed))
+        absorbed = self.delay("absorbed", block.ready & ~block.load)
+        self.sync += If(absorbed | cleared, [word.eq(0) for word in addend])
+        return addend
+
+    def _control(
+        self, block: Value, result: Value, number: Value, cleared: Value
+    ) -> tuple[Value, Value]:
         """Returns `clear` and `step`. They have a high fan-out, so they pass two registers.
 
         `number` passes two as well. A message starts from a state of zeros, in round number
@@ -96,13 +113,15 @@ class Keccak(Core):
         """
         clear, step = Signal(name="clear_request"), Signal(name="step_request")
         last = Signal(name="last")
-        cleared = self.delay("cleared", clear)
+        self.sync += cleared.eq(clear)
+        ctx = self.engine.ctx
+        opens = block.valid & (self.placement.clears if ctx else block.first)
 
         self.submodules.fsm = fsm = FSM()
         fsm.act(
             "WAIT",
-            If(block.valid & block.first & ~cleared, clear.eq(1), NextValue(number, ROUNDS)).Elif(
-                block.valid,
+            If(opens & ~cleared, clear.eq(1), NextValue(number, ROUNDS)).Elif(
+                block.valid & ~block.load if ctx else block.valid,
                 step.eq(1),
                 NextValue(block.ready, 1),
                 NextValue(last, block.last),
@@ -118,6 +137,11 @@ class Keccak(Core):
             NextValue(number, number + 1),
             If(number == ROUNDS - 2, If(last, NextState("SETTLE")).Else(NextState("WAIT"))),
         )
+        if ctx:
+            loads = block.valid & block.load & ~clear
+            fsm.act("WAIT", If(loads, NextValue(block.ready, 1), NextState("LOAD")))
+            fsm.act("WAIT", If(step, NextValue(result.save, block.save)))
+            fsm.act("LOAD", NextValue(block.ready, 0), NextState("WAIT"))
         fsm.act("SETTLE", NextState("SEND"))
         fsm.act("SEND", result.valid.eq(1), If(result.ready, NextState("WAIT")))
         return self.delay("clear", cleared), self.delay("step", self.delay("step_due", step))
@@ -126,15 +150,21 @@ class Keccak(Core):
         """A block is XORed into the state on its way into the first round."""
         self.submodules.control = control = RecirculatingControl(self.engine, self.sink, ROUNDS)
         state = registers("a", 25, 64)
-        control.offer_results(self.send_results(Cat(*state)))
+        control.offer_results(self.send_results(Cat(*state), order=state_order))
 
         def after(step: str, words: list[Value]) -> list[Value]:
             if step in cuts:
                 return [self.delay(f"{step}{i}", word) for i, word in enumerate(words)]
             return self.wires(step, words)
 
-        kept = [gate(~control.first, word) for word in state]
-        block = [gate(control.absorb, word) for word in split(control.times.start.data, 64)]
+        start, clear = control.times.start, control.first
+        block = [gate(control.absorb, word) for word in split(start.data, 64)]
+        if self.engine.ctx:
+            self.submodules.placement = placement = Placement(self.engine, start, start.valid)
+            clear = self.delay("clear", start.valid & placement.clears)
+            placed = zip(placement.changes, placement.words, strict=True)
+            block = [gate(control.absorb & changes, word) for changes, word in placed]
+        kept = [gate(~clear, word) for word in state]
         a = after("absorb", [word ^ m for word, m in zip_longest(kept, block, fillvalue=0)])
 
         # Without the parities theta changes nothing, so a waiting state need only bypass the rest.

@@ -32,6 +32,7 @@ CORES = (
                 110,
                 2,
                 hardware="cubehash.pipelined:PipelinedCubeHash",
+                saves_state=False,
                 initial_blocks=FINAL_BLOCKS,
             ),
         ),

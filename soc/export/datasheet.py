@@ -24,6 +24,10 @@ MEANINGS = {
         "The block is a chaining value or salt for the blocks that follow."
         " Read with a block's last word."
     ),
+    "sink_save": (
+        "With `sink_last`: the result is the lane's state, not a digest."
+        " Read with a block's last word."
+    ),
     "source_valid": "The result word is valid.",
     "source_ready": "The receiver accepts the word if `source_valid` is high.",
     "source_data": "The digest, its first byte in the low bits of the first word.",
@@ -56,6 +60,14 @@ CONSTRUCTIONS = {
     ),
 }
 SALT = "A `load` block ahead of each message starts with its {} bytes of salt; zeros mean none."
+CTX = (
+    "To save a message's state, set `sink_last` and `sink_save` on one of its whole blocks. The"
+    " core does not finalise, and the result is the state: {} bytes, which only this architecture"
+    " and `sink_mode` can load. The lane keeps that state too. To resume on any lane, send the"
+    " state as that lane's next blocks, filled up to a whole block with any bytes, with `sink_load`"
+    " high and `sink_first` and `sink_last` low. Then go on with the message, with `sink_first`"
+    " low. The state does not hold the message's length. The test bench does not try this."
+)
 TREE = (
     "With bit 31 of `sink_tweak`, a `load` block gives G, and Yl, Yf and Ym in the tweak's low"
     " bytes; the blocks that follow with that bit are hashed as a tree on all lanes, and the root"
@@ -121,6 +133,7 @@ def _blocks(engine: Engine) -> list[str]:
     kinds = {algorithm.construction for algorithm in engine.algorithms}
     notes = [text for kind, text in CONSTRUCTIONS.items() if kind in kinds]
     notes += [SALT.format(engine.core.salt_bytes)] * engine.salt + [TREE] * engine.tree
+    notes += [CTX.format(engine.core.state_bytes)] * engine.ctx
     return [table, *notes]
 
 

@@ -19,6 +19,7 @@ class Block:
     count: int = 0
     tweak: int = 0
     load: bool = False
+    save: bool = False
 
 
 def pad(algorithm: Algorithm, data: bytes, bits: int) -> bytes:

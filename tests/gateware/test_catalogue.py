@@ -22,6 +22,10 @@ def test_names_ignore_case_and_replicate():
         ("sha256:x1-par129", "129 lanes"),
         ("skein512:x8-pad-tree", "drop one"),
         ("skein512:f4v-par2-tree", "too narrow for -tree"),
+        ("jh:x1-ctx", "jh cannot save its state, so no -ctx; .*sha256"),
+        ("cubehash:x1-ppl2-ctx", "cannot load a state, so no -ctx; x1, f2h, f32h can"),
+        ("sha256:x1-ctx-pad", "-ctx does not go with -pad"),
+        ("blake256:x1-salt-ctx", "-ctx does not go with -salt"),
         ("", "hashsoc cores"),
     ],
 )
@@ -42,6 +46,14 @@ def test_bad_engine_names(name, complaint):
 )
 def test_port_is_the_narrowest_that_keeps_up(name, ratio, bits):
     assert catalogue.find_engine(name).port_bits(ratio) == bits
+
+
+def test_in_a_soc_only_the_cores_that_compute_an_iv_differ():
+    differing = {engine.name for engine in catalogue.engines() if engine.in_soc != engine}
+    assert differing == {"cubehash:f32h", "cubehash:x1-ppl2"}
+    engine = catalogue.find_engine("cubehash:f32h-ctx-par2")
+    assert engine.in_soc.name == engine.name == "cubehash:f32h-ctx-par2"
+    assert (engine.unit.initial_passes, engine.in_soc.unit.initial_passes) == (10, 0)
 
 
 def test_no_architecture_is_slower_than_in_its_paper():

@@ -42,15 +42,29 @@ class Chaining(Core):
         self.submodules.chains = chains = LaneMemory("chains", 16 * bits, engine.lanes)
         self.submodules.flow = self.flow = Compression(bits, budgets)
 
-        new_h = self.compress(*self._inputs(self.wire("chain", chains.read(times.start.lane))))
-        ending = times.end if period > 1 else times.start
-        chains.write(ending.valid, ending.lane, Cat(self.flow.at(w, period - 1) for w in new_h))
+        m, h = self._inputs(self.wire("chain", chains.read(times.start.lane)))
+        new_h = Cat(self.flow.at(word, period - 1) for word in self.compress(m, h))
+        self._store(new_h, m)
 
         state = chains.read(times.result.lane)
         self.comb += times.result.connect(self.send_results(state, from_end=True))
 
     def compress(self, m: list[Word], h: list[Word]) -> list[Word]:
         raise NotImplementedError
+
+    def _store(self, new_h: Value, m: list[Word]) -> None:
+        """Writes a lane's chaining value: the compression's output, or else a `load` block."""
+        start, period = self.times.start, self.times.period
+        end = self.times.end if period > 1 else start
+        if not self.engine.ctx:
+            self.chains.write(end.valid, end.lane, new_h)
+        elif self.interval > 1:  # No pass ends in a slot, so the write port is free then.
+            loading = self.wire("loading", start.valid & start.load)
+            lane, value = Mux(loading, start.lane, end.lane), Mux(loading, start.data, new_h)
+            self.chains.write(loading | end.valid & ~end.load, lane, value)
+        else:
+            block = Cat(self.flow.at(word, period - 1) for word in m)
+            self.chains.write(end.valid, end.lane, Mux(end.load, block, new_h))
 
     def _inputs(self, chain: Value) -> tuple[list[Word], list[Word]]:
         """M and H. The final compression takes the chain as its message and a constant as H."""

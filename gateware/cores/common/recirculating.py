@@ -53,8 +53,9 @@ class RecirculatingControl(Logic):
         layout = [("running", 1), ("step", index_bits(steps + 1))]
         self.trips = trips = [Record(layout, name=f"trip{k}") for k in range(lanes + 1)]
         returning = trips[lanes - 1]
+        begins = start.valid & ~start.load if engine.ctx else start.valid
         self.sync += [
-            trips[0].running.eq(start.valid | returning.running & (returning.step != steps - 1)),
+            trips[0].running.eq(begins | returning.running & (returning.step != steps - 1)),
             trips[0].step.eq(returning.step + returning.running),
             If(start.valid, trips[0].step.eq(0)),
             [trips[k + 1].raw_bits().eq(trips[k].raw_bits()) for k in range(lanes)],

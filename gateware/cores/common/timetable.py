@@ -6,7 +6,7 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import Array, Cat, If, Mux, Record, Signal
 
 from hashsoc.gateware.arbiter import RoundRobin
-from hashsoc.gateware.core import BlockBuffer, block_layout, mode_bits
+from hashsoc.gateware.core import BlockBuffer, block_layout, mode_bits, request_layout
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, index_bits, lookup
@@ -31,6 +31,9 @@ class Timetable(Logic):
 
     A first block waits, and stalls `sink`, during any `initial_passes`, which compute the IV. These
     start with `initial` set, and the earliest of them has `first` in place of the block.
+    A block with `save` has no final passes.
+
+    `sink.ready` comes from a register: the buffer is told a cycle ahead if its block can leave.
     """
 
     def __init__(
@@ -49,15 +52,19 @@ class Timetable(Logic):
         self.start = Record([*flags, *block_layout(engine, 8 * engine.block_bytes)], name="start")
         tags = [("lane", len(sink.lane)), ("mode", mode_bits(engine))]
         self.end = Record([("valid", 1), ("final", 1), ("load", 1), *tags], name="end")
-        self.result = Endpoint(tags, name="finished")
+        self.result = Endpoint(request_layout(engine, len(sink.lane)), name="finished")
 
         in_slot, lane = self.slot(0)
         self.comb += self.start.lane.eq(lane)
-        block = self._queue_blocks(sink)
+        self.resting = (self.phase == 0) & ~self.start.valid if engine.lanes == 1 else 0
+        self.closing = self._each_lane("closing")
+        self.submodules.buffer = BlockBuffer(engine, sink, look_ahead=not initial_passes)
+        block, startable = self._queue_blocks(in_slot)
+        self.initial = self.start.first
         if initial_passes:
             block = self._replay_first_block(block, initial_passes)
+        self.comb += block.ready.eq(block.valid & startable)
         self._track_lanes(in_slot, block, latency or self.period, final_passes)
-        self.resting = (self.phase == 0) & ~self.start.valid if engine.lanes == 1 else 0
         self.sync += self.phase.eq(
             Mux(self.resting | (self.phase == self.period - 1), 0, self.phase + 1)
         )
@@ -93,18 +100,25 @@ class Timetable(Logic):
             ),
         )
 
-    def _queue_blocks(self, sink: Endpoint) -> Endpoint:
-        """The next block of the lane whose slot it is, if that lane has one."""
-        self.submodules.buffer = BlockBuffer(self.engine, sink)
-        gathered, lane = self.buffer.source, self.start.lane
+    def _each_lane(self, name: str, bits: int = 1) -> Value:
+        return Array(Signal(bits, name=f"{name}{i}") for i in range(self.engine.lanes))
+
+    def _queue_blocks(self, in_slot: Value) -> tuple[Endpoint, Value]:
+        """The next block of the lane whose slot it is, if it has one, and whether it can start."""
+        buffer, gathered, lane = self.buffer, self.buffer.source, self.start.lane
+        startable = in_slot & ~self.closing[lane]
         block = Endpoint(gathered.description, name="queued")
 
         slots = sorted(self.starts)
         gaps = [b - a for a, b in zip(slots, [*slots[1:], slots[0] + self.period], strict=True)]
         if len(slots) == 1 or (min(gaps) >= self.buffer.cycles and slots == list(self.starts)):
+            if buffer.looks_ahead:
+                self.comb += gathered.connect(block, omit={"ready"})
+                self.comb += buffer.next_ready.eq(self._starts_next(buffer.next_lane, block))
+                return block, gathered.ready
             self.comb += gathered.connect(block, omit={"valid"})
             self.comb += block.valid.eq(gathered.valid & (gathered.lane == lane))
-            return block
+            return block, startable
 
         # Slots come faster than blocks, so each lane's next block has to wait in RAM.
         def contents(endpoint: Endpoint) -> Value:
@@ -114,13 +128,24 @@ class Timetable(Logic):
         self.submodules.blocks = blocks = LaneMemory("blocks", len(contents(block)), len(slots))
         arrives = self.wire("arrives", gathered.valid & gathered.ready)
         blocks.write(arrives, gathered.lane, contents(gathered))
-        self.comb += [
-            gathered.ready.eq(~waiting[gathered.lane]),
-            block.valid.eq(waiting[lane]),
-            contents(block).eq(blocks.read(lane)),
-        ]
+        self.comb += block.valid.eq(waiting[lane]), contents(block).eq(blocks.read(lane))
+        if buffer.looks_ahead:
+            freed = block.ready & (lane == buffer.next_lane)
+            filled = arrives & (gathered.lane == buffer.next_lane)
+            self.comb += buffer.next_ready.eq((~waiting[buffer.next_lane] | freed) & ~filled)
+        else:
+            self.comb += gathered.ready.eq(~waiting[gathered.lane])
         self.sync += If(block.ready, waiting[lane].eq(0)), If(arrives, waiting[gathered.lane].eq(1))
-        return block
+        return block, startable
+
+    def _starts_next(self, lane: Value, block: Endpoint) -> Value:
+        """Whether a block of `lane` could start in the next cycle."""
+        in_slot, owner = self.slot(-1)
+        released = self.result.valid & self.result.ready & (self.result.lane == owner)
+        free = ~self.closing[owner] | released
+        if self.period == 1:
+            free &= ~(block.ready & block.last)
+        return (in_slot | self.resting) & (lane == owner) & free
 
     def _replay_first_block(self, queued: Endpoint, passes: int) -> Endpoint:
         """Replays a first block once for each initial pass, so these look like ordinary passes."""
@@ -144,12 +169,8 @@ class Timetable(Logic):
         A lane is `running` during a pass, `closing` from its last block until its digest has been
         sent, and `finished` once that digest is ready.
         """
-        start, end, result = self.start, self.end, self.result
-
-        def each_lane(name: str, bits: int = 1) -> Value:
-            return Array(Signal(bits, name=f"{name}{i}") for i in range(self.engine.lanes))
-
-        running, closing, finished = map(each_lane, ("running", "closing", "finished"))
+        start, end, result, each_lane = self.start, self.end, self.result, self._each_lane
+        running, closing, finished = each_lane("running"), self.closing, each_lane("finished")
         in_final, loading = each_lane("in_final"), each_lane("loading")
         finals_due = each_lane("finals_due", index_bits(final_passes + 1))
         modes = each_lane("mode", len(start.mode))
@@ -160,7 +181,6 @@ class Timetable(Logic):
                 getattr(start, name).eq(getattr(block, name))
                 for name in sorted(described - {"lane"})
             ],
-            block.ready.eq(in_slot & block.valid & ~closing[start.lane]),
             start.final.eq(finals_due[start.lane] != 0 if final_passes else 0),
             start.valid.eq(block.ready | in_slot & start.final),
         ]
@@ -197,3 +217,11 @@ class Timetable(Logic):
                 If(block.last, closing[start.lane].eq(1), finals_due[start.lane].eq(final_passes)),
             ),
         ]
+        if self.engine.ctx:
+            saving = each_lane("saving")
+            self.comb += result.save.eq(saving[order.turn]), If(start.final, start.load.eq(0))
+            self.sync += If(
+                block.ready,
+                saving[start.lane].eq(block.save),
+                If(block.save, finals_due[start.lane].eq(0)),
+            )

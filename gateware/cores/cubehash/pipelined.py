@@ -14,7 +14,6 @@ from migen import Cat, If, Mux, Signal
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.cores.common.delayed_control import DelayedControl
 from hashsoc.gateware.cores.cubehash.round import HALF_ROUNDS, add, parameter_state, rotate, swap
-from hashsoc.gateware.families.cubehash import FINAL_BLOCKS
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, assign, gate, registers, split
 
@@ -41,9 +40,8 @@ def half_round(
 class PipelinedCubeHash(Core):
     def __init__(self, engine: Engine, port_bits: int) -> None:
         super().__init__(engine, port_bits)
-        self.submodules.control = control = DelayedControl(
-            engine, self.sink, START_SLOTS, FINAL_BLOCKS
-        )
+        control = DelayedControl(engine, self.sink, START_SLOTS, engine.initial_passes)
+        self.submodules.control = control
         times, start = control.times, control.times.start
 
         due = Signal(name="due")

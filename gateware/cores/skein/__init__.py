@@ -8,6 +8,7 @@ enter it, and then goes round. What is left is the last subkey and the feed-forw
 
 Position is the count in bytes, rounded up. The `tweak` side band gives TreeLevel and Type. A block
 starts from its lane's chaining value even if it is `first`; only a `load` block replaces that.
+With `-ctx` that value is the saved state, and `save` acts as `Tweak.PAUSE` does.
 """
 
 from dataclasses import replace
@@ -50,6 +51,8 @@ def tweak_words(core: Core, block: Value) -> list[Value]:
     kind = block.tweak[Tweak.TYPE : Tweak.FROM_ORIGIN]
     last = block.last | block.tweak[Tweak.TO_TAP] if core.engine.tree else block.last
     final = last & ~block.tweak[Tweak.PAUSE]
+    if core.engine.ctx:
+        final &= ~block.save
     return [position, Cat(C(0, 48), level, bit_pad, kind, block.first, final)]
 
 

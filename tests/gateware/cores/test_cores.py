@@ -22,6 +22,7 @@ QUICK = {
     "cubehash:f2h",
     "cubehash:f32h",
     "cubehash:x1-ppl2",
+    "cubehash:x1-ppl2 in a SoC",
     "groestl256:f8v-pq",
     "groestl256:x1-ppl2",
     "keccak:x1-ppl2",
@@ -41,7 +42,9 @@ VARIANTS = {
     "blake256:x1-salt-par2",
     "blake512:f2h-ppl2-salt",
     "blake512:f4h4v-salt",
+    "cubehash:f32h-ctx in a SoC",
     "cubehash:x1-ppl2-par3",
+    "cubehash:x1-ppl2-par3 in a SoC",
     "echo256:1x2-bram-salt",
     "echo512:2x1-salt",
     "groestl256:f8v-lut",
@@ -49,17 +52,31 @@ VARIANTS = {
     "lane256:f6v-bram-par2",
     "lane256:f6v-lut",
 }
+SAVING = {
+    *(
+        f"{e.name}-ctx"
+        for e in catalogue.engines()
+        if e.core.state_bytes and e.architecture.saves_state
+    ),
+    "skein256:x8-ctx-par2-tree",
+}
+
+
+def parameters(quick, others):
+    names = sorted(quick | others)
+    return [pytest.param(n, marks=[] if n in quick else [pytest.mark.full]) for n in names]
 
 
 def engines():
     quick = QUICK | {f"{core.name}:{core.default}" for core in catalogue.cores()}
-    names = quick | VARIANTS | {engine.name for engine in catalogue.engines()}
-    return [pytest.param(n, marks=[] if n in quick else [pytest.mark.full]) for n in sorted(names)]
+    return parameters(quick, VARIANTS | SAVING | {engine.name for engine in catalogue.engines()})
 
 
 @pytest.fixture(scope="module", params=engines())
 def bench(request):
-    return CoreBench(catalogue.find_engine(request.param))
+    name, _, place = request.param.partition(" ")
+    engine = catalogue.find_engine(name)
+    return CoreBench(engine.in_soc if place else engine)
 
 
 class Traffic:
@@ -73,6 +90,13 @@ class Traffic:
     def transcript(self, algorithm, data, bits, before=0):
         """On a `-salt` engine each message has a salt of its own, in a block that goes ahead."""
         engine, hasher = self.bench.engine, model(algorithm.name)
+        if engine.fed_initial_blocks:
+            (opening, *rest), results = hasher.transcript(data, bits, before)
+            zeros = bytes(algorithm.block_bytes)
+            initial = [
+                Block(zeros, first=i == 0) for i in range(engine.architecture.initial_blocks)
+            ]
+            return [*initial, replace(opening, first=False), *rest], results
         if not engine.salt:
             return hasher.transcript(data, bits, before)
         load = Block(self.random.randbytes(algorithm.block_bytes), load=True)
@@ -180,8 +204,8 @@ def test_counts_past_32_bits(bench):
     traffic.check()
 
 
-def test_a_message_of_zeros_wipes_a_lane(bench):
-    """Afterwards no register or RAM in the model depends on what the lane held."""
+def check_wipe(bench, fill):
+    """After a message of zeros, no register or RAM in the model depends on what `fill` sent."""
     engine = bench.engine
     algorithm, lane = max(engine.algorithms, key=lambda a: a.block_bytes), engine.lanes - 1
     blocks, results = Traffic(bench, 0).transcript(algorithm, b"", 0)
@@ -190,14 +214,33 @@ def test_a_message_of_zeros_wipes_a_lane(bench):
 
     def script(seed, wiped):
         secret = Traffic(bench, seed)
-        secret.add(lane, algorithm, 20 * algorithm.block_bytes)
-        due = len(secret.expected[lane]) + len(results)
+        fill(secret, lane, algorithm)
+        due = len(secret.expected.get(lane, [])) + len(results)
         ending = [*wiping, f"await {due}", "idle 300"] if wiped else []
         return [*secret.words(), *secret.finish(), *ending, "dump"]
 
     a, b, wiped_a, wiped_b = bench.run(*(script(s, w) for w in (False, True) for s in (6, 7)))
     assert a.memory != b.memory
     assert wiped_a.memory == wiped_b.memory
+
+
+def test_a_message_of_zeros_wipes_a_lane(bench):
+    check_wipe(bench, lambda secret, lane, a: secret.add(lane, a, 20 * a.block_bytes))
+
+
+@pytest.mark.parametrize(
+    ("name", "algorithm", "cycles"), [("sha256:x1", "sha256", 66), ("keccak:x1", "sha3-256", 35)]
+)
+def test_cycles_per_short_message(name, algorithm, cycles):
+    bench = CoreBench(catalogue.find_engine(name))
+
+    def last_cycle(messages):
+        traffic = Traffic(bench, 9)
+        for _ in range(messages):
+            traffic.add(0, catalogue.find_algorithm(algorithm), 256)
+        return traffic.check().last_cycle
+
+    assert last_cycle(8) - last_cycle(3) == 5 * cycles
 
 
 def test_cycles_per_block(bench):

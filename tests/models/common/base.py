@@ -14,6 +14,7 @@ class Block:
     count: int = 0
     tweak: int = 0
     load: bool = False
+    save: bool = False
 
 
 class Model:

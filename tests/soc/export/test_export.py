@@ -19,6 +19,7 @@ from tests.support import hashsoc
 LINT = ["verilator", "--lint-only", "-Wall", "-Wno-UNUSED"]
 QUICK = ("sha256:x1-pad-par2", "skein256:x4-ppl2", "bmw256:f32h")
 VARIANTS = ("blake256:f4h4v-salt", "blake256:f2h-salt-pad", "skein256:x8-par2-tree")
+VARIANTS += ("bmw256:f4h-ppl4-ctx", "cubehash:f32h-ctx", "keccak:x1-ctx", "sha256:x1-ctx")
 
 
 def engines():
