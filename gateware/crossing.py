@@ -2,10 +2,10 @@
 
 from litex.soc.interconnect import stream
 from migen import ClockDomainsRenamer, Module, Signal
-from migen.genlib.cdc import GrayCounter, GrayDecoder, MultiReg
+from migen.genlib.cdc import GrayCounter, MultiReg
 
 from hashsoc.gateware.core import Layout
-from hashsoc.gateware.logic import Value
+from hashsoc.gateware.logic import Logic, Value
 
 
 def crossing(
@@ -16,18 +16,38 @@ def crossing(
     return ClockDomainsRenamer({"write": writer, "read": reader})(fifo)
 
 
-class EventCounter(Module):
+class GrayDecoder(Logic):
+    """`binary` is the value of the Gray code `gray`, a cycle later. It takes log2(bits) XORs."""
+
+    def __init__(self, gray: Value) -> None:
+        value, distance = self.wire("gray", gray), 1
+        while distance < len(gray):
+            value = self.wire("decoding", value ^ (value >> distance), len(gray))
+            distance *= 2
+        self.binary = Signal(len(gray), name="binary")
+        self.sync += self.binary.eq(value)
+
+
+class GrayCount(Module):
+    """Counts `event` in one domain, and shows the count as the Gray code `gray` in another."""
+
+    def __init__(self, event: Value, bits: int, counted_in: str, seen_in: str) -> None:
+        self.submodules.counter = counter = ClockDomainsRenamer(counted_in)(GrayCounter(bits))
+        self.gray = Signal(bits, name="gray_count")
+        self.comb += counter.ce.eq(event)
+        self.specials += MultiReg(counter.q, self.gray, seen_in)
+
+
+class EventCounter(GrayCount):
     """Counts `event` in one domain and shows the `count` in another, a few cycles late.
 
     It crosses as a Gray code, so every value seen is one that the counter really had.
     """
 
     def __init__(self, event: Value, bits: int, counted_in: str, seen_in: str) -> None:
-        self.submodules.counter = counter = ClockDomainsRenamer(counted_in)(GrayCounter(bits))
-        self.submodules.decoder = decoder = ClockDomainsRenamer(seen_in)(GrayDecoder(bits))
-        self.comb += counter.ce.eq(event)
-        self.specials += MultiReg(counter.q, decoder.i, seen_in)
-        self.count = decoder.o
+        super().__init__(event, bits, counted_in, seen_in)
+        self.submodules.decoder = ClockDomainsRenamer(seen_in)(GrayDecoder(self.gray))
+        self.count = self.decoder.binary
 
 
 class ResetBridge(Module):

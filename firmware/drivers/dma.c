@@ -120,5 +120,6 @@ void dma_reset(void) {
 
 struct dma_counters dma_counters(uint32_t channel) {
     REGISTER(DMA_SELECT) = channel;
+    REGISTER(DMA_SELECT); /* The counters follow a cycle later. */
     return (struct dma_counters){REGISTER(DMA_BLOCKS), REGISTER(DMA_STALLS), REGISTER(DMA_WAITS)};
 }

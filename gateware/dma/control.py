@@ -6,7 +6,7 @@ from litex.soc.interconnect.csr import AutoCSR, CSRField, CSRStatus, CSRStorage
 from migen import Array, Cat, If, ResetInserter, Signal
 
 from hashsoc.gateware.buffer import MessageBuffer
-from hashsoc.gateware.crossing import EventCounter, ResetBridge
+from hashsoc.gateware.crossing import GrayCount, GrayDecoder, ResetBridge
 from hashsoc.gateware.dma.batch import MESSAGES_BITS
 from hashsoc.gateware.dma.channel import Slot
 from hashsoc.gateware.dma.datapath import Datapath
@@ -200,9 +200,10 @@ class Dma(Logic, AutoCSR):
             (self.stalls, [channel.stalled for channel in channels]),
             (self.waits, [c.request.valid & ~c.request.grant for c in channels]),
         ):
-            counters = [EventCounter(self._in_dma(event), 32, "dma", "sys") for event in events]
-            self.submodules += counters
-            self.comb += register.status.eq(Array(c.count for c in counters)[self.select.storage])
+            counters = [GrayCount(self._in_dma(event), 32, "dma", "sys") for event in events]
+            decoder = GrayDecoder(Array(c.gray for c in counters)[self.select.storage])
+            self.submodules += *counters, decoder
+            self.comb += register.status.eq(decoder.binary)
 
     def _in_dma(self, event: Value) -> Value:
         """`event` a cycle later, which keeps the counters off the datapath's critical paths."""

@@ -27,6 +27,7 @@ HEAD_BITS = 10
 RESULT_WORDS_BITS = 6
 QUEUE_DEPTH = 4
 """Descriptors that a lane can hold: enough to hide the round trip of a one-block message."""
+DISTRIBUTED_RAM_DEPTH = 16
 
 
 class Tag(IntEnum):
@@ -97,6 +98,9 @@ class LaneQueues(Logic):
     a lane's oldest entry, and `head` shows the entry in `slot` of `lane`. `pop` removes the oldest
     entry of `pop_lane`. `filled` has a bit for each lane that has an entry.
 
+    If `in_block_ram`, synthesis may put the RAM and the register after `head` into a block RAM,
+    whose output is slow. A second register should then follow.
+
     `sink` is always ready. A full queue drops the new entry, and sets `overflowed` until a reset.
     """
 
@@ -108,6 +112,7 @@ class LaneQueues(Logic):
         self.head = head = Record([("first", 1), ("last", 1), *layout], name="head")
         self.pop, self.pop_lane = Signal(name="pop"), Signal(lane_bits, name="pop_lane")
         self.overflowed = Signal(name="overflowed")
+        self.in_block_ram = QUEUE_DEPTH * lanes > DISTRIBUTED_RAM_DEPTH
 
         memory = Memory(len(head), QUEUE_DEPTH * lanes, name="queues")
         write = memory.get_port(write_capable=True, async_read=True)

@@ -11,7 +11,7 @@ from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, index_bits, split
 from hashsoc.gateware.parity import byte_parities, parity
 
-RESULT_STAGES = 5
+RESULT_STAGES = 6
 """The most words that are in a `ResultWriter` at one time."""
 
 
@@ -54,6 +54,8 @@ class ResultWriter(Pipeline):
         self.comb += requests.lane.eq(at.lane), requests.slot.eq(at.slot)
         request = {name: getattr(requests.head, name) for name, _ in requests.head.layout[2:]}
         at = self.stage("fetched", at.valid, vars(at) | request)
+        if requests.in_block_ram:
+            at = self.stage("held", at.valid, vars(at))
 
         kept = (at.number <= at.final) & ((at.keep == 0) | (at.number < at.keep))
         damaged = parity(*(getattr(at, name) for name in request))

@@ -12,7 +12,7 @@ the first starts a word only if the command FIFO will have room for it.
 | choose    | picks head, body or tail, and pops a descriptor after its last word      |
 | count     | adds up the message bits, for cores that take them                       |
 
-A descriptor is popped five cycles after its last word was selected. A block that was started in
+A descriptor is popped five or six cycles after its last word was selected. A block that was started in
 the meantime lies past the descriptor's end, and is dropped in `choose`.
 """
 
@@ -117,6 +117,8 @@ class Walker(Pipeline):
         position = {name: getattr(at, name) for name in ("lane", "word", "opening", "opens")}
         absent = dict.fromkeys(self.widths, C(0))
         fetched = self.stage("fetch", at.valid & at.live, absent | stored | position)
+        if self.queues.in_block_ram:
+            fetched = self.stage("hold", fetched.valid, vars(fetched))
 
         bits = partial_parities(*(getattr(fetched, name) for name in stored))
         check = self.stage("check", fetched.valid & fetched.opening, {"parities": bits})
@@ -206,7 +208,7 @@ class Walker(Pipeline):
 
     def _reserve_room(self, selected: Value, chosen: Value) -> None:
         """Counts the words that are in the stages or in the FIFO."""
-        stages = Signal(4, name="selected_earlier")
+        stages = Signal(4 + self.queues.in_block_ram, name="selected_earlier")
         dropped, taken = Signal(name="dropped"), Signal(name="taken")
         reserved = Signal(max=COMMAND_DEPTH + 2, name="reserved")
         self.sync += [
