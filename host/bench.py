@@ -1,6 +1,6 @@
 """Times an engine on messages from on-chip memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hashsoc.gateware.link.wire import PATTERN_DIGEST_BYTES, Option, Request
 from hashsoc.host.arguments import integer
@@ -8,7 +8,7 @@ from hashsoc.host.description import DeviceInfo
 from hashsoc.host.errors import UsageError
 from hashsoc.host.link.frames import pack_options
 from hashsoc.host.link.session import Session
-from hashsoc.host.parameters import Parameters
+from hashsoc.host.parameters import Parameters, round_up
 
 MAX_BYTES = 2**40
 MAX_MESSAGES = 2**20
@@ -31,7 +31,12 @@ class BenchResult:
 
 
 def run_bench(
-    session: Session, device: DeviceInfo, recipe: Parameters, size: int, messages: int
+    session: Session,
+    device: DeviceInfo,
+    recipe: Parameters,
+    size: int,
+    messages: int,
+    batch: bool = False,
 ) -> BenchResult:
     size, messages = integer("size", size), integer("messages", messages)
     engine, options = recipe.engine, recipe.wire_options()
@@ -43,8 +48,11 @@ def run_bench(
         )
 
     # Digests stay in the buffer until timing ends, so a long run needs several requests.
-    most = device.max_bench_messages - device.max_bench_messages % engine.lanes
-    stride = -(-recipe.output_bytes // 4) * 4
+    most = _batch_limit(device, recipe, size) if batch else device.max_bench_messages
+    if messages > most >= engine.lanes:
+        most -= most % engine.lanes
+    if batch:
+        options[Option.BENCH_BATCH] = 1
     cpu_cycles, digests = 0, []
     for first in range(0, messages, most):
         run = {
@@ -54,11 +62,9 @@ def run_bench(
         }
         answer = session.request(Request.BENCH, pack_options(options | run))
         cpu_cycles += int.from_bytes(answer[:8], "little")
-        digests += [
-            recipe.trim(answer[at : at + stride]).hex() for at in range(8, len(answer), stride)
-        ]
+        digests += [digest.hex() for digest in recipe.split(answer[8:])]
 
-    compressions = messages * recipe.compressions(size)
+    compressions = messages * replace(recipe, records=batch).compressions(size)
     return BenchResult(
         algorithm=recipe.name,
         engine=engine.name,
@@ -73,3 +79,17 @@ def run_bench(
         mbit_s=8 * size * messages * device.cpu_hz / cpu_cycles / 1e6,
         digests=digests,
     )
+
+
+def _batch_limit(device: DeviceInfo, recipe: Parameters, size: int) -> int:
+    """Returns the most messages in one request. Raises if they cannot be a batch."""
+    if not device.bench_bytes:
+        raise UsageError("this device has no batches: its firmware is older, or built without them")
+    if recipe.options.tree:
+        raise UsageError("a batch cannot hold trees")
+    if not recipe.fits_a_batch:
+        raise UsageError(f"a batch gives digests of up to {recipe.algorithm.digest_bits} bits")
+    port, room = recipe.engine.port_bytes, device.bench_bytes - recipe.output_stride
+    if size > (longest := room - room % port):
+        raise UsageError(f"a batch on this device takes messages of up to {longest} bytes")
+    return device.bench_bytes // (round_up(size, port) + recipe.output_stride)

@@ -35,6 +35,8 @@ class EngineInfo:
     tree_limits: tuple[int, int]
     """The largest Yl and Yf that its tree controller takes; 0 if it has none."""
     algorithms: tuple[AlgorithmInfo, ...]
+    keyed_records: bool = False
+    """Whether a message of records may have a key."""
 
     @property
     def blocks_per_second(self) -> float:
@@ -56,6 +58,12 @@ class DeviceInfo:
     max_bench_messages: int
     """The most messages in one bench request. The library splits longer runs."""
     engines: tuple[EngineInfo, ...]
+    max_runs: int = 0
+    """The most runs of equal records in one frame; 0 if the device takes no records."""
+    record_digest_bytes: int = 0
+    """The room for the digests of one frame of records."""
+    bench_bytes: int = 0
+    """The room for the messages and digests of one batch benchmark; 0 if it has no batches."""
 
     @classmethod
     def parse(cls, text: bytes) -> Self:
@@ -113,5 +121,6 @@ class DeviceStatus:
 
 
 def _known(record: type[T], values: dict[str, Any]) -> T:
-    """Builds a record, ignoring keys that a newer device may have added."""
-    return record(**{field.name: values[field.name] for field in fields(record)})  # type: ignore[arg-type]
+    """Builds a record, ignoring a newer device's keys. Those that an older one lacks default."""
+    names = {field.name for field in fields(record)}  # type: ignore[arg-type]
+    return record(**{name: values[name] for name in names.intersection(values)})

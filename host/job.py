@@ -85,22 +85,25 @@ def detach(job: Job) -> Job:
     # it cannot be interleaved with other jobs anyway.
     if job.alone or job.options.tree or isinstance(chunks, Sequence):
         return job
-    return _read_ahead(job)
+    job, data = read_if_short(job, MAX_COPY_BYTES)
+    return job if data is None else replace(job, independent=True)
 
 
-def _read_ahead(job: Job) -> Job:
+def read_if_short(job: Job, limit: int) -> tuple[Job, bytes | None]:
+    """Returns a job to use in place of `job`, and its input if that has at most `limit` bytes."""
     head = bytearray()
     try:
         rest = iter(job.chunks)
         for chunk in rest:
             with byte_view("a chunk", chunk) as view:
-                if len(head) + len(view) > MAX_COPY_BYTES:
-                    return replace(job, chunks=chain([head, chunk], rest))
+                if len(head) + len(view) > limit:
+                    return replace(job, chunks=chain([head, chunk], rest)), None
                 head += view
     except (OSError, EOFError) as error:
-        return replace(job, chunks=_failing(error), independent=True)
+        return replace(job, chunks=_failing(error), independent=True), None
     # It stays an iterator, so that whether a cluster retries it does not depend on its length.
-    return replace(job, chunks=iter([head]), independent=True)
+    data = bytes(head)
+    return replace(job, chunks=iter([data])), data
 
 
 def _failing(error: Exception) -> Iterator[bytes]:

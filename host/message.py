@@ -36,6 +36,8 @@ class Upload:
         self._session, self._tag = session, tag
         self._pending = b""
         self._length = self._checksum = self._sent = 0
+        self._framing = 0
+        """The bytes of tables and filling in the RECORDS frames so far."""
 
         session.link.send(Request.OPEN, tag, pack_options(recipe.wire_options()))
         for argument, string in recipe.arguments.items():
@@ -65,6 +67,14 @@ class Upload:
             self.thread = threading.current_thread()
             self._write(memoryview(data).cast("B"))
 
+    def write_records(self, payload: bytes, length: int, crc_sum: int) -> None:
+        """Sends a RECORDS frame. `length` and `crc_sum` are totals over its records."""
+        position = self._length + self._framing
+        self._checksum = (self._checksum + crc_sum * (2 * position + 1)) % 2**32
+        self._length += length
+        self._framing += len(payload) - length
+        self._session.link.send(Request.RECORDS, self._tag, payload)
+
     def end(self, bits: int | None = None) -> None:
         """Sends the last frame. `bits` is the message's length, if its last byte is partial."""
         with self.locked():
@@ -84,11 +94,21 @@ class Upload:
                 self._session.link.send(Request.CANCEL, self._tag)
 
     def digest(self) -> bytes:
+        return self.parameters.trim(self._checked_output())
+
+    def digests(self, count: int) -> list[bytes]:
+        """Returns the digests of a message of `count` records."""
+        output = self._checked_output()
+        if len(output) != count * self.parameters.output_stride:
+            raise DeviceError("the device did not give one digest for each record")
+        return self.parameters.split(output)
+
+    def _checked_output(self) -> bytes:
         answer = self._session.wait_for(self.answer)
         digest, trailer = answer[: -TRAILER.size], answer[-TRAILER.size :]
         if trailer != TRAILER.pack(self._length, self._checksum):
             raise DeviceError("the device hashed other bytes than were sent; its digest is invalid")
-        return self.parameters.trim(digest)
+        return digest
 
     def _write(self, view: memoryview) -> None:
         """Sends full frames. It keeps at least one byte, as the last frame must be an END."""

@@ -15,6 +15,10 @@ from hashsoc.host.description import AlgorithmInfo, EngineInfo
 from hashsoc.host.options import Options
 
 
+def round_up(value: int, unit: int) -> int:
+    return value + -value % unit
+
+
 @dataclass(frozen=True)
 class Parameters:
     name: str
@@ -23,16 +27,28 @@ class Parameters:
     algorithm: AlgorithmInfo
     output_bits: int
     options: Options
+    records: bool = False
+    """If true, the input is many short messages; see `hashsoc.host.records`."""
 
     @property
     def lanes(self) -> int:
         """The number of lanes that the message takes."""
-        return self.engine.lanes if self.options.tree else 1
+        return self.engine.lanes if self.options.tree or self.records else 1
 
     @property
     def output_bytes(self) -> int:
         """A subtree gives its root's chaining value, which is one block."""
         return self.algorithm.block_bytes if self.options.subtree else -(-self.output_bits // 8)
+
+    @property
+    def output_stride(self) -> int:
+        """The bytes that a digest takes in a reply, which holds whole words."""
+        return round_up(self.output_bytes, 4)
+
+    @property
+    def fits_a_batch(self) -> bool:
+        """A batch of the DMA has no trees, and gives one result of the core for each message."""
+        return not self.options.tree and self.output_bits <= self.algorithm.digest_bits
 
     @property
     def arguments(self) -> dict[Argument, bytes]:
@@ -70,6 +86,7 @@ class Parameters:
             Option.TREE_TO: level,
             Option.TREE_OFFSET: offset,
             Option.TREE_IN_HARDWARE: int(self.tree_in_hardware),
+            Option.RECORDS: int(self.records),
         }
         return {
             Option.ENGINE: self.engine_index,
@@ -83,6 +100,11 @@ class Parameters:
             return output[:-1] + bytes([output[-1] % (1 << self.output_bits % 8)])
         return output
 
+    def split(self, output: bytes) -> list[bytes]:
+        """Cuts the words of several digests apart."""
+        stride = self.output_stride
+        return [self.trim(output[at : at + stride]) for at in range(0, len(output), stride)]
+
     def compressions(self, message_bytes: int) -> int:
         """Counts compressions, with padding, finalisation, configuration, nodes and output."""
         algorithm = self.algorithm
@@ -90,7 +112,7 @@ class Parameters:
         outputs = -(-self.output_bits // algorithm.digest_bits)
         if algorithm.construction != Construction.UBI:
             return blocks + algorithm.final_blocks + outputs - 1
-        configuration = 1
+        configuration = 0 if self.records else 1  # Records share one, made beforehand.
         children = max(0, sum(self._nodes(message_bytes)) - 1)  # Every node but the root.
         return configuration + blocks + children + outputs
 

@@ -10,9 +10,13 @@ from hashsoc.host.job import Job as Job
 from hashsoc.host.job import detach
 from hashsoc.host.link.reliable import Link
 from hashsoc.host.message import Upload
+from hashsoc.host.packing import Pack, Packer, enqueue
+from hashsoc.host.records import SentRecords
 
 MAX_AHEAD = 4096
-"""The most results that may wait for an earlier, longer message."""
+"""The most jobs that have been fetched and whose outcomes have not been yielded."""
+BUSY_MESSAGES = 2
+"""Short jobs wait for others to join them only while this many messages are unanswered."""
 
 Outcome = bytes | OSError | EOFError
 
@@ -36,6 +40,9 @@ class Reader:
     def outcome(self) -> Outcome:
         return self.error or self.upload.digest()
 
+    def outcomes(self) -> list[Outcome]:
+        return [self.outcome()]
+
     def _run(self) -> Iterator[None]:
         size = self.upload.burst_bytes
         for chunk in self.job.chunks:
@@ -49,57 +56,135 @@ class Reader:
 
 
 def hash_all(
-    link: Link, jobs: Iterable[Job], try_open: Callable[[Job], Upload | None]
+    link: Link,
+    jobs: Iterable[Job],
+    try_open: Callable[[Job], Upload | None],
+    packer: Packer | None = None,
+    ahead: int | None = None,
 ) -> Iterator[Outcome]:
     """Yields each job's outcome. `try_open` returns None while the device has no room for the job.
 
     The caller's code runs when a job is fetched and when an outcome is yielded. Neither happens
     while the input of a job that is not `independent` is still to be read.
     """
-    unfetched = map(detach, iterate("jobs", jobs))
-    upcoming: Job | None = None
-    exhausted = False
-    reading: list[Reader] = []
-    unreported: deque[Reader] = deque()
+    yield from _Scheduler(link, jobs, try_open, packer, ahead or MAX_AHEAD).run()
 
-    def caller_may_run() -> bool:
+
+class _Scheduler:
+    def __init__(
+        self,
+        link: Link,
+        jobs: Iterable[Job],
+        try_open: Callable[[Job], Upload | None],
+        packer: Packer | None,
+        ahead: int,
+    ) -> None:
+        self._link, self._try_open, self._packer = link, try_open, packer
+        self._unfetched = map(detach, iterate("jobs", jobs))
+        self._fetches_left = ahead
+        self._exhausted = False
+        self._failure: Exception | None = None
+        self._waiting: deque[Job | Pack] = deque()
+        """Fetched and not yet sent: one job or pack, or a pack and what did not fit it."""
+        self._reading: list[Reader] = []
+        self._unanswered: list[Upload] = []
+        self._unreported: deque[Reader | SentRecords] = deque()
+
+    def run(self) -> Iterator[Outcome]:
+        try:
+            while not self._exhausted or self._waiting or self._unreported:
+                fetched = self._fetch()
+                started = self._start()
+                for reader in self._reading:
+                    reader.step()
+                self._reading = [reader for reader in self._reading if reader.upload.open]
+                if not (self._reading or fetched or started or self._can_report()):
+                    self._wait_for_an_answer()
+                while self._can_report():
+                    for outcome in self._unreported.popleft().outcomes():
+                        self._fetches_left += 1
+                        yield outcome
+        finally:
+            with suppress(DeviceError):
+                for reader in self._reading:
+                    reader.upload.cancel()
+        if self._failure:
+            raise self._failure
+
+    def _caller_may_run(self) -> bool:
         # A pipe may block for ever, so all that came before it is reported first.
-        if upcoming and not (upcoming.independent or upcoming.alone):
+        last = self._waiting[-1] if self._waiting else None
+        if isinstance(last, Job) and not (last.independent or last.alone):
             return False
-        return all(reader.job.independent and not reader.job.alone for reader in reading)
+        return all(reader.job.independent and not reader.job.alone for reader in self._reading)
 
-    def start_upcoming() -> bool:
-        nonlocal upcoming, exhausted
-        if not (upcoming or exhausted) and len(unreported) < MAX_AHEAD and caller_may_run():
-            upcoming = next(unfetched, None)
-            exhausted = upcoming is None
-        if upcoming is None or (upcoming.alone and unreported):
+    def _may_fetch(self) -> bool:
+        if self._waiting:
+            first = self._waiting[0]
+            if len(self._waiting) > 1 or not isinstance(first, Pack) or first.full:
+                return False
+        return not self._exhausted and self._fetches_left > 0 and self._caller_may_run()
+
+    def _fetch(self) -> bool:
+        if not self._may_fetch():
             return False
-        if (upload := try_open(upcoming)) is None:
-            return False
-        reading.append(Reader(upcoming, upload))
-        unreported.append(reading[-1])
-        upcoming = None
+        try:
+            if job := next(self._unfetched, None):
+                self._fetches_left -= 1
+                enqueue(self._waiting, job, self._packer)
+            self._exhausted = job is None
+        except Exception as error:
+            if self._reading:  # A long input is not read to its end for the sake of order.
+                raise
+            # Hundreds of digests may be due. They are yielded first.
+            self._failure, self._exhausted = error, True
         return True
 
-    def can_report() -> bool:
-        return bool(unreported) and unreported[0].upload.finished and caller_may_run()
+    def _start(self) -> bool:
+        """Starts the first waiting job or pack, if the device has room. Returns whether it did."""
+        if not self._waiting:
+            return False
+        first = self._waiting[0]
+        if isinstance(first, Pack):
+            return not (self._may_fetch() and self._device_is_busy()) and self._start_pack(first)
+        if (first.alone and self._unreported) or not self._start_job(first):
+            return False
+        self._waiting.popleft()
+        return True
 
-    def wait_for_a_digest() -> None:
-        if pending := next((r.upload for r in unreported if not r.upload.finished), None):
-            link.wait_until(lambda: pending.finished)
+    def _start_pack(self, pack: Pack) -> bool:
+        assert self._packer
+        if len(pack.jobs) > 1 and (sent := self._packer.try_send(pack.layout, list(pack.records))):
+            self._note(sent)
+            self._waiting.popleft()
+            return True
+        # Another message may be open on the engine, and one job needs only one lane.
+        if not self._start_job(pack.jobs[0]):
+            return False
+        pack.remove_first()
+        if not pack.jobs:
+            self._waiting.popleft()
+        return True
 
-    try:
-        while not exhausted or unreported:
-            started = start_upcoming()
-            for reader in reading:
-                reader.step()
-            reading[:] = [reader for reader in reading if reader.upload.open]
-            if not (reading or started or can_report()):
-                wait_for_a_digest()
-            while can_report():
-                yield unreported.popleft().outcome()
-    finally:
-        with suppress(DeviceError):
-            for reader in reading:
-                reader.upload.cancel()
+    def _start_job(self, job: Job) -> bool:
+        if upload := self._try_open(job):
+            self._reading.append(Reader(job, upload))
+            self._note(self._reading[-1])
+        return upload is not None
+
+    def _note(self, message: Reader | SentRecords) -> None:
+        self._unreported.append(message)
+        self._unanswered = [upload for upload in self._unanswered if not upload.finished]
+        self._unanswered.append(message.upload)
+
+    def _device_is_busy(self) -> bool:
+        self._link.wait_until(lambda: True)  # Takes the replies that have arrived.
+        return sum(not upload.finished for upload in self._unanswered) >= BUSY_MESSAGES
+
+    def _can_report(self) -> bool:
+        oldest = self._unreported[0] if self._unreported else None
+        return oldest is not None and oldest.upload.finished and self._caller_may_run()
+
+    def _wait_for_an_answer(self) -> None:
+        if pending := next((upload for upload in self._unanswered if not upload.finished), None):
+            self._link.wait_until(lambda: pending.finished)

@@ -2,16 +2,17 @@
 
 import os
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import lru_cache
 from typing import Any, NoReturn, Self
 
 from hashsoc.gateware.link.wire import Request
 from hashsoc.host import scheduling
-from hashsoc.host.arguments import Buffer, byte_view
+from hashsoc.host.arguments import Buffer, byte_view, integer
 from hashsoc.host.bench import BenchResult, run_bench
 from hashsoc.host.description import AlgorithmInfo, DeviceInfo, DeviceStatus, EngineInfo
+from hashsoc.host.device import records
 from hashsoc.host.device.allocator import Allocator
 from hashsoc.host.device.selection import find_candidates
 from hashsoc.host.device.status import StatusMonitor
@@ -21,7 +22,9 @@ from hashsoc.host.link.session import Session
 from hashsoc.host.link.transport import Transport
 from hashsoc.host.message import Message, Upload
 from hashsoc.host.options import NO_OPTIONS, Options, from_keywords
+from hashsoc.host.packing import Packer
 from hashsoc.host.parameters import Parameters
+from hashsoc.host.records import RecordFormat, SentRecords
 
 
 class Device:
@@ -79,13 +82,20 @@ class Device:
             message.update(view)
         return message
 
-    def hash_all(self, jobs: Iterable[scheduling.Job]) -> Iterator[scheduling.Outcome]:
+    def hash_all(
+        self, jobs: Iterable[scheduling.Job], *, ahead: int | None = None
+    ) -> Iterator[scheduling.Outcome]:
         """Yields the digests of `jobs` in order. The jobs are fetched lazily and share the lanes.
 
         An `OSError` or `EOFError` from a job's `chunks` is yielded in place of its digest.
         Input that the caller could change is copied, or read to its end, before the next job is
-        fetched; see `Job.independent`.
+        fetched; see `Job.independent`. Consecutive short jobs of one kind travel as one message.
+
+        At most `ahead` jobs have been fetched and not yet answered. With 1, a job may depend on the
+        digest before it.
         """
+        if ahead is not None and (ahead := integer("ahead", ahead)) < 1:
+            raise UsageError(f"ahead must be at least 1, not {ahead}")
         in_flight: set[Upload] = set()
         candidates_for = lru_cache(maxsize=64)(self.candidates)
 
@@ -97,7 +107,43 @@ class Device:
                 in_flight.add(upload)
             return upload
 
-        return scheduling.hash_all(self._session.link, jobs, try_open)
+        @lru_cache(maxsize=64)
+        def format_for(name: str, engine: str | None, options: Options) -> RecordFormat | None:
+            return self._record_format(candidates_for(name, engine, options))
+
+        def try_send(layout: RecordFormat, pack: Sequence[bytes]) -> SentRecords | None:
+            if sent := self._allocator.try_send_records(layout, pack):
+                in_flight.difference_update([upload for upload in in_flight if upload.finished])
+                in_flight.add(sent.upload)
+            return sent
+
+        packer = Packer(lambda job: format_for(job.algorithm, job.engine, job.options), try_send)
+        return scheduling.hash_all(self._session.link, jobs, try_open, packer, ahead)
+
+    def hash_records(
+        self,
+        algorithm: str,
+        data: Buffer | records.BinaryFile,
+        size: int,
+        *,
+        engine: str | None = None,
+        **options: Any,
+    ) -> Iterator[bytes]:
+        """Yields the digest of each `size` bytes of `data`, which is read lazily.
+
+        A shorter last record is hashed as it is. `options` are the keywords of `Options`.
+        """
+        candidates = self.candidates(algorithm, engine, from_keywords(options))
+        if (size := integer("size", size)) < 1:
+            raise UsageError(f"a record has at least 1 byte, not {size}")
+        read = records.reader_of(data)
+
+        def digests() -> Iterator[bytes]:  # It refers to `self`, which keeps the device open.
+            layout = self._record_format(candidates)
+            messages = records.send_all(self._allocator, candidates, layout, read, size)
+            yield from records.collect(messages, self.info.max_messages)
+
+        return digests()
 
     def status(self) -> DeviceStatus:
         """Reads the hardware's counters and the results of the latest self-test."""
@@ -117,13 +163,17 @@ class Device:
         *,
         engine: str | None = None,
         tree: tuple[int, int, int] | None = None,
+        batch: bool = False,
     ) -> BenchResult:
-        """Times `messages` messages of `size` bytes; byte j of message i is (i + j) mod 256."""
+        """Times `messages` messages of `size` bytes; byte j of message i is (i + j) mod 256.
+
+        With `batch`, they are written to the buffer beforehand and hashed as batches of the DMA.
+        """
         with self._session.link.locked():
             self._allocator.wait_for_ended()
             self._monitor.refresh_after_hang()
             fastest = self.candidates(algorithm, engine, Options(tree=tree))[0]
-            return run_bench(self._session, self.info, fastest, size, messages)
+            return run_bench(self._session, self.info, fastest, size, messages, batch)
 
     def select(
         self, algorithm: str, engine: str | None = None, options: Options = NO_OPTIONS
@@ -164,6 +214,9 @@ class Device:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _record_format(self, candidates: list[Parameters]) -> RecordFormat | None:
+        return RecordFormat.find(self.info, candidates, self._session.link.max_payload)
 
     def _drop(self, upload: Upload) -> None:
         """Each `Message` holds this bound method, which keeps the device from being collected."""

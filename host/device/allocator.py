@@ -5,12 +5,14 @@ identifies it on the link, until the device has replied.
 """
 
 import threading
+from collections.abc import Sequence
 
 from hashsoc.host.device.status import StatusMonitor
 from hashsoc.host.errors import EngineDisabledError, UsageError
 from hashsoc.host.link.session import Session
 from hashsoc.host.message import Upload
 from hashsoc.host.parameters import Parameters
+from hashsoc.host.records import RecordFormat, SentRecords
 
 LANE_WAIT_SECONDS = 5.0
 """A thread stops waiting for a lane if other threads' messages send nothing for this long."""
@@ -48,6 +50,17 @@ class Allocator:
                 return None
             self._uploads[tag] = Upload(self._session, tag, parameters)
             return self._uploads[tag]
+
+    def try_send_records(
+        self, layout: RecordFormat, records: Sequence[bytes]
+    ) -> SentRecords | None:
+        """Sends a whole message of records, if a tag and all the lanes of its engine are free.
+
+        It keeps the lock meanwhile, so no other thread finds the lanes taken.
+        """
+        with self._session.link.locked():
+            upload = self.try_open([layout.parameters], wait=False)
+            return SentRecords(upload, layout, records) if upload else None
 
     def cancel_later(self, upload: Upload) -> None:
         """Queues a cancellation. The garbage collector may call this, so it must not send."""

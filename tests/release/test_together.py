@@ -13,6 +13,7 @@ import pytest
 from hashsoc.bench import results
 from hashsoc.bench.records import BUILDS
 from hashsoc.bench.table import Table
+from hashsoc.host import Job, Options, UsageError, connect
 from tests.models import model
 from tests.release.checkout import RELEASES, Checkout
 from tests.support import COMMAND, pattern
@@ -86,6 +87,23 @@ def test_host_and_device_of_different_releases(pair, folder, link):
     bench = ("bench", *device, "-a", "sha256", "--size", "100", "--messages", "5", "--json")
     expected = [hashlib.sha256(pattern(i, 100)).hexdigest() for i in range(5)]
     assert json.loads(run(host, folder, *bench))["digests"] == expected
+
+
+@pytest.mark.parametrize("link", ["serial", "udp"])
+def test_records_and_batches_on_an_old_device(pair, link):
+    if pair[0] is not Today:
+        pytest.skip("the old host has no records or batches")
+    data = FILES["file 90000"][:1000]
+    records = [data[at : at + 64] for at in range(0, len(data), 64)]
+    with connect(pair[1][link]) as device:
+        plain = [hashlib.sha256(record).digest() for record in records]
+        assert list(device.hash_records("sha256", data, 64)) == plain
+        keyed = [hmac.digest(KEY, record, "sha256") for record in records]
+        assert list(device.hash_records("sha256", data, 64, key=KEY)) == keyed
+        jobs = [Job("sha256", record, options=Options(key=KEY)) for record in records]
+        assert list(device.hash_all(jobs)) == keyed
+        with pytest.raises(UsageError, match="has no batches"):
+            device.bench("sha256", 32, 4, batch=True)
 
 
 @pytest.mark.parametrize(

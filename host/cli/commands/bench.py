@@ -16,6 +16,7 @@ from hashsoc.host.cli.commands.options import (
     Target,
     TraceOption,
 )
+from hashsoc.host.errors import UsageError
 from hashsoc.host.options import check
 
 
@@ -33,12 +34,19 @@ def bench(
     device: DeviceOption = None,
     trace: TraceOption = None,
     clock: ClockOption = None,
+    batch: Annotated[
+        bool, Option("--batch", help="Write the messages first, and hash them as batches.")
+    ] = False,
 ) -> None:
     """Time messages hashed from on-chip memory."""
     options = Options(tree=parse_tree(tree))
     check(algorithm, options)
+    if batch and options.tree:
+        raise UsageError("--batch and --tree cannot be used together")
     with Target(device, trace, clock, engine).connect([(algorithm, options)]) as connected:
-        result = connected.bench(algorithm, size, messages, engine=engine, tree=options.tree)
+        result = connected.bench(
+            algorithm, size, messages, engine=engine, tree=options.tree, batch=batch
+        )
         clocks = "simulated" if connected.simulated else "device's"
     if as_json:
         terminal.write_json(asdict(result))
