@@ -96,7 +96,9 @@ def test_skein(skein, name, options):
     sizes = [5, 6, 0, 1, 32, 32, 33, 64, 65, 128, 129, *[7] * 10]
     messages = [pattern(i, size) for i, size in enumerate(sizes)]
     digests = skein.hash_all(Job(name, data, options=Options(**options)) for data in messages)
-    assert list(digests) == [model(name).digest(data, **options) for data in messages]
+    state, bits = name.removeprefix("skein").split("-")
+    reference = model(f"skein{state}-{state}")
+    assert list(digests) == [reference.digest(m, length=int(bits), **options) for m in messages]
 
 
 def test_a_batch_benchmark_in_two_requests(sha256):
