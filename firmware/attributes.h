@@ -1,12 +1,18 @@
 /* Hints to the compiler. Code runs from the ROM without a cache, so its order does not matter. */
 #pragma once
 
+#include "config.h"
+
 /* For every message or event: inlines every callee that is not marked noinline. */
 #define HOT __attribute__((noinline, flatten))
 /* Kept out of the HOT functions, so that they stay small. */
 #define COLD __attribute__((noinline))
 /* For faults and for the console: compiled for size. */
 #define RARE __attribute__((noinline, cold))
+
+/* Words in one pass of the loops that copy replies. Without batches those are short, and ROM is
+ * scarce. */
+#define UNROLLED_WORDS (DMA_HAS_BATCHES ? 16 : 2)
 
 /* The data cache maps 4 KiB directly, so the tables with a row for each lane lie side by side. */
 #define HOT_DATA(order) __attribute__((section(".bss.hot." #order)))

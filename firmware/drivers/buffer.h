@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "attributes.h"
 #include "config.h"
 
 extern volatile uint32_t buffer_memory[BUFFER_BYTES / 4];
@@ -27,10 +28,12 @@ static inline void buffer_clear(uint32_t address, uint32_t bytes) {
 static inline void buffer_read(uint32_t *to, uint32_t address, uint32_t words) {
     volatile uint32_t *from = &buffer_memory[address / 4];
     uint32_t *end = to + words;
-    for (; end - to >= 4; to += 4, from += 4) {
-        uint32_t a = from[0], b = from[1], c = from[2], d = from[3];
-        to[0] = a, to[1] = b, to[2] = c, to[3] = d;
-    }
+    for (; end - to >= UNROLLED_WORDS; to += UNROLLED_WORDS, from += UNROLLED_WORDS)
+#pragma GCC unroll 16
+        for (int i = 0; i < UNROLLED_WORDS; i += 2) {
+            uint32_t a = from[i], b = from[i + 1]; /* Two at a time, as a load's result is late. */
+            to[i] = a, to[i + 1] = b;
+        }
     while (to != end)
         *to++ = *from++;
 }

@@ -1,5 +1,6 @@
 #include "framer.h"
 
+#include "attributes.h"
 #include "registers.h"
 
 #define ENVELOPE_WORDS 4
@@ -22,19 +23,19 @@ bool framer_send(const struct peer *peer, const uint32_t header[FRAMER_HEADER_WO
         address(peer, words);
     for (uint32_t i = 0; i < FRAMER_HEADER_WORDS - 1; i++)
         REGISTER(FRAMER_WORD) = header[i];
-    if (!words) {
-        REGISTER(FRAMER_LAST_WORD) = header[FRAMER_HEADER_WORDS - 1];
-        return true;
-    }
-    REGISTER(FRAMER_WORD) = header[FRAMER_HEADER_WORDS - 1];
-    const uint32_t *last = payload + words - 1;
-    for (; last - payload >= 4; payload += 4) {
-        uint32_t a = payload[0], b = payload[1], c = payload[2], d = payload[3];
-        REGISTER(FRAMER_WORD) = a, REGISTER(FRAMER_WORD) = b;
-        REGISTER(FRAMER_WORD) = c, REGISTER(FRAMER_WORD) = d;
-    }
-    while (payload != last)
-        REGISTER(FRAMER_WORD) = *payload++;
-    REGISTER(FRAMER_LAST_WORD) = *last;
+    /* Each word is written once the next has been loaded, so the last one is known as such. */
+    uint32_t word = header[FRAMER_HEADER_WORDS - 1];
+    const uint32_t *end = payload + words;
+    for (; end - payload >= UNROLLED_WORDS; payload += UNROLLED_WORDS)
+#pragma GCC unroll 16
+        for (int i = 0; i < UNROLLED_WORDS; i += 2) {
+            uint32_t a = payload[i], b = payload[i + 1];
+            REGISTER(FRAMER_WORD) = word;
+            REGISTER(FRAMER_WORD) = a;
+            word = b;
+        }
+    for (; payload != end; word = *payload++)
+        REGISTER(FRAMER_WORD) = word;
+    REGISTER(FRAMER_LAST_WORD) = word;
     return true;
 }

@@ -196,7 +196,7 @@ static bool acknowledge(void) {
 }
 
 /* Returns whether some replies are still unsent. */
-static COLD bool send_replies(void) {
+static HOT bool send_replies(void) {
     static const uint32_t welcome[] = {PROTOCOL_VERSION, GRANULE, SLACK};
     if (welcome_due && !send(REPLY_WELCOME, 0, welcome, sizeof welcome))
         return true;

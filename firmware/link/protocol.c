@@ -113,7 +113,7 @@ static void refuse(uint32_t *space, uint8_t tag, enum refusal refusal) {
     link_reply(REPLY_REFUSED, tag, sizeof space[0]);
 }
 
-static bool send_output(struct message *message, uint32_t address, uint32_t bytes, bool final) {
+static HOT bool send_output(struct message *message, uint32_t address, uint32_t bytes, bool final) {
     uint8_t tag = (uint8_t)(message - messages);
     uint32_t *space = link_reply_space(), words = (bytes + 3) / 4;
     if (!space)

@@ -24,8 +24,10 @@ struct records {
     uint32_t prefix_bytes;
     struct padded second; /* The message of the second pass. */
 
+    struct padded
+        tails[2 * MAX_RUNS]; /* What each tail holds; often the next group needs the same. */
+
     /* Of the group that is being queued. */
-    struct padded latest;
     uint32_t runs_left, count, next_tail, next_result, first_results, digests;
 
     uint8_t queued, sent; /* Counts of groups, which wrap. */
@@ -72,6 +74,8 @@ COLD enum progress records_start(struct message *message, struct records_pass fi
     records->kind = kind;
     records->prefix_bytes = first.prefix_bytes;
     records->queued = records->sent = records->sent_bytes = 0;
+    for (uint32_t i = 0; i < 2 * MAX_RUNS; i++)
+        records->tails[i].bytes = UINT32_MAX;
     formats[0] = format_of(message, first);
     formats[0].checked = true;
     if (kind != RECORDS_ONE_PASS) {
@@ -106,8 +110,7 @@ bool records_begin_group(struct message *message, uint32_t runs, uint8_t ring, u
     records->digest_bytes[records->queued++ % RECORD_GROUPS] = 0;
     records->runs_left = runs;
     records->count = 0;
-    records->latest.bytes = UINT32_MAX;
-    records->next_tail = engine->shared_space + TAILS + side * MAX_RUNS * engine->tail_bytes;
+    records->next_tail = side * MAX_RUNS;
     records->next_result = digests;
     if (records->kind) {
         records->digests = digests;
@@ -141,17 +144,19 @@ void records_add_run(struct message *message, uint32_t address, uint32_t stride,
                      uint32_t count, struct job job) {
     const struct parameters *parameters = message->parameters;
     struct records *records = records_of(message);
-    if (bytes != records->latest.bytes) {
-        records->latest =
-            padding_write(parameters->algorithm, records->next_tail, records->prefix_bytes, bytes);
-        records->next_tail += parameters->engine->tail_bytes;
-    }
+    const struct engine *engine = parameters->engine;
+    uint32_t slot = records->next_tail++;
+    struct padded *padded = &records->tails[slot];
+    if (padded->bytes != bytes)
+        *padded = padding_write(parameters->algorithm,
+                                engine->shared_space + TAILS + slot * engine->tail_bytes,
+                                records->prefix_bytes, bytes);
     bool last = !--records->runs_left;
     dma_push_batch(&(struct dma_batch){
         .address = address,
         .stride = stride,
-        .tail = records->latest.tail,
-        .size = records->latest.size,
+        .tail = padded->tail,
+        .size = padded->size,
         .bits = 8 * bytes,
         .result = records->next_result,
         .messages = count,
@@ -215,15 +220,19 @@ static enum progress queue_frame(struct message *message, struct piece *frame) {
     return PROGRESS_FINISHED;
 }
 
-/* Sends the next reply's worth of the oldest group's digests. Returns false if there is no room. */
+/* Sends the oldest group's digests. Returns false if there is no room for all of them yet. */
 static bool send_digests(struct message *message, struct records *records) {
-    uint32_t left = records->digest_bytes[records->sent % RECORD_GROUPS] - records->sent_bytes;
-    uint32_t bytes = left < REPLY_BYTES ? left : REPLY_BYTES;
-    uint32_t address = digests_of(message, records->sent) + records->sent_bytes;
-    if (bytes && !message->deliver(message, address, bytes, false))
-        return false;
-    records->sent_bytes = bytes == left ? 0 : records->sent_bytes + bytes;
-    records->sent += bytes == left;
+    uint32_t address = digests_of(message, records->sent);
+    uint32_t end = records->digest_bytes[records->sent % RECORD_GROUPS];
+    for (uint32_t at = records->sent_bytes; at < end; at += REPLY_BYTES) {
+        uint32_t bytes = end - at < REPLY_BYTES ? end - at : REPLY_BYTES;
+        if (!message->deliver(message, address + at, bytes, false)) {
+            records->sent_bytes = at;
+            return false;
+        }
+    }
+    records->sent_bytes = 0;
+    records->sent++;
     return true;
 }
 

@@ -23,8 +23,8 @@ class Datapath(Logic):
     """Lanes are numbered through all the channels. `banks` is in `dma`, and the rest in `sys`.
 
     Each of `descriptors` gives an event once it has been read, unless it is tagged `SILENT`. One
-    marked `last` gives another, with `result` set, once its result has gone out through `writes`. A group of batches, which
-    enter at `sequencer.sink`, gives one event with `batch` set.
+    marked `last` gives another, with `result` set, once its result has gone out through `writes`.
+    A group of batches, which enter at `sequencer.sink`, gives one event with `batch` set.
 
     `fault` is set by any failed check, before the event of the work that it concerns, and stays
     set until a reset. `outside_fault` sets it too.
