@@ -24,6 +24,7 @@ from tests.models.skein import Skein
 
 HERE = Path(__file__).parent
 FLAGS = ["-std=gnu11", "-Wall", "-Wextra", "-Werror", "-g", "-O1"]
+STAND_INS = [HERE / "stand_in.c", HERE / "stand_in_batches.c"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
@@ -93,7 +94,7 @@ def configure(plan, folder, cases=known_answers):
 
 
 def build(plan, folder):
-    sources = [*configure(plan, folder), HERE / "native_drivers.c", HERE / "stand_in.c"]
+    sources = [*configure(plan, folder), HERE / "native_drivers.c", *STAND_INS]
     command = [
         "gcc",
         *FLAGS,

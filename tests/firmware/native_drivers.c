@@ -15,7 +15,7 @@
 #include "drivers/framer.h"
 #include "drivers/system.h"
 #include "drivers/terminal.h"
-#include "stand_in.h"
+#include "stand_in_batches.h"
 
 #define EVENTS (2 * DMA_QUEUE_DEPTH)
 #define CRC_RESIDUE 0x2144df1c
@@ -150,7 +150,7 @@ static struct {
     struct pending pending[EVENTS];
     uint32_t given, taken;
 } lanes[LANE_COUNT];
-static uint32_t blocks_read[ENGINE_COUNT];
+static uint32_t blocks_read[LANE_COUNT]; /* By channel. */
 
 /* The lanes in the mask `hung` give no results. With `jams`, the engine also stops reading once it
  * has a job for one. With `mends`, a reset cures them. */
@@ -159,11 +159,59 @@ static struct {
     bool jammed[ENGINE_COUNT];
 } fault;
 
-/* HANG in the environment gives the length in bits of the job that brings it on, then the fault. */
+/* `failed` is the DMA's `fault`. The next `repeats` jobs after it set it again. */
+static struct {
+    unsigned repeats;
+    bool failed;
+} check;
+
+/* HANG and CORRUPT in the environment each give the length in bits of the job that brings the
+ * trouble on, and then the fields of `fault`, or `check.repeats`. */
 static void mind_fault(uint32_t bits) {
     const char *text = getenv("HANG");
     if (text && strtoul(text, NULL, 10) == bits)
         sscanf(text, "%*u %u %u %u", &fault.hung, &fault.jams, &fault.mends);
+    text = getenv("CORRUPT");
+    if (text && strtoul(text, NULL, 10) == bits) {
+        sscanf(text, "%*u %u", &check.repeats);
+        check.failed = true;
+    } else if (check.repeats && !check.failed) {
+        check.repeats--;
+        check.failed = true;
+    }
+}
+
+static bool is_hung(uint32_t lane) {
+    return lane < 32 && fault.hung >> lane & 1;
+}
+
+/* Whether the engine takes this work. */
+static bool take(const struct work *work) {
+    const struct engine *engine = engine_of(work->lane);
+    const struct dma_descriptor *descriptor = &work->descriptor;
+    mind_fault(descriptor->bits);
+    if (fault.jammed[engine->index])
+        return false;
+    fault.jammed[engine->index] = is_hung(work->lane) && fault.jams;
+    if (fault.jammed[engine->index] && descriptor->size > DMA_FIFO_WORDS * engine->port_bytes)
+        return false; /* A shorter job fits the queue before the engine. */
+    blocks_read[engine->first_channel] +=
+        descriptor->size / algorithm_of(work->lane, descriptor->mode)->block_bytes;
+    return true;
+}
+
+void on_batch_queued(uint32_t slot, uint32_t lane) {
+    (void)slot, (void)lane;
+}
+
+bool on_batch_read(uint32_t slot, const struct work *work) {
+    (void)slot;
+    return take(work);
+}
+
+bool on_batch_store(uint32_t slot, const struct work *work, struct result result) {
+    (void)slot, (void)result;
+    return !is_hung(work->lane) && !check.failed;
 }
 
 static void give(struct pending pending) {
@@ -173,32 +221,33 @@ static void give(struct pending pending) {
 }
 
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
-    const struct engine *engine = engine_of(lane);
-    const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
-    struct outcome outcome = stand_in_run(lane, descriptor);
-
-    mind_fault(descriptor->bits);
-    if (fault.jammed[engine->index])
+    const struct work work = {.descriptor = *descriptor, .lane = lane};
+    struct outcome outcome = stand_in_run(&work);
+    batches_forget_format();
+    if (!take(&work))
         return;
-    bool hung = lane < 32 && fault.hung >> lane & 1;
-    fault.jammed[engine->index] = hung && fault.jams;
-    if (hung && fault.jams && descriptor->size > 16u * engine->port_bytes)
-        return; /* A shorter job fits the queue before the engine. */
-    blocks_read[engine->index] += descriptor->size / algorithm->block_bytes;
-
     give((struct pending){.event = outcome.completion});
-    if (descriptor->last && !hung)
-        give((struct pending){{.lane = lane, .result = true}, descriptor->result, outcome.result});
+    if (descriptor->last && !is_hung(lane))
+        give((struct pending){
+            {.lane = lane, .kind = DMA_RESULT}, descriptor->result, outcome.result});
+}
+
+bool dma_has_fault(void) {
+    return check.failed;
 }
 
 /* Events come late, so that pieces and messages pile up behind them. */
 bool dma_next_event(struct dma_event *event) {
+    if (check.failed)
+        return false;
+    if (batches_next_event(rand(), event))
+        return !check.failed;
     uint32_t lane = rand() % LANE_COUNT;
     for (uint32_t tries = LANE_COUNT; lanes[lane].taken == lanes[lane].given;
          lane = (lane + 1) % LANE_COUNT)
         if (!tries--)
             return false;
-    if (rand() % 4)
+    if (rand() % 4 || check.failed)
         return false;
     const struct pending *pending = &lanes[lane].pending[lanes[lane].taken++ % EVENTS];
     stand_in_store(pending->address, pending->result);
@@ -210,10 +259,12 @@ void dma_reset(void) {
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
         lanes[lane].taken = lanes[lane].given;
     stand_in_reset();
+    batches_reset();
+    check.failed = false;
     memset(fault.jammed, 0, sizeof fault.jammed);
     fault.hung *= !fault.mends;
 }
 
-struct dma_counters dma_counters(uint32_t engine) {
-    return (struct dma_counters){.blocks = blocks_read[engine]};
+struct dma_counters dma_counters(uint32_t channel) {
+    return (struct dma_counters){.blocks = blocks_read[channel]};
 }

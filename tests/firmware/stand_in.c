@@ -34,29 +34,56 @@ static uint32_t read_ring(uint32_t crc, const struct dma_descriptor *descriptor,
     return crc;
 }
 
+/* Goes on with `crc` over `bytes` of the body, from `offset`. */
+static uint32_t read_body(uint32_t crc, const struct work *work, uint32_t offset, uint32_t bytes) {
+    struct dma_descriptor part = work->descriptor;
+    uint32_t mask = (1u << part.ring) - 1, end = offset + bytes;
+    uint32_t split = work->apart && part.bits / 8 < end ? part.bits / 8 : end;
+    split = split < offset ? offset : split;
+    part.address = (part.address & ~mask) | ((part.address + offset) & mask);
+    crc = read_ring(crc, &part, split - offset);
+    uint32_t tail = work->tail + split;
+    assert(split == end || (tail < BUFFER_BYTES && end - split <= BUFFER_BYTES - tail));
+    return split == end ? crc : crc32(crc, memory + tail, end - split);
+}
+
+/* 0 if these bytes are zeros. */
+static uint32_t difference_from_zeros(uint32_t address, uint32_t bytes) {
+    static const uint8_t zeros[DMA_MAX_HEAD_BYTES];
+    return crc32(0, memory + address, bytes) ^ crc32(0, zeros, bytes);
+}
+
 static void count_up(uint8_t *to, uint32_t start, uint32_t bytes) {
     for (uint32_t at = 0; at < bytes; at += 4, start++)
         memcpy(to + at, &start, 4);
 }
 
-static void run_padded(uint32_t lane, const struct dma_descriptor *descriptor,
-                       uint32_t salt_bytes) {
-    static const uint8_t zeros[64];
+static void run_padded(const struct work *work, const struct engine *engine) {
+    const struct dma_descriptor *descriptor = &work->descriptor;
+    uint32_t lane = work->lane, prefix = descriptor->load ? 0 : descriptor->head;
     if (descriptor->load)
-        lanes[lane].salt =
-            crc32(0, memory + descriptor->chain, salt_bytes) ^ crc32(0, zeros, salt_bytes);
+        lanes[lane].salt = difference_from_zeros(descriptor->chain, engine->salt_bytes);
     if (descriptor->first) {
         lanes[lane].crc = lanes[lane].salt;
         lanes[lane].bits = 0;
     }
+    if (descriptor->first && engine->initial_bytes) {
+        /* Only the right number of zeros gives the right IV. */
+        lanes[lane].crc ^=
+            prefix == engine->initial_bytes ? difference_from_zeros(descriptor->chain, prefix) : 1;
+    } else if (prefix) {
+        lanes[lane].crc = crc32(lanes[lane].crc, memory + descriptor->chain, prefix);
+        lanes[lane].bits += 8 * prefix;
+    }
     assert(descriptor->count == lanes[lane].bits || !descriptor->bits);
     lanes[lane].bits += descriptor->bits;
-    lanes[lane].crc = read_ring(lanes[lane].crc, descriptor, descriptor->size);
+    lanes[lane].crc = read_body(lanes[lane].crc, work, 0, descriptor->size);
 }
 
-static void run_ubi(uint32_t lane, const struct dma_descriptor *descriptor, uint32_t block) {
-    uint8_t *chain = lanes[lane].chain;
-    uint32_t mask = (1u << descriptor->ring) - 1;
+static void run_ubi(const struct work *work, uint32_t block) {
+    const struct dma_descriptor *descriptor = &work->descriptor;
+    uint8_t *chain = lanes[work->lane].chain;
+    assert(descriptor->head == (descriptor->load ? block : 0));
     if (descriptor->load)
         memcpy(chain, memory + descriptor->chain, block);
     for (uint32_t at = 0; at < descriptor->size; at += block) {
@@ -71,12 +98,10 @@ static void run_ubi(uint32_t lane, const struct dma_descriptor *descriptor, uint
         } side = {through ? descriptor->count + through : 0,
                   descriptor->tweak & ~(1u << SKEIN_TWEAK_PAUSE), descriptor->first && !at,
                   last && !pause};
-        struct dma_descriptor one = *descriptor;
-        one.address = (one.address & ~mask) | ((one.address + at) & mask);
         uint32_t crc =
             crc32(crc32(descriptor->mode, chain, block), (const Bytef *)&side, sizeof side);
-        lanes[lane].crc = read_ring(crc, &one, block);
-        count_up(chain, lanes[lane].crc, block);
+        lanes[work->lane].crc = read_body(crc, work, at, block);
+        count_up(chain, lanes[work->lane].crc, block);
     }
 }
 
@@ -95,27 +120,36 @@ const struct algorithm *algorithm_of(uint32_t lane, uint32_t mode) {
     return algorithm;
 }
 
-struct outcome stand_in_run(uint32_t lane, const struct dma_descriptor *descriptor) {
+struct outcome stand_in_run(const struct work *work) {
+    const struct dma_descriptor *descriptor = &work->descriptor;
+    uint32_t lane = work->lane;
     const struct engine *engine = engine_of(lane);
     const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
 
     assert(descriptor->address % engine->port_bytes == 0);
-    assert(!descriptor->load || descriptor->chain % engine->port_bytes == 0);
+    assert(!descriptor->save); /* These engines have no saved state. */
+    assert(!work->apart || work->tail % engine->port_bytes == 0);
+    assert(descriptor->head ? descriptor->chain % engine->port_bytes == 0 : !descriptor->load);
+    assert(descriptor->head <= DMA_MAX_HEAD_BYTES &&
+           descriptor->head % algorithm->block_bytes == 0);
+    assert(4 * work->keep <= algorithm->digest_bytes);
     assert(descriptor->size && descriptor->size % algorithm->block_bytes == 0);
     assert(descriptor->size < DMA_MAX_BYTES && descriptor->bits <= 8 * descriptor->size);
     if (algorithm->construction == CONSTRUCTION_UBI)
-        run_ubi(lane, descriptor, algorithm->block_bytes);
+        run_ubi(work, algorithm->block_bytes);
     else
-        run_padded(lane, descriptor, engine->salt_bytes);
+        run_padded(work, engine);
 
     static const uint8_t zeros[GRANULE];
     uint32_t length = descriptor->bits / 8, checksum = read_ring(0, descriptor, length);
     checksum = crc32(checksum, zeros, -length % engine->port_bytes);
-    return (struct outcome){{lane, false, length, checksum},
-                            {lanes[lane].crc, algorithm->digest_bytes}};
+    return (struct outcome){
+        {lane, DMA_READ, length, checksum},
+        {lanes[lane].crc, work->keep ? 4 * work->keep : algorithm->digest_bytes}};
 }
 
 void stand_in_store(uint32_t address, struct result result) {
+    assert(address % 4 == 0 && address <= BUFFER_BYTES - result.bytes);
     count_up(memory + address, result.crc, result.bytes);
 }
 

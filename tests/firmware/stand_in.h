@@ -5,6 +5,14 @@
 #include "catalogue.h"
 #include "drivers/dma.h"
 
+/* A descriptor as a lane gets it, from `dma_push` or as one message of a batch. */
+struct work {
+    struct dma_descriptor descriptor;
+    uint32_t lane;
+    uint32_t tail, keep; /* As in a batch and its format. */
+    bool apart;          /* The padding is read at `tail`. */
+};
+
 struct result {
     uint32_t crc, bytes;
 };
@@ -18,7 +26,7 @@ const struct engine *engine_of(uint32_t lane);
 const struct algorithm *algorithm_of(uint32_t lane, uint32_t mode);
 
 /* Reads all of a descriptor from the buffer, at once. */
-struct outcome stand_in_run(uint32_t lane, const struct dma_descriptor *descriptor);
+struct outcome stand_in_run(const struct work *work);
 
 void stand_in_store(uint32_t address, struct result result);
 

@@ -1,7 +1,7 @@
 /* A DMA that checks every address. It reads a descriptor some time after it was queued and stores
  * the result later still, so whatever is freed too early has another owner by then. */
 
-#include "../stand_in.h"
+#include "../stand_in_batches.h"
 #include "drivers/buffer.h"
 #include "fuzz.h"
 #include "scheduler/message.h"
@@ -13,7 +13,7 @@
 __attribute__((section(".bss.zz"))) volatile uint32_t buffer_memory[BUFFER_BYTES / 4];
 
 struct task {
-    struct dma_descriptor descriptor;
+    struct work work;
     struct result result;
     const struct message *owner;
     uint32_t connections;
@@ -25,8 +25,9 @@ static struct {
     uint32_t pushed, read, asked, computed, stored;
 } queues[LANE_COUNT];
 
-static bool jammed[ENGINE_COUNT], was_jammed[ENGINE_COUNT];
-static uint32_t blocks[ENGINE_COUNT];
+static struct task batches[BATCH_SLOTS];
+static bool failed, jammed[ENGINE_COUNT], was_jammed[ENGINE_COUNT];
+static uint32_t blocks[LANE_COUNT]; /* By channel. */
 static uint32_t chance, events_due;
 
 /* None while the watchdog tries a lane. */
@@ -46,7 +47,7 @@ static bool is_private(const struct message *owner, uint32_t address) {
         return false;
     const struct engine *engine = owner->parameters->engine;
     return address - owner->lane->workspace < engine->workspace_bytes ||
-           (owner->parameters->tree.leaf &&
+           (owner->parameters->all_lanes &&
             address - engine->shared_space < engine->shared_space_bytes);
 }
 
@@ -73,20 +74,40 @@ static void check_reads(const struct task *task, uint32_t start, uint32_t bytes,
     }
 }
 
+static void note_step(const struct task *task) {
+    require(owner_of(task->work.lane) == task->owner, "a lane keeps its owner while it works");
+    blocks[engine_of(task->work.lane)->first_channel]++;
+    script_note_progress();
+}
+
+static void check_input(const struct task *task) {
+    const struct dma_descriptor *descriptor = &task->work.descriptor;
+    uint32_t body = task->work.apart ? descriptor->bits / 8 : descriptor->size;
+    note_step(task);
+    check_reads(task, descriptor->chain, descriptor->head, 31);
+    check_reads(task, descriptor->address, body, descriptor->ring);
+    check_reads(task, task->work.tail + body / 4 * 4, descriptor->size - body, 31);
+}
+
+static void check_result(const struct task *task) {
+    uint32_t start = task->work.descriptor.result;
+    note_step(task);
+    for (uint32_t at = 0; at < task->result.bytes; at += 4)
+        require(start % 4 == 0 && start + at < BUFFER_BYTES && may_write(task, start + at),
+                "a result goes to its message's own place");
+}
+
 static struct dma_event read_next(uint32_t lane) {
     struct task task = queues[lane].unread[queues[lane].read++ % DMA_QUEUE_DEPTH];
-    struct dma_descriptor *descriptor = &task.descriptor;
+    struct dma_descriptor *descriptor = &task.work.descriptor;
     const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
-    require(owner_of(lane) == task.owner, "a lane keeps its owner while it works");
-    check_reads(&task, descriptor->address, descriptor->size, descriptor->ring);
-    if (descriptor->load)
-        check_reads(&task, descriptor->chain, algorithm->block_bytes, 31);
+    check_input(&task);
     if (algorithm->construction == CONSTRUCTION_UBI && descriptor->size > MOST_UBI_BYTES) {
         descriptor->size = MOST_UBI_BYTES;
         descriptor->bits = 8 * MOST_UBI_BYTES;
     }
 
-    struct outcome outcome = stand_in_run(lane, descriptor);
+    struct outcome outcome = stand_in_run(&task.work);
     task.result = outcome.result;
     if (descriptor->last)
         queues[lane].unstored[queues[lane].computed++ % DMA_QUEUE_DEPTH] = task;
@@ -95,13 +116,37 @@ static struct dma_event read_next(uint32_t lane) {
 
 static struct dma_event store_next(uint32_t lane) {
     const struct task *task = &queues[lane].unstored[queues[lane].stored++ % DMA_QUEUE_DEPTH];
-    uint32_t start = task->descriptor.result;
-    require(owner_of(lane) == task->owner, "a lane keeps its owner while it works");
-    for (uint32_t at = 0; at < task->result.bytes; at += 4)
-        require(start % 4 == 0 && start + at < BUFFER_BYTES && may_write(task, start + at),
-                "a result goes to its message's own place");
-    stand_in_store(start, task->result);
-    return (struct dma_event){.lane = lane, .result = true};
+    check_result(task);
+    stand_in_store(task->work.descriptor.result, task->result);
+    return (struct dma_event){.lane = lane, .kind = DMA_RESULT};
+}
+
+static struct task new_task(struct work work) {
+    return (struct task){.work = work,
+                         .owner = owner_of(work.lane),
+                         .connections = wire.connections,
+                         .on_loan = wire.hold || !wire.connection};
+}
+
+void on_batch_queued(uint32_t slot, uint32_t lane) {
+    batches[slot] = new_task((struct work){.lane = lane});
+}
+
+bool on_batch_read(uint32_t slot, const struct work *work) {
+    if (jammed[engine_of(work->lane)->index])
+        return false;
+    batches[slot].work = *work;
+    check_input(&batches[slot]);
+    return true;
+}
+
+bool on_batch_store(uint32_t slot, const struct work *work, struct result result) {
+    if (jammed[engine_of(work->lane)->index])
+        return false;
+    batches[slot].work = *work;
+    batches[slot].result = result;
+    check_result(&batches[slot]);
+    return true;
 }
 
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
@@ -110,17 +155,23 @@ void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
                 queues[lane].asked - queues[lane].stored <= DMA_QUEUE_DEPTH,
             "no queue overflows");
     queues[lane].unread[queues[lane].pushed++ % DMA_QUEUE_DEPTH] =
-        (struct task){.descriptor = *descriptor,
-                      .owner = owner_of(lane),
-                      .connections = wire.connections,
-                      .on_loan = wire.hold || !wire.connection};
+        new_task((struct work){.descriptor = *descriptor, .lane = lane});
     events_due += 1 + descriptor->last;
+    batches_forget_format();
+}
+
+bool dma_has_fault(void) {
+    return failed;
 }
 
 bool dma_next_event(struct dma_event *event) {
     script_tick();
     chance = chance * 1664525 + 1013904223;
-    if (!events_due || chance >> 31)
+    if (failed || chance >> 31)
+        return false;
+    if (batches_next_event(chance, event))
+        return true;
+    if (!events_due)
         return false;
     for (uint32_t i = 0; i < LANE_COUNT; i++) {
         uint32_t lane = ((chance >> 16) + i) % LANE_COUNT;
@@ -129,9 +180,7 @@ bool dma_next_event(struct dma_event *event) {
         if (!(unread || unstored) || jammed[engine_of(lane)->index])
             continue;
         *event = unread && (!unstored || chance >> 30) ? read_next(lane) : store_next(lane);
-        blocks[engine_of(lane)->index]++;
         events_due--;
-        script_note_progress();
         return true;
     }
     return false;
@@ -139,7 +188,9 @@ bool dma_next_event(struct dma_event *event) {
 
 void dma_reset(void) {
     stand_in_reset();
+    batches_reset();
     events_due = 0;
+    failed = false;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
         queues[lane].read = queues[lane].pushed;
         queues[lane].stored = queues[lane].computed = queues[lane].asked;
@@ -147,8 +198,12 @@ void dma_reset(void) {
     }
 }
 
-struct dma_counters dma_counters(uint32_t engine) {
-    return (struct dma_counters){.blocks = blocks[engine]};
+struct dma_counters dma_counters(uint32_t channel) {
+    return (struct dma_counters){.blocks = blocks[channel]};
+}
+
+void dma_fail(void) {
+    failed = true;
 }
 
 void dma_jam(uint32_t engine) {

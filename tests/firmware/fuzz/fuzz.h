@@ -65,5 +65,8 @@ bool wire_record_holds(uint32_t address, uint32_t tag);
 /* The engine takes nothing more until the DMA is reset. */
 void dma_jam(uint32_t engine);
 
+/* A check fails: the DMA gives no events until it is reset. */
+void dma_fail(void);
+
 /* Checks that the zeros are zeros, and that only jammed engines were disabled. */
 void dma_check_at_end(void);

@@ -47,8 +47,8 @@ class Fuzzer:
         fuzzer, device = cls(folder), folder / "device"
         device.mkdir()
         fuzzer._compile(device, *COVERAGE, *native.configure(PLAN, folder, few_cases))
-        stand_ins = [HERE / name for name in ("script.c", "wire.c", "dma.c", "../stand_in.c")]
-        fuzzer._compile(device, *stand_ins)
+        stand_ins = [HERE / name for name in ("script.c", "wire.c", "dma.c")]
+        fuzzer._compile(device, *stand_ins, *native.STAND_INS)
         fuzzer._compile(folder, HERE / "target.c", HERE / "mutator.c")
         fuzzer._link()
         return fuzzer
