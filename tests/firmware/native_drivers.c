@@ -226,7 +226,8 @@ void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
     batches_forget_format();
     if (!take(&work))
         return;
-    give((struct pending){.event = outcome.completion});
+    if (!descriptor->silent)
+        give((struct pending){.event = outcome.completion});
     if (descriptor->last && !is_hung(lane))
         give((struct pending){
             {.lane = lane, .kind = DMA_RESULT}, descriptor->result, outcome.result});

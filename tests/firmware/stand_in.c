@@ -38,11 +38,11 @@ static uint32_t read_ring(uint32_t crc, const struct dma_descriptor *descriptor,
 static uint32_t read_body(uint32_t crc, const struct work *work, uint32_t offset, uint32_t bytes) {
     struct dma_descriptor part = work->descriptor;
     uint32_t mask = (1u << part.ring) - 1, end = offset + bytes;
-    uint32_t split = work->apart && part.bits / 8 < end ? part.bits / 8 : end;
+    uint32_t split = work->descriptor.apart && part.bits / 8 < end ? part.bits / 8 : end;
     split = split < offset ? offset : split;
     part.address = (part.address & ~mask) | ((part.address + offset) & mask);
     crc = read_ring(crc, &part, split - offset);
-    uint32_t tail = work->tail + split;
+    uint32_t tail = work->descriptor.tail + split;
     assert(split == end || (tail < BUFFER_BYTES && end - split <= BUFFER_BYTES - tail));
     return split == end ? crc : crc32(crc, memory + tail, end - split);
 }
@@ -128,7 +128,7 @@ struct outcome stand_in_run(const struct work *work) {
 
     assert(descriptor->address % engine->port_bytes == 0);
     assert(!descriptor->save); /* These engines have no saved state. */
-    assert(!work->apart || work->tail % engine->port_bytes == 0);
+    assert(!work->descriptor.apart || work->descriptor.tail % engine->port_bytes == 0);
     assert(descriptor->head ? descriptor->chain % engine->port_bytes == 0 : !descriptor->load);
     assert(descriptor->head <= DMA_MAX_HEAD_BYTES &&
            descriptor->head % algorithm->block_bytes == 0);

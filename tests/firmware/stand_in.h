@@ -9,8 +9,7 @@
 struct work {
     struct dma_descriptor descriptor;
     uint32_t lane;
-    uint32_t tail, keep; /* As in a batch and its format. */
-    bool apart;          /* The padding is read at `tail`. */
+    uint32_t keep; /* As in a `dma_format`. */
 };
 
 struct result {

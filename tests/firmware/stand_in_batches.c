@@ -64,9 +64,11 @@ static struct work message_of(const struct entry *entry, uint32_t lane) {
         .mode = format->mode,
         .first = format->first,
         .last = true,
+        .apart = true,
+        .tail = batch->tail,
         .load = format->load,
     };
-    return (struct work){descriptor, lane, batch->tail, format->keep, true};
+    return (struct work){descriptor, lane, format->keep};
 }
 
 static void read_next(void) {

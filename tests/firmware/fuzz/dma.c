@@ -82,11 +82,11 @@ static void note_step(const struct task *task) {
 
 static void check_input(const struct task *task) {
     const struct dma_descriptor *descriptor = &task->work.descriptor;
-    uint32_t body = task->work.apart ? descriptor->bits / 8 : descriptor->size;
+    uint32_t body = descriptor->apart ? descriptor->bits / 8 : descriptor->size;
     note_step(task);
     check_reads(task, descriptor->chain, descriptor->head, 31);
     check_reads(task, descriptor->address, body, descriptor->ring);
-    check_reads(task, task->work.tail + body / 4 * 4, descriptor->size - body, 31);
+    check_reads(task, descriptor->tail + body / 4 * 4, descriptor->size - body, 31);
 }
 
 static void check_result(const struct task *task) {
@@ -179,9 +179,13 @@ bool dma_next_event(struct dma_event *event) {
         bool unstored = queues[lane].stored != queues[lane].computed;
         if (!(unread || unstored) || jammed[engine_of(lane)->index])
             continue;
-        *event = unread && (!unstored || chance >> 30) ? read_next(lane) : store_next(lane);
+        bool reads = unread && (!unstored || chance >> 30);
+        bool silent =
+            reads &&
+            queues[lane].unread[queues[lane].read % DMA_QUEUE_DEPTH].work.descriptor.silent;
+        *event = reads ? read_next(lane) : store_next(lane);
         events_due--;
-        return true;
+        return !silent;
     }
     return false;
 }
