@@ -57,7 +57,7 @@ class Sequencer(Logic):
         group_free, all_done = self._track_groups(queue.source, completions, stored, lanes)
         batch = queue.source
         may_start = batch.valid & group_free & (all_done | ~batch.wait)
-        self._issue(batch, may_start, self._track_lanes(batch, stored, lanes))
+        self._issue(batch, may_start, self._track_lanes(batch, completions, stored, lanes))
 
     def _issue(self, batch: stream.Endpoint, may_start: Value, lane_has_room: Value) -> None:
         """A descriptor in every second cycle, at most."""
@@ -112,18 +112,27 @@ class Sequencer(Logic):
             ),
         )
 
-    def _track_lanes(self, batch: stream.Endpoint, stored: stream.Endpoint, lanes: int) -> Value:
-        """Counts each lane's unfinished messages. Returns whether the next lane can take one."""
-        lane = self.descriptors.lane
-        counts = [Signal(max=QUEUE_DEPTH + 1, name=f"unfinished{i}") for i in range(lanes)]
-        self.sync += If(
-            self.issued | stored.valid,
-            [
-                count.eq(count + (self.issued & (lane == i)) - (stored.valid & (stored.lane == i)))
-                for i, count in enumerate(counts)
-            ],
-        )
-        return Array(counts)[lane] < Mux(batch.shared, SHARED_DEPTH, QUEUE_DEPTH)
+    def _track_lanes(
+        self, batch: stream.Endpoint, read: stream.Endpoint, stored: stream.Endpoint, lanes: int
+    ) -> Value:
+        """Counts each lane's unfinished messages. Returns whether the next lane can take one.
+
+        Completions are counted too. They can wait behind an event that the CPU has yet to take,
+        and their FIFO holds only `QUEUE_DEPTH` for each lane.
+        """
+        lane, limit = self.descriptors.lane, Mux(batch.shared, SHARED_DEPTH, QUEUE_DEPTH)
+        rooms = []
+        for name, done in (("unread", read), ("unstored", stored)):
+            counts = [Signal(max=QUEUE_DEPTH + 1, name=f"{name}{i}") for i in range(lanes)]
+            self.sync += If(
+                self.issued | done.valid,
+                [
+                    count.eq(count + (self.issued & (lane == i)) - (done.valid & (done.lane == i)))
+                    for i, count in enumerate(counts)
+                ],
+            )
+            rooms.append(Array(counts)[lane] < limit)
+        return rooms[0] & rooms[1]
 
     def _track_groups(
         self, batch: stream.Endpoint, read: stream.Endpoint, stored: stream.Endpoint, lanes: int
