@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from litex.soc.interconnect import stream
-from migen import ClockDomainsRenamer, If, Record, Signal
+from migen import Cat, ClockDomainsRenamer, If, Record, Signal
+from migen.genlib.cdc import MultiReg
 
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.crossing import crossing
@@ -43,7 +44,7 @@ class Channel(Logic):
     | `descriptors` | sys    | in; a lane must never have more than `QUEUE_DEPTH` unfinished   |
     | `completions` | sys    | out: a descriptor has been read                                 |
     | `beats`       | sys    | out: writes of results                                          |
-    | `fault`       | sys    | with either of those: a check has failed since the last reset   |
+    | `fault`       | sys    | a check has failed; it is set no later than either of those     |
     | `request`     | dma    | to the `Banks`, whose `row` has the word `READ_LATENCY` later   |
     | `block_read`  | dma    | strobe, for the counters; `stalled` is set while the FIFO is full |
     """
@@ -126,7 +127,9 @@ class Channel(Logic):
         self.comb += core.source.ready.eq(credits.room)
         for source, fifo in ((checksum.source, completions), (writer.source, beats)):
             self.comb += source.connect(fifo.sink, omit={"ready"}), fifo.sink.fault.eq(faulty)
-        outputs = (self.completions, self.beats)
-        self.fault = self.wire(
-            "fault", (outputs[0].valid & outputs[0].fault) | (outputs[1].valid & outputs[1].fault)
-        )
+        # Each event carries the flag, so it cannot overtake it. The flag also crosses by itself,
+        # as the damage may be such that no event follows.
+        crossed = Signal(name="fault_crossed")
+        self.specials += MultiReg(faulty, crossed)
+        flagged = Cat(output.valid & output.fault for output in (self.completions, self.beats))
+        self.fault = self.wire("fault", crossed | (flagged != 0))
