@@ -133,6 +133,10 @@ const struct lane *lanes_oldest_group(void) {
     return any ? groups[groups_finished % MAX_GROUPS].lane : NULL;
 }
 
+uint32_t lanes_groups_finished(void) {
+    return groups_finished;
+}
+
 bool lanes_next_completion(struct completion *completion) {
     struct dma_event event;
     if (!dma_next_event(&event))

@@ -90,6 +90,9 @@ void lane_note_group(struct lane *lane, struct job job);
 /* The first lane of the oldest unfinished group, or NULL. */
 const struct lane *lanes_oldest_group(void);
 
+/* How many groups have finished, modulo 256. */
+uint32_t lanes_groups_finished(void);
+
 /* Takes the DMA's next event, if there is one, and retires its job. */
 bool lanes_next_completion(struct completion *completion);
 

@@ -37,8 +37,11 @@ static COLD const struct hang *check(void) {
             jobs += lane->submitted | (uint32_t)lane->results_stored << 16;
             /* Batches start in order, so any but the oldest may be waiting for another engine. */
             bool singles = lane_expects_result(lane) || lane->submitted != lane->read;
-            if (lane == lanes_oldest_group())
+            if (lane == lanes_oldest_group()) {
                 busy += engine->lanes;
+                /* A group that has become the oldest since the last check is not yet late. */
+                jobs += (1 + lanes_groups_finished()) << 8;
+            }
             if (!singles)
                 continue;
             busy++;
