@@ -52,7 +52,7 @@ COLD enum batch_error batch_check(const struct engine *engine, const struct algo
     if (!messages || messages > DMA_MAX_MESSAGES || !batch->size || batch->size >= DMA_MAX_BYTES ||
         batch->size % block || batch->bits % 8 || bytes > batch->size || format->ring > 31 ||
         format->head % block || format->head > DMA_MAX_HEAD_BYTES ||
-        4u * format->keep > algorithm->digest_bytes)
+        4u * format->keep > algorithm->digest_bytes || format->mode != algorithm->mode)
         return BATCH_BAD_SIZE;
 
     const struct area inputs[] = {

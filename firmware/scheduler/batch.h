@@ -7,7 +7,7 @@ enum batch_error {
     BATCH_OK,
     BATCH_BUSY,           /* No room now; try again after the next completion. */
     BATCH_BAD_LANES,      /* They are not all working lanes of this engine. */
-    BATCH_BAD_SIZE,       /* The count, a size or `keep` cannot be. */
+    BATCH_BAD_SIZE,       /* The count, a size, `keep` or `mode` does not suit the algorithm. */
     BATCH_UNALIGNED,      /* An address or a stride. */
     BATCH_OUTSIDE_BUFFER, /* Something would be read or written there. */
     BATCH_OVERLAP,        /* Results would overwrite each other, or input that is still needed. */
