@@ -13,6 +13,10 @@ def device(transport):
 
 
 @pytest.fixture(scope="session")
-def faults_program(tmp_path_factory):
-    plan = simulated_plan(["cubehash:x1-par4", "skein512:x8-ppl10", "sha256:x1"])
-    return native.build(plan, tmp_path_factory.mktemp("native"))
+def faults_plan():
+    return simulated_plan(["cubehash:x1-par4", "skein512:x8-ppl10", "sha256:x1"])
+
+
+@pytest.fixture(scope="session")
+def faults_program(faults_plan, tmp_path_factory):
+    return native.build(faults_plan, tmp_path_factory.mktemp("native"))

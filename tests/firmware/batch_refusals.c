@@ -1,0 +1,123 @@
+/* Calls `batch_submit` for the first engine, four lanes of CubeHash, with a DMA that only counts.
+ * No buffer is linked, so nothing can be written to one. */
+
+#include <assert.h>
+#include <stddef.h>
+
+#include "scheduler/batch.h"
+
+#define MESSAGES 4096
+#define RESULTS 8192
+#define TAIL 1024
+
+static uint32_t calls, room = 1;
+
+uint32_t dma_batch_room(void) {
+    return room;
+}
+
+void dma_set_format(const struct dma_format *format) {
+    calls += format != NULL;
+}
+
+void dma_push_batch(const struct dma_batch *batch) {
+    calls += batch != NULL;
+}
+
+void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
+    (void)lane, (void)descriptor;
+    assert(false);
+}
+
+bool dma_next_event(struct dma_event *event) {
+    (void)event;
+    return false;
+}
+
+void dma_reset(void) {
+}
+
+struct dma_counters dma_counters(uint32_t channel) {
+    return (struct dma_counters){.blocks = channel};
+}
+
+static const struct algorithm *algorithm;
+static struct dma_format format;
+static struct dma_batch batch;
+
+/* Sixteen messages of 64 bytes, with digests of 32 bytes elsewhere. */
+static void start_afresh(void) {
+    lanes_reset();
+    calls = 0;
+    format =
+        (struct dma_format){.lanes = 4, .result_stride = 32, .ring = 31, .mode = algorithm->mode};
+    batch = (struct dma_batch){.address = MESSAGES,
+                               .stride = 64,
+                               .tail = TAIL,
+                               .size = 96,
+                               .bits = 512,
+                               .result = RESULTS,
+                               .messages = 16,
+                               .report = true};
+}
+
+static bool gives(enum batch_error expected) {
+    enum batch_error error = batch_submit(engines, algorithm, &format, &batch, (struct job){0});
+    bool queued = expected == BATCH_OK;
+    return error == expected && calls == 2u * queued && lanes_busy() == queued;
+}
+
+#define EXPECT(error, ...) (start_afresh(), (void)(__VA_ARGS__), assert(gives(error)))
+
+int main(void) {
+    for (algorithm = engines->algorithms; algorithm->digest_bytes != 32;)
+        algorithm++;
+
+    EXPECT(BATCH_OK, 0);
+    EXPECT(BATCH_OK, batch.stride = 0);                  /* One message, 16 times. */
+    EXPECT(BATCH_OK, batch.result = MESSAGES + 16 * 64); /* A Merkle tree's next level, */
+    EXPECT(BATCH_OK, batch.result = MESSAGES, format.result_stride = 64); /* and that in place. */
+    EXPECT(BATCH_OK, batch.result = MESSAGES + 32, format.result_stride = 64);
+    EXPECT(BATCH_OK, batch.result = MESSAGES, batch.stride = 32, batch.bits = 256); /* Chains. */
+    EXPECT(BATCH_OK, batch.result = BUFFER_BYTES - 16 * 32);
+    EXPECT(BATCH_OK, format.keep = 4, format.result_stride = 16);
+    EXPECT(BATCH_OK, format.result_stride = 0, batch.messages = 1);
+
+    EXPECT(BATCH_OVERLAP, format.result_stride = 0);
+    EXPECT(BATCH_OVERLAP, format.result_stride = 28);
+    EXPECT(BATCH_OVERLAP, batch.result = MESSAGES); /* A fast lane could overwrite message 0. */
+    EXPECT(BATCH_OVERLAP, batch.result = MESSAGES + 16 * 64 - 4);
+    EXPECT(BATCH_OVERLAP, batch.result = MESSAGES + 36, format.result_stride = 64);
+    EXPECT(BATCH_OVERLAP, batch.result = MESSAGES + 64, format.result_stride = 64);
+    EXPECT(BATCH_OVERLAP, batch.result = MESSAGES, batch.stride = 0);
+    EXPECT(BATCH_OVERLAP, batch.result = TAIL + 92);
+    EXPECT(BATCH_OVERLAP, format.chain = RESULTS, format.head = 32);
+    EXPECT(BATCH_OVERLAP, format.ring = 12, batch.address = RESULTS - 64, batch.result = MESSAGES);
+
+    EXPECT(BATCH_OUTSIDE_BUFFER, batch.result = BUFFER_BYTES - 16 * 32 + 4);
+    EXPECT(BATCH_OUTSIDE_BUFFER, batch.address = BUFFER_BYTES - 15 * 64);
+    EXPECT(BATCH_OUTSIDE_BUFFER, batch.tail = BUFFER_BYTES - 64);
+    EXPECT(BATCH_OUTSIDE_BUFFER, format.chain = BUFFER_BYTES, format.head = 32);
+    EXPECT(BATCH_OUTSIDE_BUFFER, batch.stride = -64u);
+    EXPECT(BATCH_OUTSIDE_BUFFER, format.result_stride = 1u << 31, batch.messages = 3);
+
+    EXPECT(BATCH_UNALIGNED, batch.stride = 66);
+    EXPECT(BATCH_UNALIGNED, batch.address += 2);
+    EXPECT(BATCH_UNALIGNED, batch.tail += 2);
+    EXPECT(BATCH_UNALIGNED, batch.result += 2);
+    EXPECT(BATCH_UNALIGNED, format.result_stride = 34);
+    EXPECT(BATCH_UNALIGNED, format.head = 32, format.chain_stride = 2);
+
+    EXPECT(BATCH_BAD_SIZE, batch.messages = 0);
+    EXPECT(BATCH_BAD_SIZE, batch.messages = DMA_MAX_MESSAGES + 1);
+    EXPECT(BATCH_BAD_SIZE, batch.size = 80);
+    EXPECT(BATCH_BAD_SIZE, batch.size = 32);
+    EXPECT(BATCH_BAD_SIZE, batch.bits = 511);
+    EXPECT(BATCH_BAD_SIZE, format.keep = 9);
+    EXPECT(BATCH_BAD_SIZE, format.mode++);
+
+    EXPECT(BATCH_BAD_LANES, format.lanes = 0);
+    EXPECT(BATCH_BAD_LANES, format.lane = 1);
+    EXPECT(BATCH_BUSY, room = 0);
+    EXPECT(BATCH_BAD_LANES, lane_disable(&lanes[3]));
+}
