@@ -30,8 +30,9 @@ class ResultWriter(Pipeline):
     """`word` is what the core's port takes, `results` what the core gives; `source` cannot stall.
 
     A result is written only at the address of its lane's oldest request, and never beyond the
-    length asked for. `bad` is a strobe for a result that nobody asked for or of the wrong length,
-    and for a request that was damaged or lost. It comes before the result's `done`.
+    length asked for. `bad` is a strobe for a result that nobody asked for, has the wrong length
+    or changes its lane, and for a request that was damaged or lost. It comes before the result's
+    `done`.
     """
 
     def __init__(self, engine: Engine, word: Stage, results: Endpoint) -> None:
@@ -42,6 +43,9 @@ class ResultWriter(Pipeline):
         taken = self.wire("result_taken", results.valid & results.ready)
         self.sync += If(taken, number.eq(Mux(results.last, 0, number + 1)))
         fields = {"data": results.data, "lane": results.lane, "last": results.last}
+        fields["strayed"] = (number != 0) & (
+            results.lane != self.delay("lane", results.lane, enable=taken)
+        )
         at = self.stage("given", taken, fields | {"number": number})
 
         asked = requests.has_entry(at.lane)
@@ -62,7 +66,7 @@ class ResultWriter(Pipeline):
         further = {
             "address": self.wire("word_address", at.address + (at.number << 2), len(at.address)),
             "write": at.asked & kept,
-            "bad": ~at.asked | damaged | (at.last != (at.number == at.final)),
+            "bad": ~at.asked | damaged | (at.last != (at.number == at.final)) | at.strayed,
         }
         at = self.stage("placed", at.valid, vars(at) | further)
         self.bad = self.wire("bad_result", at.valid & at.bad | requests.overflowed)
