@@ -1,121 +1,260 @@
-"""The DMA and the buffer in Migen's simulator, feeding a core that only records."""
+"""The DMA and the buffer, feeding cores that record what they get; see bench.py."""
 
-import random
 import zlib
 from itertools import pairwise
 
 import pytest
-from migen import Module, passive, run_simulation
+from migen import Module, run_simulation
 
-from hashsoc.gateware.core import Core
 from hashsoc.gateware.crossing import EventCounter
+from hashsoc.gateware.dma.batch import BATCH_DEPTH
 from hashsoc.gateware.dma.channel import Slot
-from hashsoc.gateware.dma.datapath import Datapath
-from hashsoc.gateware.family import Algorithm, Architecture, CoreType, Engine, SideBand
-from hashsoc.gateware.padding import Padding
+from hashsoc.gateware.dma.control import Dma
+from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH, Tag
+from tests.gateware.dma.bench import DIGEST_BYTES, MEMORY, SHAPES, Design, Event, digest, probe
 from tests.models.common.base import Block
 
-MEMORY = random.Random(0).randbytes(2048)
-ROW_BYTES = 64
+CLOCKS = [(1, 1, 1), (3, 2, 7), (5, 1, 2), (2, 5, 1)]
+"""The periods of `sys`, `dma` and the engines."""
+RESULT = 1540
+ONE_BLOCK = {"size": 8, "bits": 64, "first": 1, "last": 1, "result": RESULT}
 
 
-def probe(block_bytes, port_bits):
-    algorithm = Algorithm("probe", 0, 32, block_bytes, Padding())
-    side_band = SideBand(count=True, load=True, tweak_bits=8)
-    core = CoreType("probe", "", (algorithm,), (), "", side_band)
-    return Core(Engine(core, Architecture("x1", 1, 50, lanes=2)), port_bits)
+@pytest.fixture(scope="module")
+def design(tmp_path_factory):
+    return Design(tmp_path_factory.mktemp("dma"))
 
 
-def run(block_bytes, port_bits, descriptors):
-    """The blocks that each lane got, the cycles in which words came, and the receipts."""
-    core = probe(block_bytes, port_bits)
-    dma = Datapath([Slot(core, "engine")], address_bits=11, row_bits=8 * ROW_BYTES)
-    blocks, cycles, receipts = {0: [], 1: []}, [], []
-
-    def firmware():
-        for descriptor in descriptors:
-            fields = dict.fromkeys(("first", "last", "load", "count", "tweak", "lane"), 0)
-            for name, value in (fields | {"ring": 11, "valid": 1} | descriptor).items():
-                yield getattr(dma.descriptors, name).eq(value)
-            yield
-        yield dma.descriptors.valid.eq(0)
-        yield dma.events.ready.eq(1)
-        for _ in range(200):
-            yield
-            if (yield dma.events.valid):
-                events = dma.events
-                receipts.append(
-                    ((yield events.lane), (yield events.length), (yield events.checksum))
-                )
-            if len(receipts) == len(descriptors):
-                break
-        for _ in range(4):
-            yield
-
-    @passive
-    def buffer():
-        while True:
-            row = (yield dma.row_address) // ROW_BYTES * ROW_BYTES
-            yield dma.row.eq(int.from_bytes(MEMORY[row : row + ROW_BYTES], "little"))
-            yield
-
-    @passive
-    def engine():
-        sink, data = core.sink, b""
-        yield sink.ready.eq(1)
-        for cycle in range(1000):
-            yield
-            if (yield sink.valid):
-                cycles.append(cycle)
-                data += (yield sink.data).to_bytes(port_bits // 8, "little")
-            if len(data) == block_bytes:
-                side = yield [sink.first, sink.last, sink.count, sink.tweak, sink.load]
-                blocks[(yield sink.lane)].append(Block(data, *side))
-                data = b""
-
-    generators = {"sys": firmware(), "dma": buffer(), "engine": engine()}
-    run_simulation(dma, generators, dict.fromkeys(generators, 10))
-    return blocks, cycles, receipts
+@pytest.fixture
+def bench(design, request):
+    with design.start(getattr(request, "param", CLOCKS[0])) as bench:
+        yield bench
 
 
-@pytest.mark.parametrize(("block", "port_bits"), [(4, 32), (136, 64), (192, 256), (64, 512)])
-def test_blocks_wrap_round_a_ring_with_their_side_band(block, port_bits):
-    port = port_bits // 8
+at_any_clocks = pytest.mark.parametrize("bench", CLOCKS, indirect=True, ids=str)
+
+
+def crc(data, port=8):
+    return zlib.crc32(data + bytes(-len(data) % port))
+
+
+def memory_with(results):
+    memory = bytearray(MEMORY)
+    for address, data in results.items():
+        memory[address : address + len(data)] = data
+    return memory
+
+
+@pytest.mark.parametrize("core", range(len(SHAPES)), ids=map(str, SHAPES))
+def test_blocks_wrap_round_a_ring_with_their_side_band(bench, core):
+    block, port, lane = SHAPES[core][0], SHAPES[core][1] // 8, 2 * core + 1
     ring = MEMORY[1024:1536]
     start, bits, count = 512 - port, 8 * block + 13, 2**32 - 8 * block
     data = (ring[start:] + ring * 2)[: 3 * block]
     descriptor = {"address": 1024 + start, "ring": 9, "size": 3 * block, "bits": bits}
-    descriptor |= {"first": 1, "last": 1, "load": 1, "chain": 256, "count": count, "tweak": 7}
+    descriptor |= {"first": 1, "last": 1, "load": 1, "chain": 256, "head": block}
+    bench.push(**descriptor, count=count, tweak=7, lane=lane, result=RESULT)
+    bench.settle()
 
-    blocks, _, receipts = run(block, port_bits, [descriptor | {"lane": 1}])
-
-    chain, *message = blocks[1]
+    chain, *message = bench.probes[core].blocks[1]
     assert (chain.data, chain.load, chain.first, chain.last) == (MEMORY[256:][:block], 1, 0, 0)
     assert message == [
         Block(data[:block], first=True, count=2**32, tweak=7),
         Block(data[block:][:block], count=2**32 + 13, tweak=7),
         Block(data[2 * block :], last=True, count=0, tweak=7),
     ]
-    whole = data[: block + 1]
-    assert receipts == [(1, block + 1, zlib.crc32(whole + bytes(-len(whole) % port)))]
+    read = Event("read", lane, block + 1, crc(data[: block + 1], port))
+    assert sorted(bench.events) == [read, Event("result", lane)]
+    assert bench.memory() == memory_with({RESULT: digest(chain.data + data)})
+    assert not bench.fault
 
 
-def test_lanes_take_turns_with_a_word_in_every_cycle():
+def test_lanes_take_turns_with_a_word_in_every_cycle(bench):
     descriptors = [
         {"lane": lane, "address": 512 * lane + 256 * half, "size": 256, "bits": 2048}
         for half in range(2)
         for lane in range(2)
     ]
-    blocks, cycles, receipts = run(8, 64, descriptors)
+    for descriptor in descriptors:
+        bench.push(**descriptor)
+    bench.settle()
 
+    blocks, cycles = bench.probes[0].blocks, bench.probes[0].cycles
     assert [b"".join(block.data for block in blocks[lane]) for lane in (0, 1)] == [
         MEMORY[:512],
         MEMORY[512:1024],
     ]
-    assert cycles == list(range(cycles[0], cycles[0] + 128))
-    assert sorted(receipts) == sorted(
-        (d["lane"], 256, zlib.crc32(MEMORY[d["address"] :][:256])) for d in descriptors
+    # The only gaps are blocks that the walker starts while a descriptor is being popped.
+    assert cycles[:56] == list(range(cycles[0], cycles[0] + 56))
+    assert cycles[-1] - cycles[0] < 128 + 3 * len(descriptors)
+    assert sorted(bench.events) == sorted(
+        Event("read", d["lane"], 256, crc(MEMORY[d["address"] :][:256])) for d in descriptors
     )
+
+
+def test_a_prefix_starts_the_message_and_is_not_in_the_checksum(bench):
+    bench.push(**ONE_BLOCK, address=64, chain=512, head=16, count=128)
+    bench.settle()
+    assert bench.probes[0].blocks[0] == [
+        Block(MEMORY[512:520], first=True, count=128),
+        Block(MEMORY[520:528], count=128),
+        Block(MEMORY[64:72], last=True, count=192),
+    ]
+    assert sorted(bench.events) == [Event("read", 0, 8, crc(MEMORY[64:72])), Event("result", 0)]
+
+
+@pytest.mark.parametrize("core", [0, 4])
+def test_padding_apart_starts_at_any_byte_of_a_word(bench, core):
+    size, port = 2 * SHAPES[core][0], SHAPES[core][1] // 8
+    for length in range(0, size + 1, 1 + size // 20):
+        bench.events.clear()
+        fields = {"lane": 2 * core, "size": size, "bits": 8 * length}
+        bench.push(**ONE_BLOCK | fields, address=128, apart=1, tail=640)
+        bench.settle()
+        message = MEMORY[128:][:length]
+        taken = b"".join(block.data for block in bench.probes[core].blocks[0][-2:])
+        assert taken == message + MEMORY[640:][length:size]
+        assert min(bench.events) == Event("read", 2 * core, length, crc(message, port))
+    assert not bench.fault
+
+
+@at_any_clocks
+def test_channels_that_want_the_same_banks_all_get_their_own_data(bench):
+    sizes = [1024 // block * block for block, _ in SHAPES for _ in range(2)]
+    for lane, size in enumerate(sizes):
+        fields = {"lane": lane, "size": size, "bits": 8 * size, "result": RESULT + 20 * lane}
+        bench.push(**ONE_BLOCK | fields, address=64 * (lane % 3))
+    bench.settle()
+    expected = [digest(MEMORY[64 * (lane % 3) :][:size]) for lane, size in enumerate(sizes)]
+    assert bench.memory() == memory_with({RESULT + 20 * i: d for i, d in enumerate(expected)})
+    assert len(bench.events) == 2 * len(sizes)
+    assert not bench.fault
+
+
+@at_any_clocks
+def test_a_merkle_tree_is_one_group_of_batches(bench):
+    """Each level's results are the next one's messages. Only the leaves are in the checksum."""
+    levels, address, count = {}, 0, 16
+    level = MEMORY[: 32 * count]
+    checksum = sum(crc(level[at : at + 32]) for at in range(0, len(level), 32)) % 2**32
+    while count:
+        result = address + len(level)
+        fields = {"address": address, "stride": 32, "result": result, "result_stride": 16}
+        flags = {"wait": 1, "report": count == 1, "checked": not address}
+        bench.push_batch(lane=0, messages=count, size=40, bits=256, tail=1600, **fields, **flags)
+        pairs = (level[at : at + 32] for at in range(0, len(level), 32))
+        levels[result] = level = b"".join(digest(pair + MEMORY[1632:1640]) for pair in pairs)
+        address, count = result, count // 2
+    bench.settle()
+    assert bench.events == [Event("batch", 0, checksum=checksum)]
+    assert bench.memory() == memory_with(levels)
+    assert not bench.fault
+
+
+@pytest.mark.parametrize("keep", [1, 2, 3])
+def test_a_batch_advances_its_count_and_head_and_cuts_its_results(bench, keep):
+    fields = {"address": 16, "stride": 8, "ring": 5, "chain": 256, "chain_stride": 24, "head": 8}
+    fields |= {"count": 2**32 - 128, "advance": 1, "keep": keep, "result_stride": 20}
+    bench.push_batch(**ONE_BLOCK, **fields, lane=0, load=1, messages=6, report=1)
+    bench.settle()
+    counts = [[block.count for block in lane[1::2]] for lane in bench.probes[0].blocks]
+    assert counts == [[2**32 + 64 * (i - 1) for i in range(lane, 6, 2)] for lane in range(2)]
+    messages = [MEMORY[256 + 24 * i :][:8] + MEMORY[(16 + 8 * i) % 32 :][:8] for i in range(6)]
+    results = {RESULT + 20 * i: digest(m)[: 4 * keep] for i, m in enumerate(messages)}
+    assert bench.memory() == memory_with(results)
+    assert (bench.events, bench.fault) == ([Event("batch", 0, checksum=0)], 0)
+
+
+def test_a_batch_loses_nothing_while_the_cpu_leaves_events_untaken(bench):
+    bench[bench.dma.events.ready] = 0
+    for _ in range(3):
+        bench.push(lane=2, size=4, bits=32)
+    bench.settle()
+    bench.push_batch(
+        **ONE_BLOCK, lane=0, messages=30, stride=8, result_stride=16, checked=1, report=1
+    )
+    bench.settle()
+    bench[bench.dma.events.ready] = 1
+    bench.settle()
+    checksum = sum(crc(MEMORY[8 * i :][:8]) for i in range(30)) % 2**32
+    assert (bench.events[3:], bench.fault) == ([Event("batch", 0, checksum=checksum)], 0)
+
+
+def test_a_silent_descriptor_gives_only_its_result(bench):
+    bench.push(**ONE_BLOCK, tag=1 << Tag.SILENT)
+    bench.settle()
+    assert bench.events == [Event("result", 0)]
+
+
+@at_any_clocks
+@pytest.mark.parametrize("size", [4, DIGEST_BYTES - 4, DIGEST_BYTES + 4, 400])
+def test_a_result_of_the_wrong_length_stays_in_its_place_and_is_a_fault(bench, size):
+    bench.probes[0].shape_result = lambda result: (result * 30)[:size]
+    bench.push(**ONE_BLOCK)
+    while Event("result", 0) not in bench.events:
+        assert bench.time < 10_000
+        bench.tick()
+    assert bench.fault
+    bench.settle()
+    memory = bench.memory()
+    assert memory == memory_with({RESULT: memory[RESULT:][: min(size, DIGEST_BYTES)]})
+
+
+def test_a_result_that_was_not_asked_for_is_not_written_and_is_a_fault(bench):
+    for _ in range(QUEUE_DEPTH):  # Every slot of the lane's queue then holds an old address.
+        bench.push(**ONE_BLOCK)
+    bench.settle()
+    before, events = bench.memory(), list(bench.events)
+    assert not bench.fault
+    bench.probes[0].give(0, bytes(DIGEST_BYTES))
+    bench.settle()
+    assert (bench.fault, bench.events, bench.memory()) == (1, events, before)
+
+
+@pytest.mark.parametrize("count", [QUEUE_DEPTH, QUEUE_DEPTH + 1])
+def test_a_fifth_descriptor_on_a_lane_is_a_fault(bench, count):
+    bench.probes[0].stalled = True
+    for _ in range(count):
+        bench.push(size=512, bits=4096)
+    bench.settle()
+    bench.probes[0].stalled = False
+    bench.settle()
+    assert (len(bench.events), bench.fault) == (QUEUE_DEPTH, count > QUEUE_DEPTH)
+
+
+def test_a_descriptor_for_no_lane_is_a_fault(bench):
+    bench.push(**ONE_BLOCK, lane=2 * len(SHAPES))
+    bench.settle()
+    assert (bench.fault, bench.events) == (1, [])
+
+
+def test_every_batch_for_which_there_is_room_is_run(bench):
+    bench.probes[0].stalled, count = True, 0
+    while bench[bench.dma.sequencer.room]:
+        bench.push_batch(**ONE_BLOCK, lane=0, messages=9, report=1)
+        bench.tick()
+        count += 1
+    bench.probes[0].stalled = False
+    bench.settle()
+    assert (count, len(bench.events), bench.fault) == (BATCH_DEPTH, BATCH_DEPTH, 0)
+
+
+def test_a_batch_that_the_queue_drops_is_a_fault():
+    """The registers raise it, so only their own logic is simulated."""
+    dma = Dma([Slot(probe(4, 32), "engine")], 8, 64)
+    registers = Module()
+    registers.comb += dma._fragment.comb
+    seen = []
+
+    def firmware():
+        for full, writing in ((0, 1), (1, 0), (1, 1)):
+            yield dma.datapath.sequencer.sink.ready.eq(not full)
+            yield dma.batch.re.eq(writing)
+            yield
+            seen.append((yield dma.datapath.outside_fault))
+
+    run_simulation(registers, firmware())
+    assert seen == [0, 0, 1]
 
 
 @pytest.mark.parametrize("periods", [(10, 70), (10, 12), (30, 10)])
