@@ -2,15 +2,18 @@
 
 import random
 import time
+from contextlib import closing
 
 import pytest
 
 from hashsoc.gateware.link import wire
 from hashsoc.host import Device, DeviceError
+from hashsoc.host.link.session import Session
 from tests.models import model
 from tests.models.hmac import keyed_digest
+from tests.raw_records import send_records
 from tests.soc.running import Wire, build, line_to
-from tests.support import ENGINES, SKEIN_ENGINES
+from tests.support import ENGINES, SKEIN_ENGINES, wait_for_reply
 
 DATA = random.Random(0).randbytes(3000)
 CASES = {
@@ -94,6 +97,35 @@ def test_keys_are_wiped_after_the_host_has_died(case, tmp_path):
 @pytest.mark.parametrize("case", ["hmac", "skein"])
 def test_the_search_finds_a_key_in_use(case, tmp_path):
     assert len(found_after(stop_the_clock, case, tmp_path)) >= 16
+
+
+@pytest.mark.parametrize(
+    ("engines", "name"),
+    [
+        (ENGINES, "sha256"),
+        (SKEIN_ENGINES, "skein256-256"),
+        pytest.param(("cubehash:x1-par17",), "cubehash256", marks=pytest.mark.full),
+    ],
+)
+@pytest.mark.parametrize("ending", [wire.Request.END, wire.Request.CANCEL, None])
+def test_the_key_of_records_is_wiped(engines, name, ending, tmp_path):
+    """Every lane gets the key, through each of the engine's ports. With no ending, it is found."""
+    key, remains, simulator = random.Random(1).randbytes(32), tmp_path / "remains", build(engines)
+    records = [DATA[at : at + 20] for at in range(20)]
+    expected = b"".join(keyed_digest(model(name), record, key=key) for record in records)
+    with line_to(simulator, remains) as line:
+        session = Session(mortal := Mortal(line))
+        with closing(session.link):
+            answer, _ = send_records(session, simulator.plan, name, [records], key)
+            session.link.wait_until(lambda: answer.complete or len(answer.data) == len(expected))
+            assert answer.result() == expected
+            if ending:
+                session.link.send(ending, 0)
+                wait_for_reply(session, answer)
+            mortal.dead = True
+    memory = remains.read_bytes()
+    found = [word for word in secrets(name, key, {}) if word in memory]
+    assert not found if ending else len(found) >= 8
 
 
 def test_a_host_that_only_waits_for_input_keeps_its_key():
