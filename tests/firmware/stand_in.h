@@ -5,6 +5,9 @@
 #include "catalogue.h"
 #include "drivers/dma.h"
 
+/* Descriptors that the hardware holds for each lane. */
+#define LANE_DEPTH 4
+
 /* A descriptor as a lane gets it, from `dma_push` or as one message of a batch. */
 struct work {
     struct dma_descriptor descriptor;

@@ -3,7 +3,6 @@
 #include <assert.h>
 
 #define BATCH_DEPTH 16
-#define LANE_DEPTH 4
 #define STEPS_PER_POLL 8
 
 static struct dma_format format;

@@ -21,8 +21,9 @@ struct task {
 };
 
 static struct {
-    struct task unread[DMA_QUEUE_DEPTH], unstored[DMA_QUEUE_DEPTH];
+    struct task unread[LANE_DEPTH], unstored[DMA_QUEUE_DEPTH];
     uint32_t pushed, read, asked, computed, stored;
+    uint32_t with_event; /* The unread ones that are not silent. */
 } queues[LANE_COUNT];
 
 static struct task batches[BATCH_SLOTS];
@@ -98,10 +99,11 @@ static void check_result(const struct task *task) {
 }
 
 static struct dma_event read_next(uint32_t lane) {
-    struct task task = queues[lane].unread[queues[lane].read++ % DMA_QUEUE_DEPTH];
+    struct task task = queues[lane].unread[queues[lane].read++ % LANE_DEPTH];
     struct dma_descriptor *descriptor = &task.work.descriptor;
     const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
     check_input(&task);
+    queues[lane].with_event -= !descriptor->silent;
     if (algorithm->construction == CONSTRUCTION_UBI && descriptor->size > MOST_UBI_BYTES) {
         descriptor->size = MOST_UBI_BYTES;
         descriptor->bits = 8 * MOST_UBI_BYTES;
@@ -151,10 +153,12 @@ bool on_batch_store(uint32_t slot, const struct work *work, struct result result
 
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor) {
     queues[lane].asked += descriptor->last;
-    require(queues[lane].pushed - queues[lane].read < DMA_QUEUE_DEPTH &&
+    queues[lane].with_event += !descriptor->silent;
+    require(queues[lane].pushed - queues[lane].read < LANE_DEPTH &&
+                queues[lane].with_event <= DMA_QUEUE_DEPTH &&
                 queues[lane].asked - queues[lane].stored <= DMA_QUEUE_DEPTH,
             "no queue overflows");
-    queues[lane].unread[queues[lane].pushed++ % DMA_QUEUE_DEPTH] =
+    queues[lane].unread[queues[lane].pushed++ % LANE_DEPTH] =
         new_task((struct work){.descriptor = *descriptor, .lane = lane});
     events_due += 1 + descriptor->last;
     batches_forget_format();
@@ -181,8 +185,7 @@ bool dma_next_event(struct dma_event *event) {
             continue;
         bool reads = unread && (!unstored || chance >> 30);
         bool silent =
-            reads &&
-            queues[lane].unread[queues[lane].read % DMA_QUEUE_DEPTH].work.descriptor.silent;
+            reads && queues[lane].unread[queues[lane].read % LANE_DEPTH].work.descriptor.silent;
         *event = reads ? read_next(lane) : store_next(lane);
         events_due--;
         return !silent;
@@ -197,6 +200,7 @@ void dma_reset(void) {
     failed = false;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
         queues[lane].read = queues[lane].pushed;
+        queues[lane].with_event = 0;
         queues[lane].stored = queues[lane].computed = queues[lane].asked;
         jammed[engine_of(lane)->index] = false;
     }

@@ -21,6 +21,7 @@ enum action {
     ACTION_SILENCE, /* For `value` milliseconds. */
     ACTION_CONGEST, /* The framer has no room for a while. */
     ACTION_JAM,     /* The engine `tag` hangs. */
+    ACTION_FAIL,    /* A check in the DMA fails. */
     ACTION_COUNT,
 };
 
@@ -32,8 +33,8 @@ enum flag {
     FLAG_OWNERS_ID = 16,
 };
 
-/* Options and keys follow their step, `value` bits of them, filled to the size of whole steps.
- * All other payload is made up. */
+/* Options, runs of records and keys follow their step, `value` bits of them, filled to the size of
+ * whole steps. All other payload is made up. */
 struct step {
     uint8_t action, flags, kind, tag;
     uint16_t value;
@@ -74,6 +75,20 @@ static struct frame from_owner(uint8_t kind) {
                           .ack = wire.replies};
 }
 
+/* Writes the table of a frame of records, and gives the frame the length that this table needs on
+ * a port of 4 << `who` bytes. */
+static void fill_table(struct frame *frame, const struct step *step) {
+    uint32_t table[MAX_RUNS + 2] = {0}, port = 4u << step->who % 8;
+    const uint8_t *runs = next;
+    table[0] = take(step->value / 32 % (MAX_RUNS + 2) * 4) / 4;
+    memcpy(table + 1, runs, 4 * table[0]);
+    uint64_t bytes = (4 + 4 * table[0] + port - 1) & -port;
+    for (uint32_t i = 1; i <= table[0]; i++)
+        bytes += (uint64_t)(table[i] >> 16) * (((table[i] & 0xffff) + port - 1) & -port);
+    frame->bits = 8 * (bytes < MAX_PAYLOAD ? bytes : MAX_PAYLOAD);
+    memcpy(frame->payload, table, 4 + 4 * table[0]);
+}
+
 static void fill(struct frame *frame, const struct step *step) {
     frame->bits = step->value % (8 * MAX_PAYLOAD + 1);
     if (step->kind == REQUEST_OPEN || step->kind == REQUEST_BENCH) {
@@ -83,7 +98,12 @@ static void fill(struct frame *frame, const struct step *step) {
         return;
     }
     frame->secret = secret[step->tag];
-    for (uint32_t i = 0; i < (frame->bits + 31u) / 32 * 4; i++) {
+    uint32_t table_bytes = 0;
+    if (step->kind == REQUEST_RECORDS) {
+        fill_table(frame, step);
+        table_bytes = 4 + 4 * frame->payload[0];
+    }
+    for (uint32_t i = table_bytes; i < (frame->bits + 31u) / 32 * 4; i++) {
         noise = noise * 1664525 + 1013904223;
         frame->payload[i] = noise >> 24 ^ (frame->secret ? disguise : 0);
     }
@@ -128,6 +148,8 @@ static void play(const struct step *step) {
         return;
     case ACTION_JAM:
         return dma_jam(step->tag % ENGINE_COUNT);
+    case ACTION_FAIL:
+        return dma_fail();
     }
 }
 

@@ -7,7 +7,7 @@ from hashsoc.gateware.family import Construction
 from hashsoc.gateware.link.wire import Argument, Option, Request
 from hashsoc.host.link.frames import pack_options
 
-Action = IntEnum("Action", "SEND FORGE TYPE SILENCE CONGEST JAM", start=0)
+Action = IntEnum("Action", "SEND FORGE TYPE SILENCE CONGEST JAM FAIL", start=0)
 Flag = IntFlag("Flag", "SECRET DAMAGED NO_ACK AT_REST OWNERS_ID")
 SERIAL, REMOTE, OTHER_PORT, OTHER_COMPUTER = range(4)
 
@@ -66,7 +66,13 @@ def recipes(engine):
         yield tree(1, 1, 9) | {Option.TREE_IN_HARDWARE: 1}
 
 
-def message(engine, options, tag, flags=0):
+def records(tag, port_bytes, *runs):
+    """A frame of records. Each run is their size and their number."""
+    table = b"".join(struct.pack("<HH", *run) for run in runs)
+    return step(Action.SEND, Request.RECORDS, tag, who=port_bytes.bit_length() - 3, text=table)
+
+
+def message(engine, options, tag, flags=0, port_bytes=4):
     """Its steps, one by one."""
     block = 8 * engine.algorithms[-1].block_bytes
     steps = [request(Request.OPEN, tag, options, flags)]
@@ -76,6 +82,10 @@ def message(engine, options, tag, flags=0):
         if argument == Argument.KEY and tag:
             steps.append(send(Request.ARGUMENT, tag, block))
         steps.append(send(Request.ARGUMENT_END, tag, 8 * (engine.core.salt_bytes or 5)))
+    if Option.RECORDS in options:
+        frames = [[(5, 3), (block // 8, 1), (0, 2)], [(33, 4)], [(1, 1), (block // 8 - 1, 2)]]
+        steps += [records(tag, port_bytes, *runs) for runs in frames]
+        return [*steps, send(Request.END, tag)]
     tail = block if Option.TREE_FROM in options else block - 3
     return [*steps, send(Request.DATA, tag, 5 * block), send(Request.END, tag, tail)]
 
@@ -93,9 +103,24 @@ def sessions(plan):
                 sizes = {Option.BENCH_BYTES: 640, Option.BENCH_MESSAGES: 3, Option.BENCH_FIRST: 7}
                 yield [connect(SERIAL), request(Request.BENCH, 255, choice | recipe | sizes)]
         yield from mishaps(engine, index, choice)
+        yield from batches(engine, index, choice, plan.port_bits[index] // 8)
     yield [connect(SERIAL), *[send(Request.DESCRIBE, 255)] * 2]
     yield [typed(b"help\r\n info\nSelfTest\rip\rip 10.0.0.7\rip 300.1\rnonsense\b\x7f\r")]
     yield [connect(REMOTE), typed(b"selftest\r"), step(Action.SILENCE, value=2000), typed(b"ip\r")]
+
+
+def batches(engine, index, choice, port_bytes):
+    later = message(engine, choice, 1, Flag.AT_REST)
+    for recipe in recipes(engine):
+        if recipe.keys() <= {Option.ARGUMENTS}:
+            options = choice | recipe | {Option.RECORDS: 1}
+            *secret, end = message(engine, options, 1, Flag.SECRET, port_bytes)
+            plain = message(engine, options, 0, Flag.AT_REST, port_bytes)
+            yield [connect(SERIAL), *secret, end, *plain, *later]
+    for event in (step(Action.JAM, tag=index), step(Action.FAIL), send(Request.CANCEL, 1)):
+        yield [connect(REMOTE), *secret[:-1], event, secret[-1], end, *plain]
+    sizes = {Option.BENCH_BYTES: 70, Option.BENCH_MESSAGES: 9, Option.BENCH_BATCH: 1}
+    yield [connect(SERIAL), request(Request.BENCH, 255, choice | sizes), *later]
 
 
 def mishaps(engine, index, choice):
@@ -115,6 +140,7 @@ def mishaps(engine, index, choice):
         [step(Action.FORGE, Request.GOODBYE, flags=Flag.OWNERS_ID, who=OTHER_COMPUTER)],
         [hello(REMOTE, 7), send(Request.STATUS), send(Request.STATUS)],
         [step(Action.JAM, tag=index), end],
+        [step(Action.FAIL), end, step(Action.FAIL)],
     ]
     for event in events:
         yield [connect(REMOTE), *unfinished, *event, *plain]
