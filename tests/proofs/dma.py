@@ -1,224 +1,245 @@
 """The DMA reads and writes where its descriptors say, and nowhere else."""
 
-from types import SimpleNamespace
+from itertools import combinations
 
 from litex.soc.interconnect.stream import Endpoint
-from migen import Array, C, Cat, If, Mux, Record, Signal
+from migen import Array, C, Cat, If, Mux, Signal
 
-from hashsoc.gateware.buffer import write_layout
 from hashsoc.gateware.core import result_layout
-from hashsoc.gateware.dma import datapath, descriptor, walker
-from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH, SIZE_BITS
+from hashsoc.gateware.dma import banks, descriptor, results, walker
+from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH
+from hashsoc.gateware.dma.pipeline import Stage, fields_of
 from hashsoc.gateware.family import Algorithm, Architecture, CoreType, Engine, SideBand
 from hashsoc.gateware.padding import Padding
+from hashsoc.gateware.parity import parity
 from tests.proofs.prover import Proof, inner
-from tests.proofs.turns import claim_fairness
 
 LANES = 3
-ADDRESS_BITS = 10
-WORD_BYTES = 8
-BLOCK_WORDS = (2, 4)
-"""Of each mode."""
+ADDRESS_BITS = 6
+DIGEST_WORDS = 3
 
 
-def queue_state(proof, queues, lane):
-    """How many entries the lane has, and the address of the oldest."""
-    pushed, popped = inner(queues, f"pushed{lane}"), inner(queues, f"popped{lane}")
-    count = proof.wire("count", pushed - popped, len(pushed))
-    proof.lemma(count <= QUEUE_DEPTH)
-    return count, proof.wire("front", Cat(popped[0], C(lane, 2)))
+def probe():
+    """Two lanes, with blocks of two words."""
+    algorithm = Algorithm("probe", 0, 32 * DIGEST_WORDS, 8, Padding())
+    core = CoreType("probe", "", (algorithm,), (), "", SideBand(load=True))
+    return Engine(core, Architecture("x1", 1, 50, 2))
+
+
+def any_constant(proof, name, bits):
+    """Has the value of a free input in the first cycle, and keeps it."""
+    free, kept, later = Signal(bits, name=name), Signal(bits, name="kept"), Signal(name="later")
+    value = proof.wire("constant", Mux(later, kept, free), bits)
+    proof.sync += kept.eq(value), later.eq(1)
+    return value
 
 
 class LaneQueues(Proof):
-    """Each lane gives what it took, once and in order, if only filled lanes are popped."""
+    """Each lane gives what it took, once and in order, if only filled lanes are popped. An entry
+    is dropped only by a full queue, which then says so."""
 
     module = descriptor
-    mutations = (("sink.valid & ~full", "sink.valid"), ("(self.lane == i)", "(self.lane >= i)"))
+    mutations = (
+        ("write.we.eq(sink.valid & ~full)", "write.we.eq(sink.valid)"),
+        ("(self.pop_lane == i)", "(self.pop_lane >= i)"),
+        ("self.overflowed.eq(1)", "self.overflowed.eq(0)"),
+    )
 
     def watch(self, module):
-        self.submodules.queues = queues = module.LaneQueues([("data", 4)], LANES)
-        sink, wanted = queues.sink, Signal(name="wanted")
-        self.comb += queues.pop.eq(
-            wanted & (queues.lane < LANES) & Array(queues.filled)[queues.lane]
-        )
+        self.submodules.queues = queues = module.LaneQueues([("data", 1)], LANES)
+        sink, wanted, dropped = queues.sink, Signal(name="wanted"), Signal(name="dropped")
+        lane_of = [Signal(2, name="any_lane") for _ in range(2)]
+        for port, free in zip((sink.lane, queues.pop_lane), lane_of, strict=True):
+            self.comb += port.eq(Mux(free < LANES, free, 0))
+        self.comb += queues.pop.eq(wanted & queues.has_entry(queues.pop_lane))
+        self.comb += queues.slot.eq(queues.oldest(queues.lane))
+        self.claim(queues.overflowed == dropped)
         for lane in range(LANES):
-            count = Signal(2, name="entries")
-            oldest, newest = Signal(6, name="oldest"), Signal(6, name="newest")
-            push = self.wire("push", sink.valid & (sink.lane == lane) & (count < QUEUE_DEPTH))
-            pop = self.wire("popping", queues.pop & (queues.lane == lane))
+            count = Signal(3, name="entries")
+            held = [Signal(3, name="held") for _ in range(QUEUE_DEPTH)]
+            offered = self.wire("offered", sink.valid & (sink.lane == lane))
+            push = self.wire("push", offered & (count < QUEUE_DEPTH))
+            pop = self.wire("popping", queues.pop & (queues.pop_lane == lane))
             entry = Cat(sink.first, sink.last, sink.data)
             self.sync += [
                 count.eq(count + push - pop),
-                If(pop, oldest.eq(newest)),
-                If(push, If(count == pop, oldest.eq(entry)).Else(newest.eq(entry))),
+                If(offered & ~push, dropped.eq(1)),
+                If(pop, Cat(held).eq(Cat(held[1:]))),
+                [If(push & (count == i + pop), place.eq(entry)) for i, place in enumerate(held)],
             ]
             self.claim(queues.filled[lane] == (count != 0))
-            self.claim(queues.head.raw_bits() == oldest, when=(queues.lane == lane) & (count != 0))
+            self.claim(queues.head.raw_bits() == held[0], when=(queues.lane == lane) & (count != 0))
 
-            real_count, front = queue_state(self, queues, lane)
-            self.lemma(real_count == count)
-            self.lemma(self.peek(queues, front) == oldest, when=count != 0)
-            self.lemma(self.peek(queues, front ^ 1) == newest, when=count == 2)
+            pushed, popped = inner(queues, f"pushed{lane}"), inner(queues, f"popped{lane}")
+            self.lemma((self.wire("count", pushed - popped, 3) == count) & (count <= QUEUE_DEPTH))
+            for i, place in enumerate(held):
+                address = Cat(self.wire("slot", popped + i, 2), C(lane, 2))
+                self.lemma(self.peek(queues, address) == place, when=count > i)
+
+
+class Banks(Proof):
+    """A wanted bank serves exactly one channel, at that channel's address. None waits for long."""
+
+    module = banks
+    mutations = (
+        ("b_first.eq(a.grant)", "b_first.eq(0)"),  # Starves.
+        ("a.valid & same & ~b_first", "0"),  # Grants a bank twice.
+        ("b.valid & same & b_first", "b.valid & b_first"),  # Leaves a bank idle.
+        ("gate(g[i], a)", "gate(g[0], a)"),
+    )
+
+    def watch(self, module):
+        self.submodules.design = design = module.Banks(ADDRESS_BITS, 64, 2)
+        requests = [module.request_record(ADDRESS_BITS) for _ in range(3)]
+        design.serve(requests)
+        for bank, address in enumerate(design.addresses):
+            here = [request.address[2] == bank for request in requests]
+            wanted = Cat(r.valid & h for r, h in zip(requests, here, strict=True)) != 0
+            grants = [r.grant & h for r, h in zip(requests, here, strict=True)]
+            self.claim(self.wire("grants", sum(grants), 2) == wanted)
+            granted = sum(Mux(g, r.address, 0) for r, g in zip(requests, grants, strict=True))
+            due = self.wire("due", Cat(wanted, granted), 1 + ADDRESS_BITS)
+            due = self.delay("due", self.delay("due", due))
+            self.claim(Cat(design.reads[bank], address) == due)
+
+        ahead = {}  # Whether the second of a pair goes before the first.
+        for i, j in combinations(range(3), 2):
+            ahead[i, j] = inner(design, f"second_first{i}_{j}")
+            ahead[j, i] = self.wire("ahead", ~ahead[i, j], 1)
+        self.lemma((ahead[0, 1] != ahead[1, 2]) | (ahead[1, 2] != ahead[2, 0]))
+        for i, request in enumerate(requests):
+            waited = Signal(2, name="waited")
+            self.sync += waited.eq(Mux(request.valid & ~request.grant, waited + 1, 0))
+            self.claim(request.valid, when=request.grant)
+            self.claim(waited <= 2)
+            before = sum(ahead[i, j] for j in range(3) if j != i)
+            self.lemma(self.wire("at_worst", waited + before, 3) <= 2)
 
 
 class Walker(Proof):
-    """For any descriptors at all, each lane gets its chain block and then its words, in order."""
+    """Each descriptor gives its head and then its body, each word once and at its address.
 
-    module = walker
+    A lane gets any one descriptor of up to 2 blocks and a head, at any times and up to 4 times.
+    """
+
+    module, bound = walker, 16
     mutations = (
-        ("at.address & ~ring | moved & ring", "moved"),  # Leaves the ring.
+        ("at.address & ~at.ring | at.moved & at.ring", "at.moved"),  # Leaves the ring.
         ("at.ring > i", "at.ring >= i"),
-        ("at.chain + in_bytes(at.word)", "at.chain + in_bytes(at.word + 1)"),
-        ("following >= head.size", "following > head.size"),  # Reads a block too many.
-        ("offsets.write.eq(moving)", "offsets.write.eq(active)"),  # Loses words when stalled.
-        ("~active | moving & block_ends", "~active"),  # Starves the other lanes.
+        ("Mux(in_head, at.head_end, at.tail)", "at.tail"),
+        ('at.valid & ~of_block("past", at.past_end)', "at.valid"),  # Reads a block too many.
+        ("at.offset < whole_words", "at.offset <= whole_words"),  # Reads past the message.
+        ("Mux(at.opens, start, offsets.value + 1)", "Mux(at.opening, start, offsets.value + 1)"),
     )
 
     def watch(self, module):
-        algorithms = tuple(
-            Algorithm(f"probe{mode}", mode, 32, words * WORD_BYTES, Padding())
-            for mode, words in enumerate(BLOCK_WORDS)
-        )
-        core = CoreType("probe", "", algorithms, (), "", SideBand(load=True))
-        engine = Engine(core, Architecture("x1", 1, 50, LANES))
-        self.submodules.walker = design = module.Walker(engine, 8 * WORD_BYTES, ADDRESS_BITS)
-        source, turn = design.source, design.order.turn
-        self.advance = self.wire("has_room", ~source.valid | source.ready)
-
-        # What each lane is due next; that of the lane in turn must come out two stages later.
-        dues = [self._follow(design, lane) for lane in range(LANES)]
-        due = Array(due.raw_bits() for due in dues)[turn]
-        middle, out = Record(dues[0].layout, name="middle"), Record(dues[0].layout, name="out")
-        self.sync += If(
-            self.advance, middle.raw_bits().eq(due), out.raw_bits().eq(middle.raw_bits())
-        )
-        self._claim_word(source, out)
-        self.lemma(inner(design, "at_valid") == middle.valid)
-        for name in ("lane", "address", "ring", "chain", "offset", "word", "load", "closes"):
-            self.lemma(inner(design, f"at_{name}") == getattr(middle, name), when=middle.valid)
-        self.lemma(middle.within, when=middle.valid)
-
-        # A turn is one block, and a lane with nothing to read passes at once.
-        ends = Array(~due.valid | self.advance & due.block_ends for due in dues)[turn]
-        self.claim(design.order.advance == self.wire("turn_ends", ends, 1))
-        claim_fairness(self, design.queues.filled, turn, design.order.advance)
-
-    def _follow(self, design, lane):
-        queues, in_turn = design.queues, design.order.turn == lane
-        head = Record(queues.head.layout, name="oldest")
-        self.comb += head.raw_bits().eq(self.peek(queues, queue_state(self, queues, lane)[1]))
-
-        chained = Signal(3, name="chained")  # Words given of the chain block,
-        given = Signal(SIZE_BITS - 3, name="given")  # and of the rest.
-        started = Signal(name="started")
-        block = self.wire("block", Array(BLOCK_WORDS)[head.mode], 3)
-        final = self.wire("final", block - 1, 2)
-        load = self.wire("in_chain", head.load & (chained != block))
-        word = self.wire("in_block", Mux(load, chained, given & final), 2)
-        words = head.size[3:]
-        whole_blocks = self.wire("whole_blocks", (words != 0) & ((words & final) == 0))
-        after = self.wire("after", given + 1, len(given))
-        values = {
-            "valid": queues.filled[lane],
-            "lane": C(lane, 2),
-            **{name: getattr(head, name) for name in ("address", "ring", "chain")},
-            "offset": given,
-            "word": word,
-            "load": load,
-            "block_ends": word == final,
-            "closes": ~load & (word == final) & (after >= words),
-            "within": (word < block) & (~whole_blocks | (given < words)),
-        }
-        due = Record([(name, len(value)) for name, value in values.items()], name="due")
-        self.comb += [getattr(due, name).eq(value) for name, value in values.items()]
-
-        moves = self.wire("moves", due.valid & in_turn & self.advance)
-        self.sync += If(
-            moves,
-            If(load, chained.eq(chained + 1)).Else(given.eq(after), started.eq(1)),
-            If(due.closes, chained.eq(0), given.eq(0), started.eq(0)),
-        )
-        self.claim(queues.pop == (moves & due.closes), when=in_turn)
-
-        begun = inner(design, f"begun{lane}")
-        self.lemma(~started & (chained == 0), when=~due.valid)
-        self.lemma(given == 0, when=~started)
-        self.lemma(~load, when=started)
-        self.lemma(chained <= Mux(head.load, block, 0))
-        self.lemma(due.within)
-        self.lemma(begun == (started | (chained == block)))
-        self.lemma(self.peek(design.offsets.memory, lane) == given, when=begun)
-        self.lemma(word == Mux(in_turn, inner(design, "word"), 0))
-        return due
-
-    def _claim_word(self, source, due):
-        self.claim(source.valid == due.valid)
-        for name in ("lane", "load", "closes"):
-            self.claim(getattr(source, name) == getattr(due, name), when=due.valid)
-        self.claim(due.within, when=due.valid)
-
-        in_chain = self.wire("chain_word", due.chain + due.word * WORD_BYTES, ADDRESS_BITS)
-        self.claim(source.address == in_chain, when=due.valid & due.load)
-        unwrapped = self.wire("unwrapped", due.address + due.offset * WORD_BYTES, ADDRESS_BITS)
-        for bit in range(ADDRESS_BITS):
-            # The bits above the ring's are the descriptor's own: the word lies in its ring.
-            expected = Mux(due.ring > bit, unwrapped[bit], due.address[bit])
-            self.claim(source.address[bit] == expected, when=due.valid & ~due.load)
-
-
-class Results(Proof):
-    """Word n of a result goes to its lane's oldest place plus 4n; one event follows the last."""
-
-    module = datapath
-    mutations = (
-        ("Mux(words.last, 0, offset + 4)", "offset + 4"),
-        ("written & words.last", "written"),
-        ("words.valid & ~stored.valid", "words.valid"),  # Loses an event.
-    )
-
-    def watch(self, module):
-        class Storing(module.Datapath):
-            """The part of the datapath that stores results, for engines of two lanes and one."""
-
-            def __init__(self):
-                self.firsts, self.lanes = [0, 2], LANES
-                self.descriptors = Endpoint(
-                    self._descriptor_layout(ADDRESS_BITS), name="descriptor"
-                )
-                self.events = Endpoint([("result", 1), ("lane", 2)], name="event")
-                self.writes = Endpoint(write_layout(ADDRESS_BITS), name="write")
-                results = [Endpoint(result_layout(n), name=f"from{n}") for n in (2, 1)]
-                self.channels = [SimpleNamespace(results=stream) for stream in results]
-                self.stored = self._store_results()
-
-        self.submodules.design = design = Storing()
-        writes, places, stored, asked = (
-            design.writes,
-            design.places,
-            design.stored,
-            design.descriptors,
-        )
-        word = SimpleNamespace(
-            valid=inner(design, "result_word_valid"),
-            ready=inner(design, "result_word_ready"),
-            last=inner(design, "result_word_last"),
-            lane=places.lane,
-        )
-        written = self.wire("stores", writes.valid & writes.ready)
-        ends = self.wire("ends", written & word.last)
-        count, owed, lane = Signal(6, name="count"), Signal(name="owed"), Signal(2, name="whose")
-        self.sync += [
-            If(written, count.eq(Mux(word.last, 0, count + 1))),
-            If(stored.ready, owed.eq(0)),
-            If(ends, owed.eq(1), lane.eq(word.lane)),
+        self.submodules.walker = design = module.Walker(probe(), 32, ADDRESS_BITS)
+        sink, command, lane = design.sink, design.commands.sink, Signal(name="any_lane")
+        pushing = Signal(name="pushing")
+        descriptors = [self._follow(command, i, sink.valid & (lane == i)) for i in range(2)]
+        stored = {n: f for n, f in fields_of(sink).items() if n not in ("lane", "parity")}
+        self.comb += [
+            [f.eq(Array(d.get(n, C(0)) for d in descriptors)[lane]) for n, f in stored.items()],
+            sink.parity.eq(parity(*stored.values())),
+            sink.lane.eq(lane),
+            sink.valid.eq(pushing & Array(d["room"] for d in descriptors)[lane]),
         ]
-        self.claim(places.sink.valid == (asked.valid & asked.ready & asked.last))
-        self.claim((places.sink.lane == asked.lane) & (places.sink.address == asked.result))
-        self.claim(written == (word.valid & word.ready))
-        place = self.wire("place", places.head.address + 4 * count, ADDRESS_BITS)
-        self.claim(writes.address == place, when=writes.valid)
-        self.claim(places.pop == ends)
-        self.claim(~owed | stored.ready, when=ends)
-        self.claim(stored.valid == owed)
-        self.claim(stored.lane == lane, when=owed)
-        self.lemma(inner(design, "result_offset") == Cat(C(0, 2), count))
+        self.claim(~design.faulty)
+
+    def _follow(self, command, lane, pushed):
+        """Returns the fields of the lane's descriptor."""
+        address, chain, tail = (
+            Cat(C(0, 2), any_constant(self, name, ADDRESS_BITS - 2))
+            for name in ("address", "chain", "tail")
+        )
+        ring, length = any_constant(self, "ring", 3), any_constant(self, "length", 4)
+        head, long, apart = (any_constant(self, name, 1) for name in ("head", "long", "apart"))
+        size, head_bytes = Mux(long, 16, 8), Mux(head, 8, 0)
+
+        given, open_ = Signal(5, name="bytes_given"), Signal(3, name="unfinished")
+        now = self.wire("now", command.valid & (command.lane == lane))
+        closes = self.wire("closes", given + 4 == head_bytes + size)
+        self.sync += [
+            If(now, given.eq(Mux(closes, 0, given + 4))),
+            open_.eq(open_ + pushed - (now & closes)),
+        ]
+        offset, in_head = self.wire("offset", given - head_bytes, 5), given < head_bytes
+        mask = self.wire("mask", Array(2**i - 1 for i in range(8))[ring], ADDRESS_BITS)
+        in_ring = self.wire("in_ring", address & ~mask | address + offset & mask, ADDRESS_BITS)
+        in_tail = self.wire("in_tail", tail + offset, ADDRESS_BITS)
+        due = Mux(in_head, chain + given, Mux(apart & (offset >= length), in_tail, in_ring))
+        split = self.wire("split", ~in_head & apart & (offset < length) & (length < offset + 4), 1)
+        self.claim(open_ != 0, when=now)
+        self.claim(command.address == self.wire("due", due, ADDRESS_BITS), when=now)
+        self.claim((command.closes == closes) & (command.opens == (given == 0)), when=now)
+        self.claim(command.split == split, when=now)
+        self.claim(command.tail == in_tail, when=now & split)
+        return {
+            **{"address": address, "ring": ring, "tail": tail, "apart": apart},
+            "last_byte": Mux(long, 15, 7),
+            "bits": Cat(C(0, 3), length),
+            "start": Mux(head, 2 ** (descriptor.HEAD_BITS + 1) - 8, 0),
+            "head_end": chain + head_bytes,
+            "room": open_ < QUEUE_DEPTH,
+        }
+
+
+class ResultWriter(Proof):
+    """Whatever a core gives, `bad` is set before a word leaves for a wrong place, and before the
+    end of a result that is not whole. Each lane asks for its results at any one address."""
+
+    module, bound = results, 11
+    mutations = (
+        ("Mux(results.last, 0, number + 1)", "number + 1"),
+        ("~at.asked | damaged", "damaged"),
+        (" | (at.last != (at.number == at.final))", ""),
+        ("at.number < at.keep", "at.number <= at.keep"),
+        ("If(beat.valid, beat.enables.eq(0)),", ""),
+        (" | at.strayed", ""),
+    )
+
+    def watch(self, module):
+        places = Array(Cat(C(0, 2), any_constant(self, "place", 3), C(0, 1)) for _ in range(2))
+        keep = any_constant(self, "keep", 2)
+        word = Stage(**{name: Signal(name=name) for name in ("valid", "last", "lane")})
+        word.mode, word.keep, word.result = C(0), keep, self.wire("result", places[word.lane], 6)
+        given = Endpoint(result_layout(2), name="given")
+        self.submodules.writer = writer = module.ResultWriter(probe(), word, given)
+
+        # Each word holds its own lane and number, which shows where it belongs.
+        number, lane, spoilt = Signal(4, name="number"), Signal(name="lane"), Signal(name="spoilt")
+        taken = self.wire("taken", given.valid & given.ready)
+        sound = self.wire("sound", ~spoilt & ((number == 0) | (given.lane == lane)), 1)
+        self.comb += given.data.eq(Cat(given.lane, number))
+        self.sync += If(
+            taken,
+            number.eq(Mux(given.last, 0, number + 1)),
+            lane.eq(given.lane),
+            spoilt.eq(~sound & ~given.last),
+        )
+        ends_well = self.wire(
+            "ends_well", taken & given.last & sound & (number == DIGEST_WORDS - 1)
+        )
+
+        beat, failed = writer.source, Signal(name="failed")
+        self.sync += If(writer.bad, failed.eq(1))
+        trusted = self.wire("trusted", beat.valid & ~failed, 1)
+        kept = self.wire("kept", Mux(keep == 0, DIGEST_WORDS, keep), 2)
+        written = Signal(4, name="written")
+        for half in range(2):
+            its_lane, its_number = beat.data[32 * half], beat.data[32 * half + 1 :][:4]
+            due = self.wire("due", places[its_lane] + 4 * its_number, ADDRESS_BITS)
+            right = (beat.address + 4 * half == due) & (its_lane == beat.lane) & (its_number < kept)
+            self.claim(right, when=trusted & beat.enables[half])
+        so_far = self.wire("so_far", written + beat.enables[0] + beat.enables[1], 4)
+        self.sync += If(beat.valid, written.eq(Mux(beat.done, 0, so_far)))
+        self.claim(so_far == kept, when=trusted & beat.done)
+        for i in range(2):
+            asked, whole = Signal(4, name="asked"), Signal(4, name="whole")
+            mine = self.wire("mine", trusted & (beat.lane == i))
+            self.sync += [
+                asked.eq(asked + (word.valid & word.last & (word.lane == i)) - (mine & beat.done)),
+                whole.eq(whole + (ends_well & (given.lane == i)) - (mine & beat.done)),
+            ]
+            self.claim(asked != 0, when=mine)
+            self.claim(whole != 0, when=mine & beat.done)

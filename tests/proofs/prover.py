@@ -13,10 +13,11 @@ from hashsoc.gateware.logic import Logic
 from hashsoc.soc.flow import yowasp
 
 INDUCTION_STEPS = 6
-SEARCH_STEPS = 12
+SEARCH_STEPS = 14
 VERDICTS = {
     "Induction step proven: SUCCESS!": "proved",
     "model found for base case: FAIL!": "refuted",
+    "proved base case for": "bounded",
 }
 
 
@@ -30,6 +31,8 @@ class Proof(Logic):
     module: ModuleType
     mutations: tuple[tuple[str, str], ...]
     """Text of that module, and a fault to put in its place."""
+    bound: int | None = None
+    """If set, the claims are only checked for so many cycles from power-on."""
 
     def __init__(self, module):
         self.claims, self.lemmas = [], []
@@ -79,13 +82,19 @@ def verilog(proof):
 
 def prove(proof, folder):
     options = f"-tempinduct -maxsteps {INDUCTION_STEPS} -prove claims 1 -prove lemmas 1"
+    if proof.bound:
+        options = search_options(proof)
     return solve([proof(proof.module)], options, folder)[0]
 
 
 def search_mutants(proof, folder):
     """Only a run from reset that breaks a claim refutes a mutant; lemmas play no part."""
     mutants = [proof(mutated(proof.module, *mutation)) for mutation in proof.mutations]
-    return solve(mutants, f"-tempinduct-baseonly -maxsteps {SEARCH_STEPS} -prove claims 1", folder)
+    return solve(mutants, search_options(proof), folder)
+
+
+def search_options(proof):
+    return f"-tempinduct-baseonly -maxsteps {proof.bound or SEARCH_STEPS} -prove claims 1"
 
 
 def solve(designs, options, folder):

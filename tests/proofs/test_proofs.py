@@ -1,16 +1,18 @@
-"""Each proof holds for all time on the real design, and fails on each of its mutants."""
+"""Each proof holds, for all time or up to its bound, on the real design. Each mutant fails."""
 
 import pytest
 
-from tests.proofs import dma, ring, turns
+from tests.proofs import batch, dma, ring, turns
 from tests.proofs.prover import prove, search_mutants
 
 PROOFS = [
     turns.RoundRobin,
     turns.PacketMerger,
     dma.LaneQueues,
+    dma.Banks,
     dma.Walker,
-    dma.Results,
+    dma.ResultWriter,
+    batch.Sequencer,
     ring.Deframer,
 ]
 
@@ -20,7 +22,7 @@ PROOFS = [
 @pytest.mark.parametrize("proof", [*PROOFS, pytest.param(ring.WholeRing, marks=pytest.mark.full)])
 def test_the_real_design_is_proved(proof, tmp_path):
     verdict = prove(proof, tmp_path)
-    assert verdict == "proved", f"see {tmp_path}"
+    assert verdict == ("bounded" if proof.bound else "proved"), f"see {tmp_path}"
 
 
 @pytest.mark.parametrize(
