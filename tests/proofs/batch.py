@@ -29,7 +29,7 @@ class Sequencer(Proof):
 
     def watch(self, module):
         read, stored = (Endpoint(completion_layout(LANES), name=n) for n in ("read", "stored"))
-        with patch.object(module, "BATCH_DEPTH", 2):
+        with patch.multiple(module, BATCH_DEPTH=2, MESSAGES_BITS=4):
             self.submodules.design = design = module.Sequencer(LANES, ADDRESS_BITS, read, stored)
         self.head, self.message = design.queue.source, design.descriptors
         self.busy = self.wire("busy", ~design.fsm.ongoing("IDLE"), 1)
@@ -86,7 +86,8 @@ class Sequencer(Proof):
         self.claim(given == head.messages, when=head.ready)
         self.claim(nothing_due, when=self.busy & head.wait & (given == 0))
         self.lemma(given == 0, when=~self.busy)
-        total = self.wire("total", given + inner(design, "remaining"), len(given) + 1)
+        remaining = inner(design, "remaining", design.fsm.actions["WAIT"])
+        total = self.wire("total", given + remaining, len(given) + 1)
         self.lemma(total == head.messages, when=self.busy)
 
     def _follow_groups(self, design, dues):

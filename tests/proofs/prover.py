@@ -56,9 +56,10 @@ class Proof(Logic):
         return port.dat_r
 
 
-def inner(design, name):
-    """A signal that the design keeps to itself."""
-    (signal,) = (s for s in list_signals(design._fragment) if s.backtrace[-1][0] == name)
+def inner(design, name, statements=None):
+    """A signal that the design keeps to itself. One of a state machine needs its `statements`."""
+    signals = list_signals(statements or design._fragment)
+    (signal,) = (s for s in signals if s.backtrace[-1][0] == name)
     return signal
 
 
