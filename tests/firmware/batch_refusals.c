@@ -4,7 +4,9 @@
 #include <assert.h>
 #include <stddef.h>
 
+#include "drivers/system.h"
 #include "scheduler/batch.h"
+#include "scheduler/watchdog.h"
 
 #define MESSAGES 4096
 #define RESULTS 8192
@@ -37,8 +39,15 @@ bool dma_next_event(struct dma_event *event) {
 void dma_reset(void) {
 }
 
+/* Time runs so fast that the watchdog checks at every poll. */
+uint32_t system_ticks(void) {
+    static uint32_t ticks;
+    return ticks += 1u << 24;
+}
+
 struct dma_counters dma_counters(uint32_t channel) {
-    return (struct dma_counters){.blocks = channel};
+    (void)channel;
+    return (struct dma_counters){0};
 }
 
 static const struct algorithm *algorithm;
@@ -73,7 +82,12 @@ int main(void) {
     for (algorithm = engines->algorithms; algorithm->digest_bytes != 32;)
         algorithm++;
 
+    /* An idle engine gets a batch just before a check. It has hung only at the next one. */
+    assert(!watchdog_poll());
     EXPECT(BATCH_OK, 0);
+    assert(!watchdog_poll());
+    assert(watchdog_poll());
+
     EXPECT(BATCH_OK, batch.stride = 0);                  /* One message, 16 times. */
     EXPECT(BATCH_OK, batch.result = MESSAGES + 16 * 64); /* A Merkle tree's next level, */
     EXPECT(BATCH_OK, batch.result = MESSAGES, format.result_stride = 64); /* and that in place. */

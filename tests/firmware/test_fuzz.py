@@ -43,12 +43,6 @@ def bug(name, right, wrong, complaint, marks=pytest.mark.full):
         ),
         bug("modes/skein.c", "block_address(message, 1)", "block_address(message, 3)", "own place"),
         bug("modes/records.c", " && bytes == frame->bits / 8", " && bytes", "only its message's"),
-        bug(
-            "scheduler/watchdog.c",
-            "jobs += (1 + lanes_groups_finished()) << 8;",
-            "",
-            "no frame disables a lane",
-        ),
         bug("scheduler/message.c", "retry_later(waiter);", "", "rests only with an empty ring"),
         bug(
             "link/link.c",

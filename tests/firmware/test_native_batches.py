@@ -69,7 +69,7 @@ def test_a_lane_that_hangs_in_a_batch_is_found(faults_program, faults_plan, jams
 
 def test_a_batch_that_cannot_work_is_refused(faults_program, tmp_path):
     tables = faults_program.parent
-    sources = [FIRMWARE / "scheduler" / name for name in ("batch.c", "lane.c")]
+    sources = [FIRMWARE / "scheduler" / name for name in ("batch.c", "lane.c", "watchdog.c")]
     sources += [native.HERE / "batch_refusals.c", tables / "config.c"]
     flags = [*native.FLAGS, *native.SANITIZERS, f"-I{tables}", f"-I{FIRMWARE}"]
     subprocess.run(["gcc", *flags, *sources, "-o", tmp_path / "refusals"], check=True)

@@ -1,4 +1,4 @@
-"""The sequencer gives each message of a batch once, overfills no lane, and reports nothing early."""
+"""The sequencer gives each message once, overfills no lane, and reports nothing early."""
 
 from unittest.mock import patch
 
