@@ -225,6 +225,9 @@ class ResultWriter(Proof):
 
         beat, failed = writer.source, Signal(name="failed")
         self.sync += If(writer.bad, failed.eq(1))
+        self._claim_no_false_alarm(
+            writer, word, given, sound & (given.last == (number == DIGEST_WORDS - 1))
+        )
         trusted = self.wire("trusted", beat.valid & ~failed, 1)
         kept = self.wire("kept", Mux(keep == 0, DIGEST_WORDS, keep), 2)
         written = Signal(4, name="written")
@@ -245,3 +248,13 @@ class ResultWriter(Proof):
             ]
             self.claim(asked != 0, when=mine)
             self.claim(whole != 0, when=mine & beat.done)
+
+    def _claim_no_false_alarm(self, writer, word, given, well_formed):
+        misused, taken = Signal(name="misused"), given.valid & given.ready
+        for lane in range(2):
+            owed = Signal(3, name="owed")
+            asks, gives = word.valid & word.last & (word.lane == lane), taken & (given.lane == lane)
+            self.sync += owed.eq(owed + asks - (gives & given.last))
+            wrong = asks & (owed == QUEUE_DEPTH - 1) | gives & ((owed == 0) | ~well_formed)
+            self.sync += If(wrong, misused.eq(1))
+        self.claim(misused, when=writer.bad)
