@@ -20,9 +20,9 @@ from hashsoc.soc.plan import (
     PATTERN_PERIOD,
     RECORD_GROUPS,
     SHARED_BYTES,
+    TREE_SLOTS_RATIO,
     TREE_UPPER_SLOTS,
     Plan,
-    leaf_slots,
 )
 
 VECTORS = Path(firmware.__file__).parent / "selftest" / "vectors"
@@ -157,7 +157,8 @@ def config_header(plan: Plan, build_id: str) -> str:
         "TREE_COUNT": len(plan.tree_engines),
         "TREE_LEVELS": plan.tree_levels,
         "TREE_UPPER_SLOTS": TREE_UPPER_SLOTS,
-        "TREE_MAX_LEAF_SLOTS": max(map(leaf_slots, plan.tree_engines), default=1),
+        "TREE_SLOTS_RATIO": TREE_SLOTS_RATIO,
+        "TREE_MAX_SLOTS": max((sum(plan.tree_slots(e)) for e in plan.tree_engines), default=1),
         "MAX_OUTPUT_BITS": wire.MAX_OUTPUT_BITS,
         "SILENCE_MILLISECONDS": wire.SILENCE_MILLISECONDS,
         "LAPSE_MILLISECONDS": wire.LAPSE_MILLISECONDS,
@@ -261,7 +262,8 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
         "tree_limits": _controller_limits(engine),
     }
     if engine.tree_mode:
-        fields |= {"tree_index": plan.tree_engines.index(engine), "leaf_slots": leaf_slots(engine)}
+        fields["tree_index"] = plan.tree_engines.index(engine)
+        fields["leaf_slots"] = plan.tree_slots(engine)[0]
     return fields
 
 

@@ -14,6 +14,11 @@ WAITING_MESSAGES = 24
 PATTERN_PERIOD = 256
 SHARED_BYTES = 256
 TREE_UPPER_SLOTS = 2
+TREE_SLOTS_RATIO = 4
+"""With batches, each level of a tree has this many times the slots of the next."""
+RUN_SLOTS_PER_LANE = 64
+RUN_RING_BYTES = 16 * 1024
+"""With batches, the leaves' ring grows towards `RUN_SLOTS_PER_LANE`, up to this size."""
 RECORD_GROUPS = 4
 """Frames of records whose digests may wait for their replies. Two can be in the engine."""
 
@@ -23,7 +28,7 @@ def round_up(size: int, unit: int) -> int:
 
 
 def leaf_slots(engine: Engine) -> int:
-    """Leaves of a tree that may be under way or wait for their parent."""
+    """The fewest leaves of a tree that may be under way or wait for their parent."""
     return 1 << (10 * engine.lanes - 1).bit_length()
 
 
@@ -207,6 +212,15 @@ class Plan:
     def tree_levels(self) -> int:
         return max((e.tree_mode.levels for e in self.engines if e.tree_mode), default=1)
 
+    def tree_slots(self, engine: Engine) -> list[int]:
+        """For each level of a tree, from the leaves up, the values that its ring holds."""
+        if not self.batches:
+            return [leaf_slots(engine)] + [TREE_UPPER_SLOTS] * (self.tree_levels - 1)
+        wanted = 1 << (RUN_SLOTS_PER_LANE * engine.lanes - 1).bit_length()
+        leaves = max(leaf_slots(engine), min(wanted, RUN_RING_BYTES // engine.block_bytes))
+        levels = range(self.tree_levels)
+        return [max(leaves // TREE_SLOTS_RATIO**level, TREE_UPPER_SLOTS) for level in levels]
+
     def tail_bytes(self, engine: Engine) -> int:
         """The most that the last bytes of a message take, with their padding."""
         return max(
@@ -230,9 +244,8 @@ class Plan:
             ) * self.tail_bytes(engine)
             start, size = end, records * self.batches
             if engine.tree_mode:
-                start = round_up(end, leaf_slots(engine) * engine.block_bytes)
-                blocks = leaf_slots(engine) + self.tree_levels * (TREE_UPPER_SLOTS + 1)
-                size = max(size, blocks * engine.block_bytes)
+                blocks = sum(self.tree_slots(engine)) + self.tree_levels
+                size = max(size, round_up(blocks * engine.block_bytes, self.granule))
             end = start + size
             spaces[engine] = range(start, end)
         return spaces

@@ -5,6 +5,11 @@
 
 bool tree_is_possible(const struct parameters *parameters);
 
+/* Says whether the input of the trees that start from now on is made on the chip. No host checks
+ * the CRC of each leaf of such input, so its nodes are queued in runs. The caller must have no
+ * other message in use. */
+void tree_set_input_on_chip(bool on_chip);
+
 /* The message must have all the engine's lanes, and they must be idle. Every node starts from the
  * chaining value at `chain`, and the root's value replaces it before the stage `then`. */
 enum progress tree_start(struct message *message, uint32_t chain, stage *then);

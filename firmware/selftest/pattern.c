@@ -6,6 +6,10 @@
 #include "drivers/buffer.h"
 #include "drivers/system.h"
 #include "link/link.h"
+#include "modes/tree.h"
+
+/* A power of two, so that the pieces do not cut the leaves of a tree. */
+#define PIECE_BITS (8 * DMA_MAX_BYTES / 2)
 
 /* Feeds one message, from two pieces in turn. */
 struct feeder {
@@ -14,8 +18,8 @@ struct feeder {
     struct piece pieces[2];
     uint32_t tail, digest;
     uint8_t seed, key_bytes, turn, block_bytes, port_mask;
-    bool keeps_last_block; /* For the last piece, as the padding may add nothing. */
-    bool direct;           /* Its output is one result, which the DMA can put where it is wanted. */
+    bool pads_whole_blocks; /* Whether a message of whole blocks needs padding too. */
+    bool direct; /* Its output is one result, which the DMA can put where it is wanted. */
 };
 
 static HOT_DATA(2) struct feeder feeders[MAX_ENGINE_LANES];
@@ -68,20 +72,20 @@ static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct mes
 
 /* Whole blocks are read from the pattern. The rest is written apart, to be padded. */
 static void feed(struct feeder *feeder, struct piece *piece, struct message *message) {
-    uint32_t block_bits = 8u * feeder->block_bytes, most = 8 * DMA_MAX_BYTES - 1;
+    uint32_t block_bits = 8u * feeder->block_bytes, seed = feeder->seed;
     uint64_t left = feeder->bits_left;
-    uint32_t bits = left < most ? (uint32_t)left : most, seed = feeder->seed;
-    uint32_t kept = feeder->keeps_last_block;
+    uint32_t bits = left < PIECE_BITS ? (uint32_t)left : PIECE_BITS;
     feeder->turn ^= 1;
-    piece->ends = bits < block_bits + kept;
-    if (bits < block_bits + kept) {
+    if (bits < block_bits) {
+        piece->ends = true;
         piece->address = feeder->tail;
         piece->ring = RING_LOG2;
         if (bits)
             pattern_copy(piece->address, seed, (bits + 7) / 8);
     } else {
-        bits -= kept;
         bits -= block_bits & (block_bits - 1) ? bits % block_bits : bits & (block_bits - 1);
+        /* If the padding adds nothing, this can be the last piece: the pattern is not written. */
+        piece->ends = bits == left && !feeder->pads_whole_blocks;
         piece->address = pattern_address(feeder->port_mask + 1u, (uint8_t)seed);
         piece->ring = PATTERN_RING;
         feeder->bits_left = left - bits;
@@ -103,7 +107,7 @@ static void prepare(struct feeder *feeder, uint32_t index, sampler *describe, co
         sample.parameters->output_bits == 8u * sample.parameters->algorithm->digest_bytes;
     feeder->block_bytes = (uint8_t)sample.parameters->algorithm->block_bytes;
     feeder->port_mask = sample.parameters->engine->port_bytes - 1;
-    feeder->keeps_last_block = !sample.parameters->algorithm->padding.least_bits;
+    feeder->pads_whole_blocks = sample.parameters->algorithm->padding.least_bits;
     feeder->seed = sample.seed;
     feeder->key_bytes = sample.key_bytes;
     feeder->pieces[0].users = feeder->pieces[1].users = 0;
@@ -145,6 +149,7 @@ HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describ
     uint32_t prepared = 0;
     outcome = REFUSAL_NONE;
     unfinished = count;
+    tree_set_input_on_chip(true);
     at_once = at_once < count ? at_once : count;
     do {
         bool starting = !prepared;
@@ -159,6 +164,7 @@ HOT enum refusal pattern_hash(uint32_t count, uint32_t at_once, sampler *describ
         if (!link_stall() && interruptible)
             outcome = REFUSAL_CANCELLED;
     } while (unfinished && !outcome);
+    tree_set_input_on_chip(false);
     if (outcome)
         messages_reset();
     return outcome;

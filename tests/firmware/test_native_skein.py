@@ -114,3 +114,23 @@ def test_the_firmware_refuses_for_itself(transport, options):
         )
         wait_for_reply(session, answer)
     assert answer.refusal == Refusal.BAD_OPTION
+
+
+@each_engine
+def test_input_from_the_chip_is_hashed_in_runs(device, engine, name):
+    """Lengths of whole leaves, and of a byte or a block more or less, over several rings' worth."""
+    chance, model = random.Random(engine), stand_in(name)
+    for _ in range(40):
+        tree = (chance.randint(1, 3), chance.randint(1, 10), chance.choice([2, 3, 4, 255]))
+        leaves = chance.choice([chance.randint(1, 1200), 2 ** chance.randint(0, 10)])
+        odd = chance.choice([0, 0, 1, -1, model.block_bytes, -model.block_bytes])
+        size = (leaves * model.block_bytes << tree[0]) + odd
+        result = device.bench(name, size, 1, engine=engine, tree=tree)
+        assert result.digests == [model.digest(pattern(0, size), tree=tree).hex()], (tree, size)
+
+
+@pytest.mark.parametrize("leaf", [12, 13, 14])
+def test_leaves_about_as_large_as_the_benchmarks_pieces(device, leaf):
+    name, size, tree = "skein1024-1024", 3 * 2**20 + 128, (leaf, 1, 255)
+    expected = stand_in(name).digest(pattern(0, size), tree=tree)
+    assert device.bench(name, size, 1, tree=tree).digests == [expected.hex()]

@@ -36,12 +36,13 @@ def test_a_position_past_32_bits():
 
 
 @pytest.mark.full
-def test_firmware_keeps_four_cores_busy_with_one_message():
+@pytest.mark.parametrize(("tree", "speedup"), [((4, 4, 255), 3), ((8, 8, 255), 3.8)])
+def test_firmware_keeps_four_cores_busy_with_one_message(tree, speedup):
     with connect("sim:skein512:x8-par4") as device:
-        result = device.bench("skein512-512", 4 * MIB, 1, tree=(8, 8, 255))
+        result = device.bench("skein512-512", 4 * MIB, 1, tree=tree)
     sequential_ideal = (1 + 4 * MIB // 64 + 1) * 10
-    assert sequential_ideal / result.engine_cycles >= 3.5
-    expected = model("skein512-512").digest(pattern(0, 4 * MIB), tree=(8, 8, 255))
+    assert sequential_ideal / result.engine_cycles >= speedup
+    expected = model("skein512-512").digest(pattern(0, 4 * MIB), tree=tree)
     assert result.digests == [expected.hex()]
 
 
