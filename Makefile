@@ -68,7 +68,7 @@ plots: setup ## Draw bench/results.csv into build/report, and renew the README's
 	$(BIN)/hashsoc report
 	cp build/report/all.png docs/tradeoff.png
 
-tree-plots: setup ## Measure Skein's tree mode on 1 to 8 simulated cores, and plot it
+tree-plots: setup ## Measure Skein's tree mode on 1, 2 and 4 simulated cores, and plot it
 	$(BIN)/python -m hashsoc.bench.tree_speedup
 
 bitstream: setup ## Build a bitstream; BOARD=, VARIANT= and PROFILE= choose it

@@ -24,11 +24,12 @@ CORE = Core(
     startup=UNIT.cycles_per_block,  # The configuration block.
     output=UNIT.cycles_per_block,
 )
-CORE_COUNTS = range(1, 9)
+CORE_COUNTS = (1, 2, 4)
+"""Each needs a simulator of its own."""
 EXPONENTS = (1, 2, 4, 6, 8)
 """The tree parameters to try. Leaf size Yl and fan-out Yf both get the same value."""
-SIZES = [2**power for power in range(10, 23)]
-MAX_LEAVES = 512
+SIZES = [2**power for power in range(12, 21, 2)]
+MAX_LEAVES = 1024
 """Larger trees take long to simulate, and their speed-up hardly grows."""
 COLUMNS = ("cores", "exponent", "size", "engine_cycles", "speedup", "model_speedup")
 TABLE = Kind("a table of tree speed-ups", ",".join(COLUMNS).encode() + rb"\r?\n")

@@ -4,6 +4,7 @@ The panels follow Schorr's Figures 4.10 and 4.12 (speed-up over size) and 4.13 (
 """
 
 import sys
+from math import log2
 from pathlib import Path
 from typing import Annotated
 
@@ -13,14 +14,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from hashsoc.bench.tree_measure import CORE, CORE_COUNTS, TABLE, UNIT, Point, load, measure, save
+from hashsoc.bench.tree_measure import CORE, TABLE, UNIT, Point, load, measure, save
 from hashsoc.bench.tree_model import Tree
 from hashsoc.soc.flow.outputs import Kind
 
 PICTURE = Kind("a PNG, PDF or SVG picture", rb"\x89PNG|%PDF|<\?xml.*<svg")
 COLUMNS = 3
 MODEL_POINTS = 300
-COLOURS = {n: colormaps["viridis"](0.9 * (n - 1) / (len(CORE_COUNTS) - 1)) for n in CORE_COUNTS}
+COLOURS = {n: colormaps["viridis"](0.3 * log2(n)) for n in range(1, 9)}
 
 
 def draw(points: list[Point]) -> Figure:
@@ -40,7 +41,10 @@ def draw(points: list[Point]) -> Figure:
     keys = [
         Line2D([], [], color="black", marker="o", linestyle="", label="measured"),
         Line2D([], [], color="black", linewidth=1, label="Schorr's model, corrected"),
-        *(Line2D([], [], color=COLOURS[n], linewidth=6, label=f"N = {n}") for n in CORE_COUNTS),
+        *(
+            Line2D([], [], color=COLOURS[n], linewidth=6, label=f"N = {n}")
+            for n in _by_cores(points)
+        ),
     ]
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False)
     return figure
@@ -58,8 +62,8 @@ def _draw_speedup(axes: Axes, points: list[Point]) -> None:
         axes.plot([count * UNIT.block_bytes for count in blocks], model, c=COLOURS[cores], lw=0.8)
         axes.plot([p.size for p in own], [p.speedup for p in own], "o", c=COLOURS[cores], ms=4.5)
     axes.set_xscale("log", base=2)
-    axes.set_xticks(sizes[::2], [_size_label(size) for size in sizes[::2]])
-    axes.set_ylim(0, max(CORE_COUNTS) + 0.3)
+    axes.set_xticks(sizes, [_size_label(size) for size in sizes])
+    axes.set_ylim(0, max(point.cores for point in points) + 0.3)
     axes.set(title=f"Yl = Yf = {tree.leaf}", xlabel="message, bytes")
     axes.set_ylabel("speed-up over an ideal sequential core")
     axes.grid(alpha=0.25)
@@ -95,7 +99,7 @@ def main(
     ),
     redraw: Annotated[bool, typer.Option("--redraw", help="Plot without measuring.")] = False,
 ) -> None:
-    """Measure tree hashing on 1 to 8 simulated cores, and plot it against Schorr's model."""
+    """Measure tree hashing on 1, 2 and 4 simulated cores, and plot it against Schorr's model."""
     try:
         PICTURE.check(picture)
         if not redraw:
