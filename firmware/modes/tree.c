@@ -14,7 +14,7 @@ static struct tree trees[TREE_COUNT ? TREE_COUNT : 1];
 static bool input_is_on_chip;
 
 void tree_set_input_on_chip(bool on_chip) {
-    if (DMA_HAS_BATCHES && TREE_COUNT)
+    if (DMA_HAS_BATCHES && TREE_COUNT > 0)
         input_is_on_chip = on_chip;
 }
 
