@@ -54,7 +54,7 @@ def test_cycles_of_short_jobs(sha256):
 
 
 def test_cycles_of_records(sha256):
-    data = random.Random(1).randbytes(64 * COUNT)
+    data = random.Random(1).randbytes(64 * 4 * COUNT)
     expected = [hashlib.sha256(data[at : at + 64]).digest() for at in range(0, len(data), 64)]
     assert cycles_each(sha256, sha256.hash_records("sha256", data, 64), expected) <= 200
 
