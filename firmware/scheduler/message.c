@@ -3,6 +3,7 @@
 #include <stddef.h>
 
 #include "attributes.h"
+#include "drivers/buffer.h"
 #include "scheduler/stages.h"
 #include "scheduler/watchdog.h"
 
@@ -246,6 +247,7 @@ static RARE void recover(const struct hang *hang) {
  */
 static RARE void recover_from_fault(void) {
     lanes_abort();
+    buffer_clear(ZEROS, DISCARD - ZEROS); /* Nothing else would ever mend a damaged byte there. */
     awaiting_reset = NULL;
     for (struct message *message = messages; message < messages + MAX_MESSAGES; message++) {
         if (!message->in_use || !message->lane || message->lane == &no_lane)
