@@ -33,6 +33,7 @@ struct engine {
     uint32_t shared_space, shared_space_bytes; /* For a message that has all the lanes. */
     uint32_t clock_hz;
     uint16_t leaf_slots, salt_space;
+    uint16_t state_bytes, state_space; /* A saved state, and its room; 0 without `-ctx`. */
     uint16_t tail_bytes; /* The most that a message's last bytes take with their padding. */
     uint16_t
         initial_bytes; /* Zeros to send ahead of each message, from which it computes its IV. */

@@ -16,7 +16,7 @@ static HOT _Noreturn void serve_for_ever(void) {
     for (;;) {
         if (link_listen())
             protocol_reset();
-        if (link_is_silent() && messages_hold_a_key()) {
+        if (link_is_silent() && (messages_hold_a_key() || link_holds_a_secret())) {
             link_hang_up();
             protocol_reset();
         }

@@ -41,17 +41,9 @@ class Upload:
 
         session.link.send(Request.OPEN, tag, pack_options(recipe.wire_options()))
         for argument, string in recipe.arguments.items():
-            *whole, last = [
-                string[at : at + self.frame_bytes]
-                for at in range(0, len(string) or 1, self.frame_bytes)
-            ]
-            for kind, payload in [
-                *((Request.ARGUMENT, part) for part in whole),
-                (Request.ARGUMENT_END, last),
-            ]:
-                if argument != Argument.SALT:
-                    self._record([payload])
-                session.link.send(kind, tag, payload)
+            self._send_argument(string, checked=argument != Argument.SALT)
+        if recipe.resumes:
+            self._send_argument(recipe.resumes.data, checked=False)
 
     @property
     def finished(self) -> bool:
@@ -94,7 +86,9 @@ class Upload:
                 self._session.link.send(Request.CANCEL, self._tag)
 
     def digest(self) -> bytes:
-        return self.parameters.trim(self._checked_output())
+        """Returns the digest, or the state if the message saves."""
+        output = self._checked_output()
+        return output if self.parameters.saves else self.parameters.trim(output)
 
     def digests(self, count: int) -> list[bytes]:
         """Returns the digests of a message of `count` records."""
@@ -109,6 +103,15 @@ class Upload:
         if trailer != TRAILER.pack(self._length, self._checksum):
             raise DeviceError("the device hashed other bytes than were sent; its digest is invalid")
         return digest
+
+    def _send_argument(self, string: bytes, checked: bool) -> None:
+        """The checksum leaves out an argument that the firmware copies and does not hash."""
+        for at in range(0, len(string) or 1, self.frame_bytes):
+            payload, more = string[at : at + self.frame_bytes], at + self.frame_bytes < len(string)
+            if checked:
+                self._record([payload])
+            kind = Request.ARGUMENT if more else Request.ARGUMENT_END
+            self._session.link.send(kind, self._tag, payload)
 
     def _write(self, view: memoryview) -> None:
         """Sends full frames. It keeps at least one byte, as the last frame must be an END."""
@@ -156,19 +159,23 @@ def _cut_at_leaves(payloads: Iterable[Bytes], position: int, leaf: int) -> Itera
 class Message:
     """A message in progress. It is like a `hashlib` object, except that `digest` ends it.
 
-    It holds its lanes until then, or until it is closed or dropped.
+    It holds its lanes until then, or until it is closed or dropped. On an engine built with
+    `-ctx`, `Device.new` gives the subclass `ResumableMessage`, which has neither limit.
     """
 
     def __init__(self, upload: Upload, on_drop: Callable[[Upload], None]) -> None:
         self._upload, self._on_drop = upload, on_drop
-        self.name = upload.parameters.name
-        self.digest_size = upload.parameters.output_bytes
-        self.block_size = upload.parameters.algorithm.block_bytes
+        self._describe(upload.parameters)
+
+    def _describe(self, parameters: Parameters) -> None:
+        self.name = parameters.name
+        self.digest_size = parameters.output_bytes
+        self.block_size = parameters.algorithm.block_bytes
 
     def update(self, data: Buffer) -> None:
         with byte_view("data", data) as view, self._upload.locked():
             if not self._upload.open:
-                raise UsageError("this message has ended")
+                raise UsageError(f"this message has ended; {self._advice()}")
             self._upload.write(view)
 
     def digest(self) -> bytes:
@@ -180,12 +187,20 @@ class Message:
     def hexdigest(self) -> str:
         return self.digest().hex()
 
-    def copy(self) -> NoReturn:
-        raise UsageError("a message cannot be copied or pickled: its state is in the device")
+    def copy(self) -> Self:
+        raise UsageError(f"this message cannot be copied; {self._advice()}")
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.copy()
 
     def __reduce_ex__(self, protocol: object) -> NoReturn:
-        """`copy.copy`, `copy.deepcopy` and `pickle` all call this."""
-        self.copy()
+        raise UsageError("a message cannot be copied or pickled: its state is in the device")
+
+    def _advice(self) -> str:
+        return self._upload.parameters.advice_on_saving()
 
     def close(self) -> None:
         """Cancels the message, unless it has ended."""

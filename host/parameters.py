@@ -5,7 +5,8 @@
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from hashsoc.gateware import catalogue
@@ -20,6 +21,14 @@ def round_up(value: int, unit: int) -> int:
 
 
 @dataclass(frozen=True)
+class SavedState:
+    data: bytes = field(repr=False)
+    """Only the engine and algorithm that saved it can load it."""
+    bits: int
+    """The length of the message so far: whole blocks."""
+
+
+@dataclass(frozen=True)
 class Parameters:
     name: str
     engine_index: int
@@ -29,6 +38,25 @@ class Parameters:
     options: Options
     records: bool = False
     """If true, the input is many short messages; see `hashsoc.host.records`."""
+    saves: bool = False
+    """The input is whole blocks, and the answer is the state after them."""
+    resumes: SavedState | None = None
+
+    @property
+    def can_save(self) -> bool:
+        return bool(self.engine.state_bytes) and not self.options.tree
+
+    def advice_on_saving(self) -> str:
+        """For an error's text: how to get a message that has saved state, or why there is none."""
+        if self.options.tree:
+            return "a tree's state cannot be saved"
+        if self.options.salt is None:
+            for name in self.engine.name, catalogue.default_engine(self.name).name:
+                with suppress(catalogue.CatalogueError):
+                    wanted = replace(catalogue.find_engine(name), ctx=True).name
+                    catalogue.find_engine(wanted)  # It raises if that cannot be built.
+                    return f"for saved state, build with --engine {wanted}"
+        return f"no engine can save the state of {self.name}"
 
     @property
     def lanes(self) -> int:
@@ -53,6 +81,8 @@ class Parameters:
     @property
     def arguments(self) -> dict[Argument, bytes]:
         """The byte strings, such as a key or a salt, that are sent before the message."""
+        if self.resumes and self.algorithm.construction == Construction.UBI:
+            return {}  # Skein's state holds them all. HMAC needs its key again at the end.
         return self.options.strings_for(catalogue.find_algorithm(self.name))
 
     @property
@@ -87,6 +117,8 @@ class Parameters:
             Option.TREE_OFFSET: offset,
             Option.TREE_IN_HARDWARE: int(self.tree_in_hardware),
             Option.RECORDS: int(self.records),
+            Option.SAVE: int(self.saves),
+            Option.RESUME: self.resumes.bits if self.resumes else 0,
         }
         return {
             Option.ENGINE: self.engine_index,

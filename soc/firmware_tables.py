@@ -14,7 +14,7 @@ from hashsoc.gateware.dma.batch import MESSAGES_BITS, SHARED_DEPTH
 from hashsoc.gateware.dma.channel import FIFO_DEPTH
 from hashsoc.gateware.dma.descriptor import HEAD_BITS, QUEUE_DEPTH, SIZE_BITS
 from hashsoc.gateware.family import Algorithm, Construction, CoreType, Engine
-from hashsoc.gateware.link import wire
+from hashsoc.gateware.link import framer, wire
 from hashsoc.gateware.padding import BitOrder, Padding
 from hashsoc.soc.plan import (
     PATTERN_PERIOD,
@@ -89,6 +89,7 @@ def describe(plan: Plan, build_id: str) -> str:
                 for a in engine.algorithms
             ],
         }
+        | ({"state_bytes": engine.core.state_bytes} if engine.ctx else {})
         for engine, hz, port_bits in zip(plan.engines, plan.engine_hz, plan.port_bits, strict=True)
     ]
     sizes = ("buffer_bytes", "ring_bytes", "max_messages", "max_bench_messages", "bench_bytes")
@@ -146,6 +147,7 @@ def config_header(plan: Plan, build_id: str) -> str:
         "RECORD_GROUPS": RECORD_GROUPS,
         "BENCH_BYTES": plan.bench_bytes,
         "HAS_INITIAL_BLOCKS": any(e.architecture.initial_blocks for e in plan.engines),
+        "HAS_SAVED_STATE": any(engine.ctx for engine in plan.engines),
         "DMA_FIFO_WORDS": FIFO_DEPTH,
         "DMA_MAX_BYTES": 2**SIZE_BITS,
         "DMA_HAS_COUNT": any(engine.side_band.count for engine in plan.engines),
@@ -166,6 +168,7 @@ def config_header(plan: Plan, build_id: str) -> str:
         "HAS_ETHERNET": plan.ip is not None,
         "IP_ADDRESS": Code(f"{int(IPv4Address(plan.ip or 0))}u"),
         "PROTOCOL_VERSION": wire.VERSION,
+        "FRAMER_FIFO_WORDS": framer.DEPTH,
         "REPLY_BYTES": wire.REPLY_BYTES,
         "REPLY_WINDOW": wire.REPLY_WINDOW,
         "KIND_SEQUENCED": wire.SEQUENCED,
@@ -258,6 +261,8 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
         "workspace_bytes": plan.workspace_bytes(engine),
         "salt_bytes": engine.core.salt_bytes * engine.salt,
         "salt_space": plan.salt_space(engine),
+        "state_bytes": engine.core.state_bytes * engine.ctx,
+        "state_space": plan.state_space(engine),
         "loads": engine.core.side_band.load or engine.salt,
         "tree_limits": _controller_limits(engine),
     }

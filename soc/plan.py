@@ -174,6 +174,11 @@ class Plan:
     def salt_space(self, engine: Engine) -> int:
         return round_up(engine.block_bytes, self.granule) * engine.salt
 
+    def state_space(self, engine: Engine) -> int:
+        """The room for a saved state, as the blocks that load it."""
+        most = max(engine.load_blocks(a) * a.block_bytes for a in engine.algorithms)
+        return round_up(most, self.granule) * engine.ctx
+
     def workspace_bytes(self, engine: Engine) -> int:
         """The size of one lane's workspace. HMAC needs a block, and a digest with its padding."""
 
@@ -181,7 +186,8 @@ class Plan:
             padded_digest = round_up(a.digest_bits + a.padding.least_bits, 8 * a.block_bytes) // 8
             return max(a.block_bytes + padded_digest, a.workspace_blocks * a.block_bytes)
 
-        return round_up(max(map(needed, engine.algorithms)), self.granule) + self.salt_space(engine)
+        common = round_up(max(map(needed, engine.algorithms)), self.granule)
+        return common + self.salt_space(engine) + self.state_space(engine)
 
     @property
     def workspaces(self) -> list[int]:

@@ -17,6 +17,7 @@
 struct stored_reply {
     uint32_t payload[REPLY_BYTES / 4];
     uint8_t kind, tag, bytes;
+    bool secret;
 };
 
 static uint32_t connection;
@@ -28,6 +29,16 @@ static uint16_t acknowledged, sent, queued;
 static uint16_t reported_expected;
 static uint32_t reported_credit, reported_time;
 static bool welcome_due;
+static uint32_t secret_replies;
+/* Acknowledgements still to be sent, only to overwrite a secret reply in the framer's FIFO. */
+static uint32_t overwrites_due;
+
+static COLD void wipe_reply(struct stored_reply *reply) {
+    if (!reply->secret)
+        return;
+    *reply = (struct stored_reply){0};
+    secret_replies--;
+}
 
 static bool send(enum reply kind, uint8_t tag, const uint32_t *payload, uint32_t bytes) {
     uint16_t expected = deframer_expected();
@@ -70,6 +81,8 @@ static bool may_take_over(const struct peer *peer) {
 static void accept_host(uint32_t id, struct peer peer) {
     if (connection && ring_has_unread())
         ring_expect_key(); /* The unread records may hold a key. */
+    for (uint32_t i = 0; link_holds_a_secret() && i < REPLY_WINDOW; i++)
+        wipe_reply(&replies[i]);
     connection = id;
     host = peer;
     deframer_hold(true); /* Until `protocol_reset` has wiped the ring. */
@@ -95,6 +108,8 @@ static COLD void take_acknowledgement(void) {
         return; /* From a frame that was overtaken. */
     if (newly_acknowledged > (uint16_t)(sent - acknowledged))
         sent = acknowledged + newly_acknowledged;
+    for (uint32_t i = 0; link_holds_a_secret() && i < newly_acknowledged; i++)
+        wipe_reply(&replies[(acknowledged + i) % REPLY_WINDOW]);
     acknowledged += newly_acknowledged;
 }
 
@@ -172,6 +187,16 @@ uint32_t *link_reply_space(void) {
     return replies[queued % REPLY_WINDOW].payload;
 }
 
+void link_mark_secret(void) {
+    struct stored_reply *reply = &replies[queued % REPLY_WINDOW];
+    secret_replies += !reply->secret;
+    reply->secret = true;
+}
+
+bool link_holds_a_secret(void) {
+    return HAS_SAVED_STATE && secret_replies;
+}
+
 void link_reply(enum reply kind, uint8_t tag, uint32_t bytes) {
     struct stored_reply *reply = &replies[queued++ % REPLY_WINDOW];
     reply->kind = kind;
@@ -205,10 +230,22 @@ static HOT bool send_replies(void) {
         const struct stored_reply *reply = &replies[sent % REPLY_WINDOW];
         if (!send(reply->kind, reply->tag, reply->payload, reply->bytes))
             return true;
+        if (HAS_SAVED_STATE && reply->secret)
+            overwrites_due = FRAMER_FIFO_WORDS / FRAMER_HEADER_WORDS + 1;
     }
     return false;
 }
 
+/* Returns whether some are still unsent. */
+static COLD bool send_overwrites(void) {
+    while (overwrites_due && send(REPLY_ACK, 0, NULL, 0))
+        overwrites_due--;
+    return overwrites_due;
+}
+
 bool link_flush(void) {
-    return ((welcome_due || sent != queued) && send_replies()) || acknowledge();
+    if (link_holds_a_secret())
+        take_acknowledgement();
+    return ((welcome_due || sent != queued) && send_replies()) ||
+           (HAS_SAVED_STATE && overwrites_due && send_overwrites()) || acknowledge();
 }

@@ -26,6 +26,12 @@ bool link_stall(void);
 /* REPLY_BYTES of room for the next reply, or none until the host has acknowledged some. */
 uint32_t *link_reply_space(void);
 
+/* Has that room wiped once the host has acknowledged its reply, or has gone. */
+void link_mark_secret(void);
+
+/* Whether a reply is still to be wiped. */
+bool link_holds_a_secret(void);
+
 /* Queues what was written there. */
 void link_reply(enum reply kind, uint8_t tag, uint32_t bytes);
 

@@ -50,6 +50,12 @@ static enum refusal take(struct options *options, uint32_t type, uint64_t value)
     case OPTION_RECORDS:
         parameters->records = value;
         return within(value, 1);
+    case OPTION_SAVE:
+        parameters->saves = value;
+        return within(value, 1);
+    case OPTION_RESUME:
+        parameters->resumed_bits = value;
+        return REFUSAL_NONE;
     case OPTION_BENCH_BATCH:
         options->bench_batch = value;
         return within(value, DMA_HAS_BATCHES);

@@ -101,6 +101,8 @@ static enum refusal run_bench(const struct record *request) {
     struct options options;
     uint32_t bytes;
     enum refusal refusal = options_read(&request->payload, &options);
+    if (parameters_save(&options.parameters) || parameters_resume(&options.parameters))
+        refusal = REFUSAL_BAD_OPTION;
     if (!refusal)
         refusal = borrow_ring() ? bench_run(&options, &bytes) : REFUSAL_BUSY;
     if (!refusal)
@@ -122,6 +124,8 @@ static HOT bool send_output(struct message *message, uint32_t address, uint32_t 
         refuse(space, tag, message->refusal);
         return true;
     }
+    if (parameters_save(message->parameters) && bytes)
+        link_mark_secret();
     buffer_read(space, address, words);
     if (dma_has_fault())
         return false; /* The scheduler will fail this message. */
@@ -141,7 +145,7 @@ static enum refusal open_message(const struct record *request) {
     struct options options;
     enum refusal refusal = options_read(&request->payload, &options);
     by_tag[request->tag] = options.parameters;
-    if (parameters_have(&options.parameters, ARGUMENT_KEY))
+    if (parameters_are_secret(&options.parameters))
         ring_expect_key();
     return refusal ? refusal
                    : message_open(&messages[request->tag], &by_tag[request->tag], send_output);
@@ -157,7 +161,10 @@ static bool is_next_piece(const struct message *message, const struct record *re
         return request->kind == REQUEST_RECORDS || (piece->ends && !piece->bits);
     if (request->kind == REQUEST_RECORDS)
         return false;
-    if (piece->ends)
+    /* A resumed string has begun already, and one that is saved has whole blocks to its end. */
+    if (!argument && !piece->bits && parameters_resume(message->parameters))
+        return false;
+    if (piece->ends && (argument || !parameters_save(message->parameters)))
         return piece->bits || !message->within_string;
     uint32_t block =
         8u * message->parameters->algorithm->block_bytes; /* Dividing takes 35 cycles. */

@@ -11,6 +11,7 @@
 #include "modes/modes.h"
 #include "modes/padded.h"
 #include "modes/records.h"
+#include "modes/state.h"
 
 #define INNER_PAD 0x36363636u
 #define OUTER_PAD 0x5c5c5c5cu
@@ -57,21 +58,49 @@ static enum progress inner(struct message *message) {
     return absorb(message) ? continue_with(message, start_outer) : PROGRESS_WAITING;
 }
 
+/* Whether records start from the state after a key block, which saves compressing that block for
+ * each of them. The state takes the block's place, so it must fit there. */
+static bool loads_keys(const struct message *message) {
+    uint32_t state_bytes = message->parameters->engine->state_bytes;
+    return HAS_SAVED_STATE && state_bytes && state_bytes <= block_bytes(message);
+}
+
+static enum progress start_passes(struct message *message) {
+    if (!is_idle(message))
+        return PROGRESS_WAITING;
+    uint32_t block = block_bytes(message);
+    struct records_pass first = {.chain = message->lane->workspace,
+                                 .head = block,
+                                 .prefix_bytes = block,
+                                 .load = loads_keys(message),
+                                 .resumes = loads_keys(message)};
+    struct records_pass second = first;
+    second.chain += block;
+    if (parameters_resume(message->parameters))
+        first = state_pass(message, block);
+    return records_start(message, first, RECORDS_AS_MESSAGE, second);
+}
+
 /* The outer key block goes behind the inner one. The DMA sends each ahead of every record. */
 static enum progress start_records(struct message *message) {
     uint32_t block = block_bytes(message), inner_key = message->lane->workspace;
     for (uint32_t at = 0; at < block; at += 4)
         buffer_set_word(inner_key + block + at,
                         buffer_word(inner_key + at) ^ INNER_PAD ^ OUTER_PAD);
-    struct records_pass first = {.chain = inner_key, .head = block, .prefix_bytes = block};
-    struct records_pass second = first;
-    second.chain += block;
-    return records_start(message, first, RECORDS_AS_MESSAGE, second);
+    for (uint32_t i = 0; i < 2 && loads_keys(message); i++) {
+        struct piece key = in_workspace(inner_key + i * block, block, true);
+        padded_begin(message, key.address);
+        message->string.saves = true;
+        absorb_piece(message, &key, NOT_INPUT);
+    }
+    return continue_with(message, start_passes);
 }
 
 static enum progress start_inner(struct message *message) {
     if (!is_idle(message))
         return PROGRESS_WAITING;
+    if (HAS_SAVED_STATE && !state_take(message))
+        return without_argument(message);
     /* `string` is still the key. A long key is replaced by its digest. */
     if (message->string.bits > 8 * block_bytes(message)) {
         uint32_t bytes = message->parameters->algorithm->digest_bytes;
@@ -82,8 +111,10 @@ static enum progress start_inner(struct message *message) {
         return start_records(message);
     struct piece key = in_workspace(message->lane->workspace, block_bytes(message), false);
     padded_begin(message, digest_address(message));
-    absorb_piece(message, &key, NOT_INPUT);
-    return continue_with(message, inner);
+    if (!parameters_resume(message->parameters))
+        absorb_piece(message, &key, NOT_INPUT);
+    return HAS_SAVED_STATE ? state_absorb(message, block_bytes(message), inner)
+                           : continue_with(message, inner);
 }
 
 static enum progress hash_key(struct message *message) {
@@ -103,8 +134,7 @@ static enum progress take_key(struct message *message) {
 static enum progress start(struct message *message) {
     if (padded_take_salt(message))
         return continue_with(message, take_key);
-    /* After a refusal no event will come, so the scheduler must call again by itself. */
-    return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
+    return without_argument(message);
 }
 
 enum refusal hmac_check(struct parameters *parameters) {

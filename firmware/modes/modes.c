@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "modes/state.h"
+
 /* By construction: PADDED is plain iterated hashing, UBI is Skein, and SPONGE can squeeze further
  * output. Each check also sets the first stage. Modes that no engine of this SoC needs are left
  * out, so that they are not linked. */
@@ -32,5 +34,7 @@ enum refusal parameters_complete(struct parameters *parameters) {
     uint32_t row = parameters->algorithm->construction;
     mode_check *check =
         parameters_have(parameters, ARGUMENT_KEY) ? modes[row].keyed : modes[row].plain;
-    return check ? check(parameters) : REFUSAL_BAD_OPTION;
+    enum refusal refusal = check ? check(parameters) : REFUSAL_BAD_OPTION;
+    bool has_state = parameters->saves || parameters->resumed_bits;
+    return !refusal && has_state ? state_check(parameters) : refusal;
 }

@@ -8,6 +8,7 @@
 #include "drivers/buffer.h"
 #include "modes/modes.h"
 #include "modes/records.h"
+#include "modes/state.h"
 
 /* At the end of the workspace. */
 static uint32_t salt_address(const struct message *message) {
@@ -16,20 +17,9 @@ static uint32_t salt_address(const struct message *message) {
 }
 
 bool padded_take_salt(struct message *message) {
-    const struct piece *salt = message->oldest;
-    uint32_t bytes = message->parameters->engine->salt_bytes;
-    if (!parameters_have(message->parameters, ARGUMENT_SALT))
-        return true;
-    if (!salt)
-        return false;
-    if (!salt->ends || salt->bits != 8 * bytes) {
-        message_fail(message, REFUSAL_BAD_LENGTH);
-        return false;
-    }
-    for (uint32_t at = 0; at < bytes; at += 4)
-        buffer_set_word(salt_address(message) + at, buffer_word(piece_address(salt, at)));
-    drop_piece(message);
-    return true;
+    return !parameters_have(message->parameters, ARGUMENT_SALT) ||
+           take_whole_argument(message, salt_address(message),
+                               message->parameters->engine->salt_bytes);
 }
 
 void padded_begin(struct message *message, uint32_t result) {
@@ -73,12 +63,23 @@ static enum progress start_records(struct message *message) {
 
 static enum progress start_salted(struct message *message) {
     if (!padded_take_salt(message))
-        return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
+        return without_argument(message);
     padded_begin(message, message->lane->workspace);
     return continue_with(message, wants_records(message->parameters) ? start_records : absorbing);
 }
 
+static enum progress start_with_state(struct message *message) {
+    if (!state_take(message))
+        return without_argument(message);
+    if (!wants_records(message->parameters))
+        return state_absorb(message, 0, absorbing);
+    struct records_pass pass = state_pass(message, 0);
+    return records_start(message, pass, RECORDS_ONE_PASS, pass);
+}
+
 static stage *first_stage(const struct parameters *parameters) {
+    if (parameters_save(parameters) || parameters_resume(parameters))
+        return start_with_state;
     return parameters->engine->salt_bytes ? start_salted
            : wants_records(parameters)    ? start_records
                                           : absorbing;

@@ -58,7 +58,7 @@ static struct dma_format format_of(const struct message *message, struct records
         .keep = (uint8_t)words,
         .ring = NO_RING,
         .mode = parameters->algorithm->mode,
-        .first = true,
+        .first = !pass.resumes,
         .load = pass.load,
     };
 }
@@ -187,6 +187,10 @@ static uint32_t read_runs(const struct message *message, const struct piece *fra
         runs[i] = buffer_word(piece_address(frame, 4 + 4 * i));
         uint32_t equal = runs[i] >> 16;
         if (!equal || equal > RECORD_DIGEST_BYTES)
+            return 0;
+        /* Skein marks its last block, so that cannot be one that is in the state already. */
+        if (!(runs[i] & 0xffff) && parameters_resume(message->parameters) &&
+            records_of(message)->kind == RECORDS_AS_CHAIN)
             return 0;
         records += equal;
         bytes += equal * round_up(runs[i] & 0xffff, port);

@@ -12,6 +12,7 @@ struct records_pass {
     uint32_t chain, head, tweak; /* As in a `dma_descriptor`. */
     uint32_t prefix_bytes;       /* How much of the head counts towards the message's length. */
     bool load;
+    bool resumes; /* The head is a saved state, so no block is a message's first. */
 };
 
 /* Some modes hash each record's first result again. */

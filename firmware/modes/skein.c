@@ -10,6 +10,7 @@
 #include "drivers/buffer.h"
 #include "modes/modes.h"
 #include "modes/records.h"
+#include "modes/state.h"
 #include "modes/tree.h"
 #include "scheduler/stages.h"
 
@@ -96,6 +97,10 @@ static enum progress start_records(struct message *message) {
                                  .load = true};
     struct records_pass second = first;
     second.tweak = SKEIN_TYPE_OUTPUT << SKEIN_TWEAK_TYPE;
+    if (parameters_resume(message->parameters)) {
+        first = state_pass(message, 0);
+        first.tweak = SKEIN_TYPE_MESSAGE << SKEIN_TWEAK_TYPE;
+    }
     return records_start(message, first, RECORDS_AS_CHAIN, second);
 }
 
@@ -118,7 +123,13 @@ static enum progress next_argument(struct message *message) {
     if (wants_records(message->parameters))
         return continue_with(message, start_records);
     begin_call(message, NO_CHAIN, SKEIN_TYPE_MESSAGE);
-    return continue_with(message, sequential);
+    return HAS_SAVED_STATE ? state_absorb(message, 0, sequential)
+                           : continue_with(message, sequential);
+}
+
+/* The state already holds the key, the configuration and the other arguments. */
+static enum progress start_resumed(struct message *message) {
+    return state_take(message) ? continue_with(message, next_argument) : without_argument(message);
 }
 
 static enum progress configure(struct message *message) {
@@ -145,6 +156,11 @@ static enum progress start_keyed(struct message *message) {
 
 enum refusal skein_check(struct parameters *parameters) {
     parameters->start = parameters_have(parameters, ARGUMENT_KEY) ? start_keyed : configure;
+    if (parameters_resume(parameters)) {
+        parameters->start = start_resumed;
+        if (parameters->arguments)
+            return REFUSAL_BAD_OPTION;
+    }
     return parameters->tree.leaf && !tree_is_possible(parameters) ? REFUSAL_BAD_OPTION
                                                                   : REFUSAL_NONE;
 }

@@ -105,7 +105,7 @@ uint32_t messages_in_use(void) {
 
 COLD bool messages_hold_a_key(void) {
     for (const struct message *message = messages; message < messages + MAX_MESSAGES; message++)
-        if (message->in_use && parameters_have(message->parameters, ARGUMENT_KEY))
+        if (message->in_use && parameters_are_secret(message->parameters))
             return true;
     return false;
 }
@@ -126,6 +126,8 @@ enum refusal message_open(struct message *message, const struct parameters *para
     message->string.bits = message->string.result_offset = 0;
     if (DMA_HAS_LOAD || DMA_HAS_TWEAK)
         message->string.chain = message->string.tweak = 0;
+    if (HAS_SAVED_STATE)
+        message->string.load_bytes = message->string.saves = 0;
     message->deliver = deliver;
     message->stage = parameters->start;
     message->lane_count = (uint8_t)lane_count;
@@ -220,7 +222,7 @@ static RARE void recover(const struct hang *hang) {
     struct lane *lane =
         hang->lane && !again && hang->lane->owner->lane_count == 1 ? hang->lane : NULL;
     bool spare_others = lane && !hang->holds_dma && !awaiting_reset && messages_in_use() > 1 &&
-                        !parameters_have(lane->owner->parameters, ARGUMENT_KEY);
+                        !parameters_are_secret(lane->owner->parameters);
     awaiting_reset = spare_others ? engine : NULL;
     if (!spare_others)
         watchdog_try_lanes(engine);

@@ -38,6 +38,8 @@ struct message {
         uint64_t bits;  /* Handed to the DMA so far. */
         uint32_t chain; /* The block to load before it, or NO_CHAIN. */
         uint32_t tweak, result_offset;
+        uint16_t load_bytes; /* If not 0, `chain` is a saved state that is still to be loaded. */
+        bool saves;          /* It is not padded, and its result is the state. */
     } string;
     uint32_t count; /* Of arguments, of output bytes or of wipes, as the stage has it. */
     uint32_t final_address, final_bytes;

@@ -8,6 +8,9 @@
 
 struct message;
 
+/* The state to resume from is one more argument, after those that the host can name. */
+#define ARGUMENT_STATE (ARGUMENT_NONCE + 1)
+
 enum progress {
     PROGRESS_WAITING,  /* For a piece or a job. */
     PROGRESS_AGAIN,    /* For its output callback. */
@@ -36,9 +39,25 @@ struct parameters {
     uint8_t arguments;    /* A bit for each enum argument that comes before the message. */
     bool all_lanes;       /* The message takes its whole engine. Set by `parameters_complete`. */
     bool records;         /* The input is many short messages; see modes/records.h. */
+    bool saves;           /* The output is the state; see modes/state.h. */
     struct tree_shape tree;
+    uint64_t resumed_bits; /* Of the message, in the state that it starts from; or 0. */
 };
 
 static inline bool parameters_have(const struct parameters *parameters, enum argument argument) {
     return parameters->arguments >> argument & 1;
+}
+
+static inline bool parameters_save(const struct parameters *parameters) {
+    return HAS_SAVED_STATE && parameters->saves;
+}
+
+static inline bool parameters_resume(const struct parameters *parameters) {
+    return HAS_SAVED_STATE && parameters->resumed_bits;
+}
+
+/* Whether the message must be wiped. A saved state counts as a key. */
+static inline bool parameters_are_secret(const struct parameters *parameters) {
+    return parameters_have(parameters, ARGUMENT_KEY) || parameters_save(parameters) ||
+           parameters_resume(parameters);
 }

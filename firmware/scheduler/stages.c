@@ -10,20 +10,27 @@ void absorb_piece(struct message *message, struct piece *piece, uint32_t multipl
     const struct algorithm *algorithm = message->parameters->algorithm;
     struct string *string = &message->string;
     uint64_t before = string->bits;
+    bool saves = HAS_SAVED_STATE && string->saves;
     string->bits += piece->bits;
     struct dma_descriptor descriptor = {
         .address = piece->address,
         .ring = piece->ring,
-        .size = piece->ends ? padding_append(algorithm, piece, before) : piece->bits / 8,
+        .size = piece->ends && !saves ? padding_append(algorithm, piece, before) : piece->bits / 8,
         .bits = piece->bits,
         .count = before,
         .mode = algorithm->mode,
         .first = !before,
         .last = piece->ends,
+        .save = saves && piece->ends,
         .tweak = string->tweak,
         .result = result_address(message),
     };
-    if (DMA_HAS_LOAD && !before && string->chain != NO_CHAIN) {
+    if (HAS_SAVED_STATE && string->load_bytes) {
+        descriptor.load = true;
+        descriptor.chain = string->chain;
+        descriptor.head = string->load_bytes;
+        string->load_bytes = 0;
+    } else if (DMA_HAS_LOAD && !before && string->chain != NO_CHAIN) {
         descriptor.load = true;
         descriptor.chain = string->chain;
         descriptor.head = algorithm->block_bytes;
@@ -38,6 +45,23 @@ void absorb_piece(struct message *message, struct piece *piece, uint32_t multipl
 bool absorb(struct message *message) {
     for (struct piece *piece; (piece = message->oldest) && lane_has_room(message->lane);) {
         absorb_piece(message, piece, next_multiplier(message, piece->bits));
+        drop_piece(message);
+        if (piece->ends)
+            return true;
+    }
+    return false;
+}
+
+bool take_whole_argument(struct message *message, uint32_t address, uint32_t bytes) {
+    for (const struct piece *piece; (piece = message->oldest);) {
+        uint32_t size = piece->bits / 8, left = bytes - message->count;
+        if (piece->ends ? size != left : size >= left) {
+            message_fail(message, REFUSAL_BAD_LENGTH);
+            return false;
+        }
+        for (uint32_t at = 0; at < size; at += 4)
+            buffer_set_word(address + message->count + at, buffer_word(piece_address(piece, at)));
+        message->count = piece->ends ? 0 : message->count + size;
         drop_piece(message);
         if (piece->ends)
             return true;
@@ -76,7 +100,7 @@ enum progress give_output(struct message *message, uint32_t address,
     uint32_t wanted = (message->parameters->output_bits + 7) / 8 - message->count;
     if (wanted > message->parameters->algorithm->digest_bytes)
         return give_part(message, address, more);
-    if (!parameters_have(message->parameters, ARGUMENT_KEY))
+    if (!parameters_are_secret(message->parameters))
         return message->deliver(message, address, wanted, true) ? PROGRESS_FINISHED
                                                                 : PROGRESS_AGAIN;
     return finish(message, address, wanted);
@@ -111,7 +135,7 @@ static bool wipe(struct message *message) {
 }
 
 COLD enum progress finalise(struct message *message) {
-    if (!is_idle(message) || (parameters_have(message->parameters, ARGUMENT_KEY) && !wipe(message)))
+    if (!is_idle(message) || (parameters_are_secret(message->parameters) && !wipe(message)))
         return PROGRESS_WAITING;
     bool taken = message->deliver(message, message->final_address, message->final_bytes, true);
     return taken ? PROGRESS_FINISHED : PROGRESS_AGAIN;

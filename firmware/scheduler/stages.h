@@ -46,6 +46,17 @@ void absorb_piece(struct message *message, struct piece *piece, uint32_t multipl
 /* Queues what has come of the string. Returns true once its last piece is queued. */
 bool absorb(struct message *message);
 
+/* Copies the next argument, which must have `bytes`, to `address`. Returns false while some of it
+ * has not come, or if it has another size, in which case the message has failed. `count` must be 0
+ * at first, and is 0 again at the end. */
+bool take_whole_argument(struct message *message, uint32_t address, uint32_t bytes);
+
+/* What a stage returns if it could not take an argument. After a refusal no event will come, so the
+ * scheduler must call again by itself. */
+static inline enum progress without_argument(const struct message *message) {
+    return message->refusal ? PROGRESS_AGAIN : PROGRESS_WAITING;
+}
+
 bool is_idle(const struct message *message);
 
 /* Once the lane is idle, gives the result at `address` as the next part of the output. If more is

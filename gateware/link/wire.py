@@ -80,6 +80,8 @@ class Option(IntEnum):
     TREE_OFFSET = 0x08
     TREE_IN_HARDWARE = 0x09
     RECORDS = 0x0A
+    SAVE = 0x0B
+    RESUME = 0x0C
     BENCH_BYTES = 0x10
     BENCH_FIRST = 0x11
     BENCH_MESSAGES = 0x12

@@ -25,6 +25,7 @@ from hashsoc.host.options import NO_OPTIONS, Options, from_keywords
 from hashsoc.host.packing import Packer
 from hashsoc.host.parameters import Parameters
 from hashsoc.host.records import RecordFormat, SentRecords
+from hashsoc.host.resumable import ResumableMessage
 
 
 class Device:
@@ -75,10 +76,15 @@ class Device:
 
         A message takes one lane, and a tree takes a whole engine. If other threads hold the lanes,
         this waits for them. If this thread holds them all, it raises `UsageError` at once.
+        An engine built with `-ctx` is preferred; there a message holds no lane between calls.
         """
         candidates = self.candidates(algorithm, engine, from_keywords(options))
         with byte_view("data", data) as view:
-            message = Message(self._allocator.open(candidates), self._drop)
+            message: Message
+            if saving := [candidate for candidate in candidates if candidate.can_save]:
+                message = ResumableMessage(saving, self._open)
+            else:
+                message = Message(self._open(candidates), self._drop)
             message.update(view)
         return message
 
@@ -217,6 +223,10 @@ class Device:
 
     def _record_format(self, candidates: list[Parameters]) -> RecordFormat | None:
         return RecordFormat.find(self.info, candidates, self._session.link.max_payload)
+
+    def _open(self, candidates: list[Parameters]) -> Upload:
+        """Each `ResumableMessage` holds this bound method, for the same reason as with `_drop`."""
+        return self._allocator.open(candidates)
 
     def _drop(self, upload: Upload) -> None:
         """Each `Message` holds this bound method, which keeps the device from being collected."""

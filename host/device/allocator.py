@@ -83,8 +83,10 @@ class Allocator:
             before, progress = progress, self._sent_by_other_threads(candidates)
             idle = idle + LANE_POLL_SECONDS if progress == before else 0.0
             if not progress or idle > LANE_WAIT_SECONDS:
+                first = candidates[0]
+                advice = "" if first.can_save else f"; {first.advice_on_saving()}"
                 raise UsageError(
-                    f"every lane for {candidates[0].name} has an open message; end one first"
+                    f"every lane for {first.name} has an open message; end one first{advice}"
                 )
             link.locked().wait(LANE_POLL_SECONDS)
             self._cancel_dropped()
