@@ -37,6 +37,8 @@ class EngineInfo:
     algorithms: tuple[AlgorithmInfo, ...]
     keyed_records: bool = False
     """Whether a message of records may have a key."""
+    state_bytes: int = 0
+    """The size of a saved state; 0 unless the engine was built with `-ctx`."""
 
     @property
     def blocks_per_second(self) -> float:

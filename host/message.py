@@ -156,6 +156,10 @@ def _cut_at_leaves(payloads: Iterable[Bytes], position: int, leaf: int) -> Itera
             position, rest = position + size, rest[size:]
 
 
+Opener = Callable[[list[Parameters]], Upload]
+"""Opens a message on one of these candidates."""
+
+
 class Message:
     """A message in progress. It is like a `hashlib` object, except that `digest` ends it.
 
@@ -189,6 +193,10 @@ class Message:
 
     def copy(self) -> Self:
         raise UsageError(f"this message cannot be copied; {self._advice()}")
+
+    def as_prefix(self, open_upload: Opener, name: str) -> tuple[list[Parameters], bytes]:
+        """For `Device.hash_records`; see `ResumableMessage`."""
+        raise UsageError(f"this message cannot be a prefix, but bytes can; {self._advice()}")
 
     def __copy__(self) -> Self:
         return self.copy()

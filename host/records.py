@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Self
 
 from hashsoc.gateware.family import Construction
-from hashsoc.gateware.link.wire import Argument
+from hashsoc.gateware.link.wire import MAX_RECORDS_RESUMED_BITS, Argument
 from hashsoc.host.description import DeviceInfo
 from hashsoc.host.message import Upload
 from hashsoc.host.parameters import Parameters, round_up
@@ -33,6 +33,8 @@ class RecordFormat:
             engine, algorithm = candidate.engine, candidate.algorithm
             keyed = Argument.KEY in candidate.arguments
             if not candidate.fits_a_batch or (keyed and not engine.keyed_records):
+                continue
+            if candidate.resumes and candidate.resumes.bits > MAX_RECORDS_RESUMED_BITS:
                 continue
             slot = candidate.output_stride
             if keyed or algorithm.construction == Construction.UBI:  # These take two passes.

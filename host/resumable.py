@@ -1,13 +1,12 @@
 """A message on an engine built with `-ctx`. Between calls its state is on the host."""
 
 import threading
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NoReturn, Self
 
 from hashsoc.host.arguments import Buffer, byte_view
 from hashsoc.host.errors import DeviceError, UsageError
-from hashsoc.host.message import Bytes, Message, Upload
+from hashsoc.host.message import Bytes, Message, Opener
 from hashsoc.host.parameters import Parameters, SavedState
 
 BUFFER_BYTES = 2**20
@@ -20,9 +19,7 @@ class ResumableMessage(Message):
     `candidates` all have saved state. Once one has saved it, only that engine can go on.
     """
 
-    def __init__(
-        self, candidates: list[Parameters], open_upload: Callable[[list[Parameters]], Upload]
-    ) -> None:
+    def __init__(self, candidates: list[Parameters], open_upload: Opener) -> None:
         self._describe(candidates[0])
         self._candidates, self._open_upload = candidates, open_upload
         self._lock = threading.Lock()
@@ -59,6 +56,17 @@ class ResumableMessage(Message):
             twin._pending, twin._digest = self._pending.copy(), self._digest
             return twin
 
+    def as_prefix(self, open_upload: Opener, name: str) -> tuple[list[Parameters], bytes]:
+        """Returns the parameters that resume from this message, and the bytes that must come first.
+
+        At least one more byte must follow. The arguments are the caller's device and algorithm.
+        """
+        if open_upload != self._open_upload or name != self.name:
+            raise UsageError(f"the prefix has to be a {name} message of this device")
+        twin = self.copy()
+        twin._save(keep=0)
+        return twin._candidates, bytes(twin._pending)
+
     def __reduce_ex__(self, protocol: object) -> NoReturn:
         raise UsageError("a message cannot be pickled: it belongs to its device")
 
@@ -74,10 +82,10 @@ class ResumableMessage(Message):
         if self._closed:
             raise UsageError("this message has ended")
 
-    def _save(self, more: Bytes = b"") -> None:
-        """Moves all but the last block into the state. If that fails, nothing has changed."""
+    def _save(self, more: Bytes = b"", keep: int = 1) -> None:
+        """Moves whole blocks into the state, but not the last `keep` bytes; or changes nothing."""
         pending = self._pending
-        size = max(0, len(pending) + len(more) - 1) // self.block_size * self.block_size
+        size = max(0, len(pending) + len(more) - keep) // self.block_size * self.block_size
         cut = max(0, size - len(pending))
         if size:
             saving = [replace(candidate, saves=True) for candidate in self._candidates]

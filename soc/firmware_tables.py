@@ -144,6 +144,7 @@ def config_header(plan: Plan, build_id: str) -> str:
         "DMA_HAS_BATCHES": plan.batches,
         "MAX_RUNS": wire.MAX_RUNS,
         "RECORD_DIGEST_BYTES": wire.RECORD_DIGEST_BYTES,
+        "MAX_RECORDS_RESUMED_BITS": wire.MAX_RECORDS_RESUMED_BITS,
         "RECORD_GROUPS": RECORD_GROUPS,
         "BENCH_BYTES": plan.bench_bytes,
         "HAS_INITIAL_BLOCKS": any(e.architecture.initial_blocks for e in plan.engines),

@@ -14,6 +14,13 @@ ENGINES = ("cubehash:x1-par4", "sha256:x1", "sha512:x1")
 SIM = "sim:" + ",".join(ENGINES)
 SKEIN_ENGINES = ("skein256:x8-par2-tree", "skein512:x8", "skein1024:x8")
 SKEIN_SIM = "sim:" + ",".join(SKEIN_ENGINES)
+CTX_ENGINES = (
+    "sha256:x1-ctx",
+    "keccak:x1-ctx",
+    "cubehash:x1-ctx",
+    "bmw256:f32h-ctx",
+    "skein256:x1-ctx",
+)
 COMMAND = Path(sys.executable).with_name("hashsoc")
 
 

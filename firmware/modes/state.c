@@ -5,9 +5,8 @@
 
 #include "drivers/buffer.h"
 
-/* With these limits, counts of bits cannot overflow: 64 bits for a message, 32 for a record. */
+/* With this limit, the count of bits cannot overflow. */
 #define MAX_RESUMED_BITS (1ull << 63)
-#define MAX_RECORDS_RESUMED_BITS (1u << 31)
 
 static uint32_t state_address(const struct message *message) {
     const struct engine *engine = message->parameters->engine;

@@ -18,6 +18,8 @@ MAX_RUNS = 12
 """The most runs of equal messages in one RECORDS frame."""
 RECORD_DIGEST_BYTES = 1024
 """The room for the digests of one RECORDS frame."""
+MAX_RECORDS_RESUMED_BITS = 2**31
+"""The most bits in a saved state that records start from, as the firmware counts them in 32."""
 SILENCE_MILLISECONDS = 5000
 """A host that has sent nothing for so long is taken to have died."""
 LAPSE_MILLISECONDS = 2000

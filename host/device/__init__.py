@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Self
 
 from hashsoc.gateware.link.wire import Request
 from hashsoc.host import scheduling
-from hashsoc.host.arguments import Buffer, byte_view, integer
+from hashsoc.host.arguments import Buffer, as_bytes, byte_view, integer
 from hashsoc.host.bench import BenchResult, run_bench
 from hashsoc.host.description import AlgorithmInfo, DeviceInfo, DeviceStatus, EngineInfo
 from hashsoc.host.device import records
@@ -133,20 +133,25 @@ class Device:
         size: int,
         *,
         engine: str | None = None,
+        prefix: Buffer | Message = b"",
         **options: Any,
     ) -> Iterator[bytes]:
         """Yields the digest of each `size` bytes of `data`, which is read lazily.
 
         A shorter last record is hashed as it is. `options` are the keywords of `Options`.
+        Each record is hashed behind `prefix`. A `Message` there brings its own engine and options.
         """
         candidates = self.candidates(algorithm, engine, from_keywords(options))
         if (size := integer("size", size)) < 1:
             raise UsageError(f"a record has at least 1 byte, not {size}")
         read = records.reader_of(data)
+        if isinstance(prefix, Message) and (engine or options):
+            raise UsageError("a message as the prefix brings its own engine and options")
+        candidates, head = self._after_prefix(candidates, prefix)
 
         def digests() -> Iterator[bytes]:  # It refers to `self`, which keeps the device open.
             layout = self._record_format(candidates)
-            messages = records.send_all(self._allocator, candidates, layout, read, size)
+            messages = records.send_all(self._allocator, candidates, layout, read, size, head)
             yield from records.collect(messages, self.info.max_messages)
 
         return digests()
@@ -223,6 +228,18 @@ class Device:
 
     def _record_format(self, candidates: list[Parameters]) -> RecordFormat | None:
         return RecordFormat.find(self.info, candidates, self._session.link.max_payload)
+
+    def _after_prefix(
+        self, candidates: list[Parameters], prefix: Buffer | Message
+    ) -> tuple[list[Parameters], bytes]:
+        """Saves as much of the prefix as can be. Returns what resumes from it, and the rest."""
+        if not isinstance(prefix, Message):
+            head, saving = as_bytes("prefix", prefix), [c for c in candidates if c.can_save]
+            if not saving or len(head) < saving[0].algorithm.block_bytes:
+                return candidates, head
+            prefix = ResumableMessage(saving, self._open)
+            prefix.update(head)
+        return prefix.as_prefix(self._open, candidates[0].name)
 
     def _open(self, candidates: list[Parameters]) -> Upload:
         """Each `ResumableMessage` holds this bound method, for the same reason as with `_drop`."""

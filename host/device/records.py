@@ -57,6 +57,7 @@ def send_all(
     layout: RecordFormat | None,
     read: Read,
     size: int,
+    prefix: bytes = b"",
 ) -> Iterator[Reader | SentRecords]:
     """Sends one whole message at each step: several records if that can be, or else one."""
 
@@ -71,12 +72,13 @@ def send_all(
             raise reader.error
         return reader
 
-    if layout is None or size > layout.max_bytes:
+    if layout is None or len(prefix) + size > layout.max_bytes:
         while head := read(min(size, PACK_BYTES)):
-            yield send_one(chain([head], _chunks(read, size - len(head))))
+            yield send_one(chain([prefix, head], _chunks(read, size - len(head))))
         return
-    for block in iter(partial(read, size * min(MAX_RECORDS, PACK_BYTES // size)), b""):
-        records = [block[at : at + size] for at in range(0, len(block), size)]
+    count = min(MAX_RECORDS, PACK_BYTES // (len(prefix) + size))
+    for block in iter(partial(read, size * count), b""):
+        records = [prefix + block[at : at + size] for at in range(0, len(block), size)]
         if packed := allocator.try_send_records(layout, records):
             yield packed
         else:

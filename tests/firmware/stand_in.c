@@ -58,11 +58,25 @@ static void count_up(uint8_t *to, uint32_t start, uint32_t bytes) {
         memcpy(to + at, &start, 4);
 }
 
+/* A state counts up from the CRC, as a result does. Any other word in it changes the CRC. */
+static uint32_t crc_in_state(uint32_t address, uint32_t bytes) {
+    uint8_t expected[DMA_MAX_HEAD_BYTES];
+    uint32_t crc = buffer_word(address);
+    count_up(expected, crc, bytes);
+    return crc ^ crc32(0, expected, bytes) ^ crc32(0, memory + address, bytes);
+}
+
 static void run_padded(const struct work *work, const struct engine *engine) {
     const struct dma_descriptor *descriptor = &work->descriptor;
     uint32_t lane = work->lane, prefix = descriptor->load ? 0 : descriptor->head;
-    if (descriptor->load)
+    if (descriptor->load && engine->state_bytes) {
+        uint32_t block = algorithm_of(lane, descriptor->mode)->block_bytes;
+        assert(!descriptor->first && descriptor->head - engine->state_bytes < block);
+        lanes[lane].crc = crc_in_state(descriptor->chain, engine->state_bytes);
+        lanes[lane].bits = descriptor->count;
+    } else if (descriptor->load) {
         lanes[lane].salt = difference_from_zeros(descriptor->chain, engine->salt_bytes);
+    }
     if (descriptor->first) {
         lanes[lane].crc = lanes[lane].salt;
         lanes[lane].bits = 0;
@@ -90,7 +104,7 @@ static void run_ubi(const struct work *work, uint32_t block) {
         uint32_t through =
             8 * (at + block) < descriptor->bits ? 8 * (at + block) : descriptor->bits;
         bool last = descriptor->last && at + block == descriptor->size;
-        bool pause = descriptor->tweak >> SKEIN_TWEAK_PAUSE & 1;
+        bool pause = descriptor->tweak >> SKEIN_TWEAK_PAUSE & 1 || descriptor->save;
         struct __attribute__((packed)) {
             uint64_t count;
             uint32_t tweak;
@@ -127,7 +141,8 @@ struct outcome stand_in_run(const struct work *work) {
     const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
 
     assert(descriptor->address % engine->port_bytes == 0);
-    assert(!descriptor->save); /* These engines have no saved state. */
+    assert(!descriptor->save ||
+           (engine->state_bytes && descriptor->last && descriptor->bits == 8 * descriptor->size));
     assert(!work->descriptor.apart || work->descriptor.tail % engine->port_bytes == 0);
     assert(descriptor->head ? descriptor->chain % engine->port_bytes == 0 : !descriptor->load);
     assert(descriptor->head <= DMA_MAX_HEAD_BYTES &&
@@ -143,9 +158,10 @@ struct outcome stand_in_run(const struct work *work) {
     static const uint8_t zeros[GRANULE];
     uint32_t length = descriptor->bits / 8, checksum = read_ring(0, descriptor, length);
     checksum = crc32(checksum, zeros, -length % engine->port_bytes);
+    uint32_t whole = descriptor->save ? engine->state_bytes : algorithm->digest_bytes;
     return (struct outcome){
         {lane, DMA_READ, length, checksum},
-        {lanes[lane].crc, work->keep ? 4 * work->keep : algorithm->digest_bytes}};
+        {lanes[lane].crc, work->keep ? 4 * work->keep : whole}};
 }
 
 void stand_in_store(uint32_t address, struct result result) {

@@ -48,7 +48,7 @@ static bool is_private(const struct message *owner, uint32_t address) {
         return false;
     const struct engine *engine = owner->parameters->engine;
     /* Only the first lane's workspace is wiped, so a message with a key may use no other. */
-    uint32_t spaces = parameters_have(owner->parameters, ARGUMENT_KEY) ? 1 : owner->lane_count;
+    uint32_t spaces = parameters_are_secret(owner->parameters) ? 1 : owner->lane_count;
     return address - owner->lane->workspace < spaces * engine->workspace_bytes ||
            (owner->parameters->all_lanes &&
             address - engine->shared_space < engine->shared_space_bytes);

@@ -15,12 +15,12 @@ from tests.firmware.fuzz.scripts import sessions
 HERE = Path(__file__).parent
 ENGINES = [
     "cubehash:x1-par2",
-    "sha512:x1",
+    "sha512:x1-ctx",
     "blake256:f2h-salt-par2",
-    "keccak:x1",
+    "keccak:x1-ctx",
     "hamsi256:x1",
     "groestl256:f4v",
-    "skein256:x8-par3",
+    "skein256:x8-ctx-par3",
     "skein512:x1-tree",
 ]
 PLAN = replace(simulated_plan(ENGINES), ring_bytes=8192, ip=DEFAULT_IP)

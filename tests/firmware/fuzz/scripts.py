@@ -62,6 +62,11 @@ def recipes(engine):
         yield tree(2, 3, 3)
         yield tree(1, 2, 9) | {Option.TREE_TO: 4, Option.TREE_OFFSET: 2**20}
         yield tree(1, 1, 255) | {Option.TREE_FROM: 2}
+    if engine.ctx:
+        resume = {Option.RESUME: 24 * engine.algorithms[-1].block_bytes}
+        key = arguments(Argument.KEY) if engine.algorithms[-1].has_hmac else {}
+        yield from ({Option.SAVE: 1} | key, resume | key, resume | {Option.SAVE: 1})
+        yield resume | key | {Option.RECORDS: 1}
     if engine.tree:
         yield tree(1, 1, 9) | {Option.TREE_IN_HARDWARE: 1}
 
@@ -82,11 +87,13 @@ def message(engine, options, tag, flags=0, port_bytes=4):
         if argument == Argument.KEY and tag:
             steps.append(send(Request.ARGUMENT, tag, block))
         steps.append(send(Request.ARGUMENT_END, tag, 8 * (engine.core.salt_bytes or 5)))
+    if Option.RESUME in options:
+        steps.append(send(Request.ARGUMENT_END, tag, 8 * engine.core.state_bytes))
     if Option.RECORDS in options:
         frames = [[(5, 3), (block // 8, 1), (0, 2)], [(33, 4)], [(1, 1), (block // 8 - 1, 2)]]
         steps += [records(tag, port_bytes, *runs) for runs in frames]
         return [*steps, send(Request.END, tag)]
-    tail = block if Option.TREE_FROM in options else block - 3
+    tail = block if options.keys() & {Option.TREE_FROM, Option.SAVE} else block - 3
     return [*steps, send(Request.DATA, tag, 5 * block), send(Request.END, tag, tail)]
 
 

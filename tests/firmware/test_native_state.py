@@ -1,0 +1,40 @@
+"""Saved state under the sanitizers, beside engines that lack it."""
+
+import pytest
+
+from hashsoc.host import UsageError
+from hashsoc.soc.sim.simulator import simulated_plan
+from tests.firmware import native
+
+ENGINES = ["sha512:x1-ctx-par2", "skein512:x8-ctx", "sha256:x1", "jh:x1"]
+DATA = bytes(range(256)) * 2
+
+
+@pytest.fixture(scope="module")
+def transport(tmp_path_factory):
+    program = native.build(simulated_plan(ENGINES), tmp_path_factory.mktemp("native"))
+    with native.run(program) as transport:
+        yield transport
+
+
+@pytest.mark.parametrize("name", ["sha384", "skein512-512", "sha256"])
+@pytest.mark.parametrize("options", [{}, {"key": b"key"}])
+def test_prefixes_of_every_kind_of_length(device, name, options):
+    for size in 0, 1, 63, 64, 65, 128, 129, 511:
+        prefix, parts = DATA[:size], [DATA[:200], DATA[200:400], DATA[400:]]
+        wanted = [native.stand_in_digest(name, prefix + part, **options) for part in parts]
+        assert list(device.hash_records(name, DATA, 200, prefix=prefix, **options)) == wanted
+
+
+def test_errors_name_the_engine_to_build(device):
+    message, advice = device.new("sha256"), "build with --engine sha256:x1-ctx$"
+    for call in (
+        message.copy,
+        lambda: device.new("sha256"),
+        lambda: device.hash_records("sha256", b"a", 1, prefix=message),
+        lambda: message.digest() and message.update(b"a"),
+    ):
+        with pytest.raises(UsageError, match=advice):
+            call()
+    with pytest.raises(UsageError, match="no engine can save the state of jh256"):
+        device.new("jh256").copy()
