@@ -159,9 +159,8 @@ struct outcome stand_in_run(const struct work *work) {
     uint32_t length = descriptor->bits / 8, checksum = read_ring(0, descriptor, length);
     checksum = crc32(checksum, zeros, -length % engine->port_bytes);
     uint32_t whole = descriptor->save ? engine->state_bytes : algorithm->digest_bytes;
-    return (struct outcome){
-        {lane, DMA_READ, length, checksum},
-        {lanes[lane].crc, work->keep ? 4 * work->keep : whole}};
+    return (struct outcome){{lane, DMA_READ, length, checksum},
+                            {lanes[lane].crc, work->keep ? 4 * work->keep : whole}};
 }
 
 void stand_in_store(uint32_t address, struct result result) {

@@ -5,11 +5,12 @@ import hmac
 import pickle
 import random
 from dataclasses import replace
+from functools import cache
 
 import pytest
 
 from hashsoc.gateware.link.wire import Option, Request
-from hashsoc.host import Device, DeviceError, Job, Options, UsageError, connect, resumable
+from hashsoc.host import Device, DeviceError, Job, Options, UsageError, resumable
 from hashsoc.host.link.frames import pack_options
 from hashsoc.host.parameters import SavedState
 from tests.models import model
@@ -39,9 +40,14 @@ def expected(name, data, **options):
     return keyed_digest(model(name), data, **options)
 
 
+@cache
+def simulator():
+    return build(CTX_ENGINES)
+
+
 @pytest.fixture(scope="module")
 def device():
-    with connect("sim:" + ",".join(CTX_ENGINES)) as device:
+    with line_to(simulator()) as line, Device(Wire(line)) as device:
         yield device
 
 
@@ -149,10 +155,16 @@ def test_a_benchmark_cannot_save(device):
         device._session.request(Request.BENCH, pack_options(options))
 
 
+def in_buffer(word):
+    """The message buffer has a parity bit above each byte."""
+    stored = sum((byte | byte.bit_count() % 2 << 8) << 9 * i for i, byte in enumerate(word))
+    return stored.to_bytes(5, "little")
+
+
 def found(states, remains):
     words = {state[at : at + 4] for state in states for at in range(0, len(state), 4)}
     memory = remains.read_bytes()
-    return [word for word in words if word in memory or word[::-1] in memory]
+    return [word for word in words if any(w in memory for w in (word, word[::-1], in_buffer(word)))]
 
 
 def save(device, name):
@@ -160,13 +172,19 @@ def save(device, name):
 
 
 def test_states_are_wiped_after_saving_and_resuming(tmp_path):
-    with line_to(build(CTX_ENGINES), tmp_path / "remains") as line, Device(Wire(line)) as device:
+    with line_to(simulator(), tmp_path / "remains") as line, Device(Wire(line)) as device:
         states = []
         for name in FAMILIES:
             states.append(save(device, name))
             bits = 8 * device.select(name)[1].block_bytes
             run(device, name, b"a", resumes=SavedState(states[-1], bits))
         states.append(save(device, "shake128"))
+        key = random.Random(3).randbytes(32)
+        for pad in 0x36, 0x5C:  # Keyed records start from the states after these blocks.
+            block = bytes(byte ^ pad for byte in key.ljust(64, b"\0"))
+            states.append(run(device, "sha256", block, saves=True))
+        assert len(list(device.hash_records("sha256", b"abc", 1, key=key))) == 3
+        states.append(key)
         device.status()
         device.status()
     assert not found(states, tmp_path / "remains")
@@ -174,7 +192,7 @@ def test_states_are_wiped_after_saving_and_resuming(tmp_path):
 
 def found_after(ending, resume, tmp_path):
     """The host does not acknowledge the state, or stops in the message that resumes from it."""
-    with line_to(build(CTX_ENGINES), tmp_path / "remains") as line:
+    with line_to(simulator(), tmp_path / "remains") as line:
         mortal = Mortal(line)
         with Device(mortal) as device:
             state = save(device, "sha3-256")
