@@ -117,6 +117,7 @@ COLD void wipe_workspaces(const struct message *message) {
     wipe_workspace(message, message->lane->workspace, engine->workspace_bytes);
     if (message->parameters->all_lanes)
         wipe_workspace(message, engine->shared_space, engine->shared_space_bytes);
+    buffer_word(ZEROS); /* The buffer's parity check keeps the last word that the CPU read. */
 }
 
 /* Returns true once it is done. */
