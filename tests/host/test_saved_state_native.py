@@ -2,7 +2,7 @@
 
 import pytest
 
-from hashsoc.host import UsageError
+from hashsoc.host import Device, UsageError
 from hashsoc.soc.sim.simulator import simulated_plan
 from tests.firmware import native
 
@@ -11,10 +11,10 @@ DATA = bytes(range(256)) * 2
 
 
 @pytest.fixture(scope="module")
-def transport(tmp_path_factory):
+def device(tmp_path_factory):
     program = native.build(simulated_plan(ENGINES), tmp_path_factory.mktemp("native"))
-    with native.run(program) as transport:
-        yield transport
+    with native.run(program) as transport, Device(transport) as device:
+        yield device
 
 
 @pytest.mark.parametrize("name", ["sha384", "skein512-512", "sha256"])
