@@ -238,6 +238,7 @@ static HOT bool send_replies(void) {
 
 /* Returns whether some are still unsent. */
 static COLD bool send_overwrites(void) {
+    system_clear_temporaries();
     while (overwrites_due && send(REPLY_ACK, 0, NULL, 0))
         overwrites_due--;
     return overwrites_due;
