@@ -11,6 +11,7 @@ from hashsoc.gateware.crossing import crossing
 from hashsoc.gateware.dma.checksum import Checksum, ParityCheck, completion_layout
 from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH, common_layout
 from hashsoc.gateware.dma.fetcher import Fetcher
+from hashsoc.gateware.dma.fifos import Crossing
 from hashsoc.gateware.dma.pipeline import Credits, Pipeline, Stage, fields_of
 from hashsoc.gateware.dma.results import RESULT_STAGES, ResultWriter
 from hashsoc.gateware.dma.walker import Walker
@@ -55,7 +56,7 @@ class Channel(Logic):
         self.in_engine, in_dma = ClockDomainsRenamer(slot.domain), ClockDomainsRenamer("dma")
         self.submodules.core = self.in_engine(core)
         self.submodules.walker = in_dma(Walker(core.engine, port_bits, address_bits, batches))
-        self.submodules.fetcher = in_dma(Fetcher(self.walker.source, port_bits, row))
+        self.submodules.fetcher = in_dma(Fetcher(self.walker.commands, port_bits, row))
         self.request = self.fetcher.request
 
         self._send_descriptors(address_bits)
@@ -65,7 +66,7 @@ class Channel(Logic):
         """The sums that the walker needs are made here, in the slower clock."""
         self.descriptors = given = stream.Endpoint(common_layout(self.lanes, address_bits))
         layout = self.walker.sink.description.payload_layout
-        self.submodules.descriptor_fifo = fifo = crossing(layout, "sys", "dma", buffered=True)
+        self.submodules.descriptor_fifo = fifo = Crossing("descriptor", layout, "sys", "dma", 4)
         values = fields_of(given) | {
             "last_byte": given.size - 1,
             "start": -given.head,
@@ -83,7 +84,7 @@ class Channel(Logic):
     def _feed_core(self) -> Stage:
         commands, fetched, sink = self.walker.source, self.fetcher.source, self.core.sink
         layout = fetched.description.payload_layout
-        fifo = crossing(layout, "dma", self.domain, FIFO_DEPTH, buffered=True)
+        fifo = Crossing("word", layout, "dma", self.domain, FIFO_DEPTH, credits=True)
         self.submodules.word_fifo = fifo
         words = fifo.source
         sent = self.wire("sent", commands.valid & commands.ready)

@@ -123,7 +123,8 @@ class LaneQueues(Logic):
         self._popped = popped = [Signal(slot_bits + 1, name=f"popped{i}") for i in range(lanes)]
         pairs = list(zip(pushed, popped, strict=True))
         self.filled = self.wire("filled", Cat(a != b for a, b in pairs))
-        full = self.wire("full", Array((a ^ b) == QUEUE_DEPTH for a, b in pairs)[sink.lane])
+        fulls = [Signal(name=f"full{i}") for i in range(lanes)]
+        full = self.wire("full", Array(fulls)[sink.lane])
 
         self.comb += [
             sink.ready.eq(1),
@@ -136,8 +137,12 @@ class LaneQueues(Logic):
         self.sync += If(sink.valid & full, self.overflowed.eq(1))
         for i, (a, b) in enumerate(pairs):
             self.sync += [
-                If(write.we & (sink.lane == i), a.eq(a + 1)),
-                If(self.pop & (self.pop_lane == i), b.eq(b + 1)),
+                If(
+                    sink.valid & (sink.lane == i) & ~fulls[i],
+                    a.eq(a + 1),
+                    fulls[i].eq((a[:slot_bits] + 1)[:slot_bits] == b[:slot_bits]),
+                ),
+                If(self.pop & (self.pop_lane == i), b.eq(b + 1), fulls[i].eq(0)),
             ]
 
     def oldest(self, lane: Value) -> Value:

@@ -5,14 +5,15 @@ from migen import Array, Cat, If, Mux, Record, Signal
 
 from hashsoc.gateware.core import Layout
 from hashsoc.gateware.dma.banks import READ_LATENCY, request_record
+from hashsoc.gateware.dma.fifos import CommandFifo
 from hashsoc.gateware.dma.pipeline import Pipeline, fields_of
 from hashsoc.gateware.dma.walker import ADDRESS_FIELDS
 from hashsoc.gateware.logic import Value, index_bits, split
 from hashsoc.gateware.parity import parity
 
 
-def word_layout(commands: Endpoint, port_bits: int) -> Layout:
-    side_band = [f for f in commands.description.payload_layout if f[0] not in ADDRESS_FIELDS]
+def word_layout(late: Record, port_bits: int) -> Layout:
+    side_band = [field for field in late.layout if field[0] not in ("first", "last")]
     return [("data", port_bits), ("parities", port_bits // 8), *side_band]
 
 
@@ -23,10 +24,11 @@ class Fetcher(Pipeline):
     reads: the bytes of the second replace those of the first after the end of the message.
     """
 
-    def __init__(self, commands: Endpoint, port_bits: int, row: Record) -> None:
+    def __init__(self, fifo: CommandFifo, port_bits: int, row: Record) -> None:
+        commands = fifo.source
         self.room = Signal(name="room")
         self.request = request = request_record(len(commands.address))
-        self.source = source = Endpoint(word_layout(commands, port_bits), name="word")
+        self.source = source = Endpoint(word_layout(fifo.late, port_bits), name="word")
 
         second = Signal(name="second_read")
         final = second | ~commands.split if hasattr(commands, "split") else 1
@@ -39,7 +41,9 @@ class Fetcher(Pipeline):
 
         shift, columns = index_bits(port_bits // 8), len(row.data) // port_bits
         column = self.wire("column", request.address[shift:] & columns - 1, index_bits(columns))
-        fields = fields_of(commands) | {"column": column, "second": second}
+        addresses = [name for name in ADDRESS_FIELDS if hasattr(commands, name)]
+        fields = {name: getattr(commands, name) for name in addresses}
+        fields |= {"column": column, "second": second}
         read = self.stage(
             "granted", commands.valid, fields | {"final": self.wire("final", final, 1)}
         )
@@ -47,9 +51,11 @@ class Fetcher(Pipeline):
         self.sync += read.valid.eq(request.grant)
 
         # The addresses end here, so their share is taken out of the parity.
-        addresses = [getattr(read, name) for name in ADDRESS_FIELDS if hasattr(read, name)]
-        further = {"parity": parity(read.parity, *addresses)}
-        further["kept"] = Cat(read.second & (read.message_bytes > i) for i in range(port_bits // 8))
+        further = {name: getattr(fifo.late, name) for name, _ in fifo.late.layout}
+        further["parity"] = parity(fifo.late.parity, *(getattr(read, name) for name in addresses))
+        further["kept"] = Cat(
+            read.second & (fifo.late.message_bytes > i) for i in range(port_bits // 8)
+        )
         read = self.stage("addressed", read.valid, vars(read) | further)
         for number in range(2, READ_LATENCY):
             read = self.stage(f"reading{number}", read.valid, vars(read))

@@ -12,11 +12,10 @@ the first starts a word only if the command FIFO will have room for it.
 | choose    | picks head, body or tail, and pops a descriptor after its last word      |
 | count     | adds up the message bits, for cores that take them                       |
 
-A descriptor is popped five or six cycles after its last word was selected. A block that was started in
-the meantime lies past the descriptor's end, and is dropped in `choose`.
+A descriptor is popped five or six cycles after its last word was selected. A block that was started
+in the meantime lies past the descriptor's end, and is dropped in `choose`.
 """
 
-from litex.soc.interconnect import stream
 from migen import Array, C, Cat, If, Mux, Replicate, Signal
 
 from hashsoc.gateware.arbiter import RoundRobin
@@ -28,6 +27,7 @@ from hashsoc.gateware.dma.descriptor import (
     descriptor_layout,
     descriptor_widths,
 )
+from hashsoc.gateware.dma.fifos import CommandFifo
 from hashsoc.gateware.dma.pipeline import Pipeline, Stage, fields_of
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, gate, index_bits
@@ -54,7 +54,7 @@ def read_layout(engine: Engine, port_bits: int, address_bits: int, batches: bool
 
 
 class Walker(Pipeline):
-    """Descriptors enter at `sink`, and commands leave at `source`.
+    """Descriptors enter at `sink`, and commands leave from the FIFO `commands`.
 
     After a descriptor with bad parity, or one that a full queue dropped, every command has bad
     parity. The check at the core's port then reports the fault.
@@ -69,8 +69,8 @@ class Walker(Pipeline):
         self.submodules.queues = LaneQueues(
             descriptor_layout(engine, address_bits, batches), engine.lanes
         )
-        self.submodules.commands = stream.SyncFIFO(
-            read_layout(engine, port_bits, address_bits, batches), COMMAND_DEPTH, buffered=True
+        self.submodules.commands = CommandFifo(
+            read_layout(engine, port_bits, address_bits, batches), ADDRESS_FIELDS, COMMAND_DEPTH
         )
         self.sink, self.source = self.queues.sink, self.commands.source
         self.faulty, self.room = Signal(name="faulty"), Signal(name="room")
@@ -209,13 +209,12 @@ class Walker(Pipeline):
     def _reserve_room(self, selected: Value, chosen: Value) -> None:
         """Counts the words that are in the stages or in the FIFO."""
         stages = Signal(4 + self.queues.in_block_ram, name="selected_earlier")
-        dropped, taken = Signal(name="dropped"), Signal(name="taken")
+        dropped = Signal(name="dropped")
         reserved = Signal(max=COMMAND_DEPTH + 2, name="reserved")
         self.sync += [
             stages.eq(Cat(selected, stages)),
             dropped.eq(stages[-1] & ~chosen),
-            taken.eq(self.source.valid & self.source.ready),
-            reserved.eq(reserved + selected - dropped - taken),
-            # Three more can be selected before `room` falls. The FIFO's output holds one of them.
-            self.room.eq(reserved < COMMAND_DEPTH - 1),
+            reserved.eq(reserved + selected - dropped - self.commands.taken),
+            # Up to three more words are selected before `room` falls.
+            self.room.eq(reserved < COMMAND_DEPTH - 2),
         ]

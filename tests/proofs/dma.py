@@ -72,6 +72,7 @@ class LaneQueues(Proof):
 
             pushed, popped = inner(queues, f"pushed{lane}"), inner(queues, f"popped{lane}")
             self.lemma((self.wire("count", pushed - popped, 3) == count) & (count <= QUEUE_DEPTH))
+            self.lemma(inner(queues, f"full{lane}") == (count == QUEUE_DEPTH))
             for i, place in enumerate(held):
                 address = Cat(self.wire("slot", popped + i, 2), C(lane, 2))
                 self.lemma(self.peek(queues, address) == place, when=count > i)

@@ -33,6 +33,12 @@ class Mortal(Wire):
             super().write(data)
 
 
+def in_buffer(word):
+    """The message buffer has a parity bit above each byte."""
+    stored = sum((byte | byte.bit_count() % 2 << 8) << 9 * i for i, byte in enumerate(word))
+    return stored.to_bytes(5, "little")
+
+
 def secrets(name, key, options):
     """Each word of the key and of what stands for it, in both byte orders."""
     if name.startswith("skein"):
@@ -42,7 +48,7 @@ def secrets(name, key, options):
         short = model(name).digest(key) if len(key) > model(name).block_bytes else key
         forms = [key, short, *(bytes(byte ^ pad for byte in short) for pad in (0x36, 0x5C))]
     words = {form[at : at + 4] for form in forms for at in range(0, min(len(form), 128), 4)}
-    return words | {word[::-1] for word in words}
+    return words | {word[::-1] for word in words} | {in_buffer(word) for word in words}
 
 
 def finish(device, line, message, expected):

@@ -16,7 +16,7 @@ from hashsoc.host.parameters import SavedState
 from tests.models import model
 from tests.models.hmac import keyed_digest
 from tests.soc.running import Wire, build, line_to
-from tests.soc.test_keys import Mortal, die, leave, stop_the_clock
+from tests.soc.test_keys import Mortal, die, in_buffer, leave, stop_the_clock
 from tests.support import CTX_ENGINES
 
 DATA = random.Random(2).randbytes(1000)
@@ -153,12 +153,6 @@ def test_a_benchmark_cannot_save(device):
     options = {Option.ENGINE: 0, Option.ALGORITHM: 0, Option.BENCH_MESSAGES: 1, Option.SAVE: 1}
     with pytest.raises(UsageError, match="refuses"):
         device._session.request(Request.BENCH, pack_options(options))
-
-
-def in_buffer(word):
-    """The message buffer has a parity bit above each byte."""
-    stored = sum((byte | byte.bit_count() % 2 << 8) << 9 * i for i, byte in enumerate(word))
-    return stored.to_bytes(5, "little")
 
 
 def found(states, remains):
