@@ -79,6 +79,10 @@ def use_every_request(device, seed):
     assert list(device.hash_all(jobs)) == [
         stand_in_digest(CUBE, *job.chunks, key=job.options.key) for job in jobs
     ]
+    records = [chance.randbytes(40) for _ in range(90)]
+    assert list(device.hash_records(CUBE, b"".join(records), 40)) == [
+        stand_in_digest(CUBE, record) for record in records
+    ]
     # More replies than the device keeps.
     output = device.new("skein512-32768", b"abc").digest()
     assert output == stand_in_digest("skein512-512", b"abc", length=32768)

@@ -24,4 +24,4 @@ def test_eighteen_stages_hash_eighteen_messages(result):
 
 
 def test_eighteen_stages_are_kept_busy(result):
-    assert result.ideal_cycles / result.engine_cycles >= 0.90
+    assert result.ideal_cycles / result.engine_cycles >= 0.97

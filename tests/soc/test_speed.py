@@ -29,9 +29,35 @@ def test_one_short_sha512_message():
     with connect("sim:sha512:x1") as device:
         result = device.bench("sha512", KIB, 1)
     assert result.ideal_cycles == (8 + 1) * 81
-    assert 0.5 <= result.ideal_cycles / result.engine_cycles <= 1
+    assert 0.7 <= result.ideal_cycles / result.engine_cycles <= 1
     assert result.digests == [hashlib.sha512(pattern(0, KIB)).hexdigest()]
     assert result.mbit_s == pytest.approx(8 * KIB * 50 / result.engine_cycles)
+
+
+@pytest.mark.parametrize(
+    ("engine", "name", "size", "limit"),
+    [
+        ("sha256:x1", "sha256", 32, 85),
+        pytest.param("keccak:x1", "sha3-256", 64, 44, marks=pytest.mark.full),
+        pytest.param("sha256:x1-par8", "sha256", 64, 25, marks=pytest.mark.full),
+    ],
+)
+def test_cycles_a_message_in_a_batch(engine, name, size, limit):
+    with connect(f"sim:{engine}") as device:
+        result = device.bench(name, size, 256, batch=True)
+    assert result.digests == [hashlib.new(name, pattern(i, size)).hexdigest() for i in range(256)]
+    assert result.ideal_cycles <= result.engine_cycles <= 256 * limit
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("units", [17, 25, 33])
+def test_more_cubehash_units_than_one_port_could_feed(units):
+    with connect(f"sim:cubehash:x1-par{units}") as device:
+        result = device.bench("cubehash256", 256 * KIB, units)
+    assert result.ideal_cycles == (256 * KIB // 32 + 1 + 10) * 16
+    assert 0.9 <= result.ideal_cycles / result.engine_cycles <= 1
+    messages = [pattern(i, 256 * KIB) for i in range(units)]
+    assert result.digests == [model("cubehash256").digest(data).hex() for data in messages]
 
 
 def test_cycles_are_the_engines_own():
