@@ -34,6 +34,8 @@ from hashsoc.gateware.logic import Value, gate, index_bits
 from hashsoc.gateware.parity import parity, partial_parities
 
 COMMAND_DEPTH = 16
+SHORT_BLOCK_WORDS = 8
+"""A turn of no more words than this is over about as soon as a descriptor's end is known."""
 ADDRESS_FIELDS = ("address", "tail", "split")
 
 
@@ -81,7 +83,7 @@ class Walker(Pipeline):
         self._reserve_room(selected.valid, chosen.valid)
 
     def _select(self) -> Stage:
-        """A lane keeps its turn for as many words as the longest block has."""
+        """A lane's turn has as many words as the longest block, unless its descriptor ends."""
         queues, words = self.queues, 8 * self.engine.block_bytes // self.port_bits
         waiting = Signal(self.engine.lanes, name="waiting")
         self.submodules.order = order = RoundRobin(waiting)
@@ -96,6 +98,10 @@ class Walker(Pipeline):
             If(going, word.eq(Mux(ending, 0, word + 1)), opening.eq(ending)),
             If(going & (words > 1), ending.eq(word == words - 2)),
         ]
+        if words > SHORT_BLOCK_WORDS:
+            # The rest of the turn would be dropped.
+            popped = self.delay("popped", queues.pop & (queues.pop_lane == lane))
+            self.sync += If(popped & ~opening, ending.eq(1)), If(going & ending, ending.eq(0))
 
         begun = [Signal(name=f"begun{i}") for i in range(self.engine.lanes)]
         for i, flag in enumerate(begun):
