@@ -92,6 +92,16 @@ def test_lanes_take_turns_with_a_word_in_every_cycle(bench):
     )
 
 
+def test_a_long_block_past_a_descriptors_end_is_cut_short(bench):
+    size, words = SHAPES[2][0], SHAPES[2][0] // 8
+    for i in range(QUEUE_DEPTH):
+        bench.push(lane=4, address=size * i, size=size, bits=8 * size)
+    bench.settle()
+    probe = bench.probes[2]
+    assert b"".join(block.data for block in probe.blocks[0]) == MEMORY[: QUEUE_DEPTH * size]
+    assert probe.cycles[-1] - probe.cycles[0] < QUEUE_DEPTH * words + 10 * (QUEUE_DEPTH - 1)
+
+
 def test_a_prefix_starts_the_message_and_is_not_in_the_checksum(bench):
     bench.push(**ONE_BLOCK, address=64, chain=512, head=16, count=128)
     bench.settle()
