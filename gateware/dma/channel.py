@@ -88,9 +88,8 @@ class Channel(Logic):
         self.submodules.word_fifo = fifo
         words = fifo.source
         sent = self.wire("sent", commands.valid & commands.ready)
-        taken = self.wire("taken", words.valid & words.ready)
         self.submodules.word_credits = credits = Credits(
-            FIFO_DEPTH, sent, "dma", taken, self.domain
+            FIFO_DEPTH - 1, sent, "dma", fifo.read.ce, self.domain
         )
         self.comb += [
             self.fetcher.room.eq(credits.room),

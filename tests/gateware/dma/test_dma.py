@@ -14,7 +14,7 @@ from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH, Tag
 from tests.gateware.dma.bench import DIGEST_BYTES, MEMORY, SHAPES, Design, Event, digest, probe
 from tests.models.common.base import Block
 
-CLOCKS = [(1, 1, 1), (3, 2, 7), (5, 1, 2), (2, 5, 1)]
+CLOCKS = [(1, 1, 1), (3, 2, 7), (5, 1, 2), (2, 5, 1), (2, 1, 11)]
 """The periods of `sys`, `dma` and the engines."""
 RESULT = 1540
 ONE_BLOCK = {"size": 8, "bits": 64, "first": 1, "last": 1, "result": RESULT}
@@ -90,6 +90,13 @@ def test_lanes_take_turns_with_a_word_in_every_cycle(bench):
     assert sorted(bench.events) == sorted(
         Event("read", d["lane"], 256, crc(MEMORY[d["address"] :][:256])) for d in descriptors
     )
+
+
+@at_any_clocks
+def test_a_slow_engine_loses_no_word(bench):
+    bench.push(lane=0, size=512, bits=4096)
+    bench.settle()
+    assert b"".join(block.data for block in bench.probes[0].blocks[0]) == MEMORY[:512]
 
 
 def test_a_long_block_past_a_descriptors_end_is_cut_short(bench):
