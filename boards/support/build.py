@@ -154,7 +154,9 @@ def artix7_toolchain() -> artix7.Toolchain | None:
 def write_sources(design: Design, folder: Path) -> str:
     """Writes the Verilog, constraints and ROM image. Returns the FPGA's full part number."""
     from hashsoc.boards.support.top import generate_for_board
+    from hashsoc.soc.naming import stable_names
 
-    platform = design.board.platform(design.variant)
-    generate_for_board(design.board, platform, design.plan, folder)
+    with stable_names():
+        platform = design.board.platform(design.variant)
+        generate_for_board(design.board, platform, design.plan, folder)
     return platform.device

@@ -1,7 +1,6 @@
 """An engine as stand-alone Verilog, with a description and a self-checking test bench."""
 
 import re
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value
 from hashsoc.soc.export import datasheet, testbench, verilog
 from hashsoc.soc.flow.outputs import Kind
+from hashsoc.soc.naming import stable_names
 
 EXPORTED = Kind(
     "a file that hashsoc exported",
@@ -17,9 +17,6 @@ EXPORTED = Kind(
     rb"|# [^`]+`[^\n]+ written by `hashsoc export ",
 )
 """The pattern matches the start of the core, the test bench, its .hex files and the datasheet."""
-
-_MIGEN = threading.Lock()
-"""Only one thread may use Migen at a time, because it numbers objects with global counters."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +43,7 @@ class Export:
 def export(engine: Engine) -> Export:
     """Exports the engine with the narrowest input port that sustains its rate, reproducibly."""
     module = re.sub(r"\W", "_", engine.name)
-    with _MIGEN:
+    with stable_names():
         core = build_engine(engine, engine.port_bits())
         fields = {**_payload(core.sink), "first": core.sink.first, "last": core.sink.last}
         if engine.pad:
