@@ -23,5 +23,9 @@ class Clocks(PllClocks):
     def _new_pll(self) -> ECP5PLL:
         pll = ECP5PLL()
         pll.vco_freq_range = VCO_HZ, VCO_HZ
+        # LiteX feeds back through an output with the least divider that it may, but an output
+        # carries only 400 MHz. With the phase detector at 25 MHz, the divider can be 2.
+        pll.clko_div_range = 2, pll.clko_div_range[1]
+        pll.pfd_freq_range = pll.pfd_freq_range[0], 25e6
         pll.register_clkin(self.oscillator, self.oscillator_hz)
         return pll
