@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+RTL8211E_RESET_CYCLES = 2**21
+"""Of the CPU's clock. The chip needs 10 ms, which this gives at up to 209 MHz."""
+
 
 def ecp5_rgmii(**delays: float) -> Callable[[Any], Any]:
     """Selects a gigabit-only PHY. Set `rx_delay` or `tx_delay` to 0 if the chip adds it."""
@@ -21,7 +24,8 @@ def artix7_rgmii(platform: Any) -> Any:
     from liteeth.phy.s7rgmii import LiteEthPHYRGMII
     from migen import ClockSignal, Instance, ResetSignal
 
-    phy = LiteEthPHYRGMII(platform.request("eth_clocks", 0), platform.request("eth", 0))
+    pads = platform.request("eth_clocks", 0), platform.request("eth", 0)
+    phy = LiteEthPHYRGMII(*pads, hw_reset_cycles=RTL8211E_RESET_CYCLES)
     phy.specials += Instance("IDELAYCTRL", i_REFCLK=ClockSignal("reference"), i_RST=ResetSignal())
     return phy
 

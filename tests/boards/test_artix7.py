@@ -137,7 +137,10 @@ def test_the_nexys_videos_pins_and_clocks(tmp_path):
     check_constraints(tmp_path, {"clk100": "R4", "serial_tx": "AA19", "eth_clocks0_rx": "V13"})
     assert "LVCMOS33 [get_ports {eth0_rst_n}]" in (tmp_path / xdc.PINS).read_text()
     assert xdc.clock_nets(tmp_path)["reference_clk"] == 200
-    assert "IDELAYCTRL" in (tmp_path / "hashsoc.v").read_text()
+    verilog = (tmp_path / "hashsoc.v").read_text()
+    assert "IDELAYCTRL" in verilog
+    (reset_cycles,) = re.findall(r"hwreset\w* == \d+'d(\d+)", verilog)
+    assert int(reset_cycles) / choose_design("nexys-video").plan.cpu_hz >= 0.010
 
 
 def test_with_neither_tool_it_synthesises_and_says_what_to_install(programs, command):
