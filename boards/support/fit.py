@@ -27,8 +27,7 @@ def check_estimated_size(
     luts = SOC_LUTS["small" if plan.small_cpu else "standard"] + ETHERNET_LUTS * bool(plan.ip)
     luts += sum(CHANNEL_LUTS + _engine_luts(engine, engine_luts, notify) for engine in plan.engines)
     luts = int(luts * ARTIX7_SHARE) if part.artix7 else luts
-    copies = 2 if plan.cpu_hz == plan.dma_hz and not part.artix7 else 1  # See `top_cpu_mhz`.
-    rams = -(-(plan.rom_bytes + plan.sram_bytes + copies * plan.buffer_bytes) // BLOCK_RAM_BYTES)
+    rams = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
     _refuse_if_too_large(
         design, "about", {"LUTs": (luts, part.luts), "block RAMs": (rams, part.block_rams)}
     )

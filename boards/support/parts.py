@@ -31,10 +31,7 @@ class Part:
     artix7: bool = False
     """False for an ECP5."""
     top_cpu_mhz: float = 275
-    """The highest CPU clock. It can keep the CPU off the DMA's clock, which saves block RAM.
-
-    If the two share a clock, Yosys uses twice as many block RAMs for the message buffer.
-    """
+    """The highest CPU clock."""
     batches: bool = True
     """Whether there is room for the batch sequencer, its firmware and its share of the buffer."""
     row_limit: int = 1024
@@ -63,7 +60,7 @@ PARTS = {
         batches=False,
         row_limit=64,
     ),
-    "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1"), top_cpu_mhz=50, row_limit=256),
+    "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1"), row_limit=256),
     "85F": Part(83_640, 208),
     "A7-35T": Part(20_800, 100, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-100T": Part(63_400, 270, ("cubehash:x1", "sha256:x1"), artix7=True),

@@ -1,8 +1,14 @@
 """Boards, their profiles, and what `hashsoc build` refuses before it starts."""
 
+import inspect
+import json
+import re
 from dataclasses import replace
 
 import pytest
+from litex.build.generic_platform import GenericPlatform
+from migen import ClockDomain, ClockDomainsRenamer, Memory, Record, Signal
+from migen.fhdl import tracer
 
 from hashsoc.bench import building, records
 from hashsoc.bench.boards import mbit_s
@@ -11,7 +17,9 @@ from hashsoc.boards.support.board import all_boards
 from hashsoc.boards.support.design import choose_design
 from hashsoc.boards.support.parts import PARTS, PROFILES
 from hashsoc.gateware import catalogue
-from hashsoc.soc.flow import ecp5, tools
+from hashsoc.gateware.buffer import MessageBuffer
+from hashsoc.soc.export import export
+from hashsoc.soc.flow import ecp5, synthesis, tools
 from hashsoc.soc.flow.report import Routed, Usage
 
 VARIANTS = [(name, variant) for name, board in all_boards().items() for variant in board.variants]
@@ -108,20 +116,61 @@ def test_a_12f_is_held_to_its_own_size_and_loses_its_old_bitstream(tmp_path, mon
     assert not list(tmp_path.rglob("*.bit"))
 
 
-def test_one_design_always_gives_one_text(tmp_path):
-    """Or neither the cache nor a recorded seed would be of any use."""
-    texts = set()
-    for folder in (tmp_path / "first", tmp_path / "second"):
+def test_one_design_gives_one_text_whatever_migen_finds_in_the_bytecode(tmp_path, monkeypatch):
+    """Or neither the cache nor a recorded seed would be of any use, on another Python."""
+
+    def texts(folder):
         folder.mkdir()
-        build.write_sources(choose_design("colorlight-i5", engines=["sha256:x1"]), folder)
-        texts.add((folder / "hashsoc.v").read_text())
-    assert len(texts) == 1
+        build.write_sources(choose_design("ecpix5", engines=["sha256:x1"]), folder)
+        return (folder / "hashsoc.v").read_text(), export(catalogue.find_engine("sha256:x1")).files
+
+    def guess_otherwise(frame):
+        named = inspect.currentframe().f_back.f_back.f_locals.get("self")
+        return "other" if isinstance(named, Signal | Record | Memory) else guess(frame)
+
+    first, guess = texts(tmp_path / "first"), tracer.get_var_name
+    monkeypatch.setattr(tracer, "get_var_name", guess_otherwise)
+    assert Signal().backtrace[-1][0] == "other"
+    assert texts(tmp_path / "second") == first
 
 
-def test_a_45f_keeps_its_cpu_off_the_dmas_clock():
-    """With one clock its default takes 119 block RAMs of the 108."""
-    plan = choose_design("ecpix5", "45F").plan
-    assert replace(plan, name="colorlight-i9") == choose_design("colorlight-i9").plan
+@pytest.mark.parametrize("board", ["ulx3s", "ecpix5"])
+def test_the_plls_feedback_has_an_output_of_its_own_within_400_mhz(board, tmp_path):
+    design = choose_design(board, engines=["sha256:x1"], clocks={"sha256:x1": 50})
+    build.write_sources(design, tmp_path)
+    verilog = (tmp_path / "hashsoc.v").read_text()
+    dividers = dict(re.findall(r"\.CLK(O\w+)_DIV +\(\d+'d(\d+)\)", verilog))
+    (feedback,) = re.findall(r'FEEDBK_PATH +\("INT_(\w+)"', verilog)
+    assert dividers.pop(feedback) == "2" and sorted(map(int, dividers.values())) == [9, 11]
+
+
+def test_the_ulx3s_pulls_up_the_esp32s_gpio0_on_every_revision(tmp_path):
+    build.write_sources(choose_design("ulx3s", "12F"), tmp_path)
+    pins = (tmp_path / "hashsoc.lpf").read_text()
+    for pin in ("L2", "F1"):
+        (port,) = re.findall(rf'LOCATE COMP (".*") SITE "{pin}"', pins)
+        assert f"IOBUF PORT {port} PULLMODE=UP" in pins
+
+
+@pytest.mark.full
+def test_a_buffer_in_one_clock_takes_no_more_block_ram(tmp_path):
+    buffer = MessageBuffer(8 * 1024, 64, [])
+    ports = {
+        *buffer.bus.flatten(),
+        buffer.reads,
+        *buffer.addresses,
+        buffer.row,
+        buffer.row_parities,
+    }
+    top = ClockDomainsRenamer({"dma": "sys"})(buffer)
+    top.clock_domains += (domain := ClockDomain("sys"))
+    text = GenericPlatform("", []).get_verilog(
+        top, ios=ports | {domain.clk, domain.rst}, name="top"
+    )
+    (tmp_path / "top.v").write_text(text.main_source)
+    synthesis.run_yosys(ecp5.synthesis_script(["top.v"], "top"), tmp_path, 300)
+    cells = json.loads((tmp_path / "top.json").read_text())["modules"]["top"]["cells"]
+    assert sum(cell["type"] == "DP16KD" for cell in cells.values()) == 4
 
 
 def test_a_build_tries_the_recorded_seeds_first(tmp_path, monkeypatch):

@@ -41,6 +41,9 @@ def synthesis_script(sources: Sequence[str], top: str, flags: str = "") -> str:
     """Returns the script for `synthesis.run_yosys` that turns the Verilog into `top`.json."""
     steps = [
         *synthesis.first_steps(sources, top),
+        # Nothing uses a word that is read as it is written. If the buffer's ports share a clock,
+        # Yosys would double its block RAMs to define that case.
+        "setattr -set no_rw_check 1 m:buffer_column*",
         f"{SYNTHESIS} {flags} -top {top} -run :check",  # Later steps only lengthen the names.
         f"opt_clean -purge; stat; blackbox =A:whitebox; write_json {top}.json",
     ]
