@@ -116,7 +116,10 @@ class Plan:
 
     @property
     def rom_bytes(self) -> int:
-        return min(self.rom_limit, round_up(40 * 1024 + 4096 * len(self.engines), 16 * 1024))
+        """An estimate from above: the common code, the engines' tables, trees and saved state."""
+        wanted = 40 * 1024 + sum(1024 + 512 * len(e.algorithms) for e in self.engines)
+        wanted += 12 * 1024 * bool(self.tree_engines) + 4096 * any(e.ctx for e in self.engines)
+        return min(self.rom_limit, round_up(wanted, 16 * 1024))
 
     @property
     def sram_bytes(self) -> int:

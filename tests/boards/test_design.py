@@ -49,6 +49,17 @@ def test_each_profile_fits_the_large_parts(profile):
         building.check_estimate(design, print)
 
 
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("board", "variant", "profile"),
+    [*((*pair, "default") for pair in VARIANTS), *(("ecpix5", "85F", name) for name in PROFILES)],
+)
+def test_the_firmware_fits_its_rom(board, variant, profile, tmp_path):
+    design = choose_design(board, variant, profile)
+    build.write_sources(design, tmp_path)
+    assert (tmp_path / "firmware/firmware.bin").stat().st_size <= design.plan.rom_bytes
+
+
 def test_the_throughput_profile_has_clocks_of_its_own():
     design = choose_design("ecpix5", profile="throughput")
     building.check_estimate(design, print)
