@@ -33,8 +33,8 @@ class Flip:
 
 
 def at_port(algorithm, field, when="1", bit=0):
-    word = "channel@_word_oldest_"
-    signal = f"channel@_word_out_payload_{field}"
+    word = "channel@_fifo_word_oldest_"
+    signal = f"channel@_fifo_word_out_payload_{field}"
     return Flip(algorithm, signal, f"{word}tag", when.replace("word.", word), bit)
 
 
