@@ -244,7 +244,7 @@ class Plan:
     def shared_spaces(self) -> dict[Engine, range]:
         """For each engine, the bytes of a message that has all its lanes: a tree, or records.
 
-        firmware/modes/tree.c and records.c lay them out.
+        firmware/modes/tree/ and records.c lay them out.
         """
         spaces, end = {}, self.workspaces[-1]
         for engine in self.engines:

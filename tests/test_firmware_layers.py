@@ -25,7 +25,7 @@ int main(void) {
 
 
 def layer(source):
-    return OUTSIDE[source.name] if source.name in OUTSIDE else LAYERS[source.parent.name]
+    return OUTSIDE[source.name] if source.name in OUTSIDE else LAYERS[source.relative_to(FIRMWARE).parts[0]]
 
 
 @pytest.fixture(scope="module")

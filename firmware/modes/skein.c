@@ -11,7 +11,7 @@
 #include "modes/modes.h"
 #include "modes/records.h"
 #include "modes/state.h"
-#include "modes/tree.h"
+#include "modes/tree/tree.h"
 #include "scheduler/stages.h"
 
 static uint32_t block_address(const struct message *message, uint32_t index) {

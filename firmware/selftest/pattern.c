@@ -6,7 +6,7 @@
 #include "drivers/buffer.h"
 #include "drivers/system.h"
 #include "link/link.h"
-#include "modes/tree.h"
+#include "modes/tree/tree.h"
 
 /* A power of two, so that the pieces do not cut the leaves of a tree. */
 #define PIECE_BITS (8 * DMA_MAX_BYTES / 2)

@@ -4,7 +4,7 @@
 
 #include "attributes.h"
 #include "drivers/buffer.h"
-#include "modes/tree_state.h"
+#include "modes/tree/tree_state.h"
 
 /* Queues this level's finished nodes as input of their parent, if there are enough. */
 static enum refusal feed_parent(struct message *message, struct tree *tree, uint32_t index) {

@@ -1,4 +1,4 @@
-#include "modes/tree_state.h"
+#include "modes/tree/tree_state.h"
 
 #include <stddef.h>
 

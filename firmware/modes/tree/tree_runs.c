@@ -7,7 +7,7 @@
 
 #include <stddef.h>
 
-#include "modes/tree_state.h"
+#include "modes/tree/tree_state.h"
 
 #define LEAF_RUNS 2
 

@@ -4,7 +4,7 @@
 
 #include "attributes.h"
 #include "drivers/buffer.h"
-#include "modes/tree_state.h"
+#include "modes/tree/tree_state.h"
 #include "scheduler/padding.h"
 
 /* The end of the input. One chaining value by itself is the root already. */

@@ -3,12 +3,12 @@
  * parent is only a chaining value in the buffer. So memory grows with the height alone, however
  * wide the nodes are. The first ring is deep enough to keep every lane busy. */
 
-#include "modes/tree.h"
+#include "modes/tree/tree.h"
 
 #include <stddef.h>
 
 #include "attributes.h"
-#include "modes/tree_state.h"
+#include "modes/tree/tree_state.h"
 
 static struct tree trees[TREE_COUNT ? TREE_COUNT : 1];
 static bool input_is_on_chip;
