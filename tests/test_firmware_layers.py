@@ -25,7 +25,11 @@ int main(void) {
 
 
 def layer(source):
-    return OUTSIDE[source.name] if source.name in OUTSIDE else LAYERS[source.relative_to(FIRMWARE).parts[0]]
+    return (
+        OUTSIDE[source.name]
+        if source.name in OUTSIDE
+        else LAYERS[source.relative_to(FIRMWARE).parts[0]]
+    )
 
 
 @pytest.fixture(scope="module")

@@ -52,23 +52,6 @@ bool absorb(struct message *message) {
     return false;
 }
 
-bool take_whole_argument(struct message *message, uint32_t address, uint32_t bytes) {
-    for (const struct piece *piece; (piece = message->oldest);) {
-        uint32_t size = piece->bits / 8, left = bytes - message->count;
-        if (piece->ends ? size != left : size >= left) {
-            message_fail(message, REFUSAL_BAD_LENGTH);
-            return false;
-        }
-        for (uint32_t at = 0; at < size; at += 4)
-            buffer_set_word(address + message->count + at, buffer_word(piece_address(piece, at)));
-        message->count = piece->ends ? 0 : message->count + size;
-        drop_piece(message);
-        if (piece->ends)
-            return true;
-    }
-    return false;
-}
-
 bool is_idle(const struct message *message) {
     for (uint32_t i = 0; i < message->lane_count; i++)
         if (!lane_is_idle(&message->lane[i]))

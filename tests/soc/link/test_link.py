@@ -46,7 +46,13 @@ def test_a_padded_tail_across_the_end_of_the_ring(line, name):
 
 @pytest.mark.parametrize(
     ("dma", "engines"),
-    [(50, 7.13), (50.3, 49.1), (50, 149.7), (7.3, 51.1), (151.9, 21.7), (149.3, 50.9)],
+    [
+        *((50, 7.13), (7.3, 51.1), (149.3, 50.9)),
+        *(
+            pytest.param(*clocks, marks=pytest.mark.full)
+            for clocks in [(50.3, 49.1), (50, 149.7), (151.9, 21.7)]
+        ),
+    ],
 )
 def test_unrelated_clocks(dma, engines):
     clocks = {"dma": dma, "sha256:x1": engines, "sha512:x1": engines * 1.013}
