@@ -15,6 +15,7 @@ from tests.support import SIM, pattern
 KIB = 1024
 
 
+@pytest.mark.full
 def test_eight_cubehash_units_are_kept_busy():
     with connect("sim:cubehash:x1-par8") as device:
         result = device.bench("cubehash512", 256 * KIB, 8)
@@ -78,6 +79,7 @@ def uart_seconds(sizes):
             yield (device.status().cycles - before) / device.info.cpu_hz
 
 
+@pytest.mark.full
 def test_the_uart_is_kept_full_despite_slow_replies():
     """More than the ring holds, so that credits count; the two round trips are taken off."""
     empty, full = uart_seconds([0, 80 * KIB])
