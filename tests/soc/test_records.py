@@ -53,6 +53,7 @@ def test_cycles_of_short_jobs(sha256):
     assert cycles_each(sha256, digests, [hashlib.sha256(m).digest() for m in messages]) <= 600
 
 
+@pytest.mark.full  # On a busy computer, the cycles spent waiting for the host could fail it.
 def test_cycles_of_records(sha256):
     data = random.Random(1).randbytes(64 * 4 * COUNT)
     expected = [hashlib.sha256(data[at : at + 64]).digest() for at in range(0, len(data), 64)]
