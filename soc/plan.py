@@ -248,15 +248,14 @@ class Plan:
         """
         spaces, end = {}, self.workspaces[-1]
         for engine in self.engines:
-            records = (RECORD_GROUPS + 2) * RECORD_DIGEST_BYTES + (
-                2 * MAX_RUNS + 1
-            ) * self.tail_bytes(engine)
-            start, size = end, records * self.batches
+            digests = (RECORD_GROUPS + 2) * RECORD_DIGEST_BYTES
+            tails = (2 * MAX_RUNS + 1) * self.tail_bytes(engine)
+            size = (digests + tails) * self.batches
             if engine.tree_mode:
                 blocks = sum(self.tree_slots(engine)) + self.tree_levels
                 size = max(size, round_up(blocks * engine.block_bytes, self.granule))
-            end = start + size
-            spaces[engine] = range(start, end)
+            spaces[engine] = range(end, end + size)
+            end += size
         return spaces
 
     @property
