@@ -1,20 +1,8 @@
 """What the models share."""
 
 from copy import copy
-from dataclasses import dataclass
 
-
-@dataclass(frozen=True)
-class Block:
-    """A block with its side band, as a core takes it."""
-
-    data: bytes
-    first: bool = False
-    last: bool = False
-    count: int = 0
-    tweak: int = 0
-    load: bool = False
-    save: bool = False
+from hashsoc.soc.export.stimulus import Block
 
 
 class Model:
