@@ -8,6 +8,7 @@ stack_top = ORIGIN(sram) + LENGTH(sram);
 SECTIONS {
     .text : {
         KEEP(*(.text.start))
+        . = MAX(., unreadable_bytes);
         /* First, so that the engines' tables keep their place in the data cache as code grows. */
         *(.rodata .rodata.* .srodata .srodata.*)
         *(.text .text.*)

@@ -5,6 +5,9 @@ puts each function. But the ROM is block RAM, as quick as the cache, and has a s
 So `rom_fetch.v` takes the cache's place in the build's copy of VexRiscv.v, and reads that port. The
 ROM stays one memory with one image. Code runs from the ROM only: any other fetch traps.
 
+A load or a store at an address where there is no memory traps too, and so does a store to the ROM.
+The ROM's first `NULL_BYTES` can be run but not read, which catches null pointers.
+
 In a run of accesses, each costs these cycles:
 
     A store to SRAM                     1
@@ -22,6 +25,7 @@ from typing import Any
 from litex.soc.interconnect import wishbone
 from migen import READ_FIRST, Constant, Signal
 
+from hashsoc.gateware.logic import Value
 from hashsoc.soc.flow.tools import ToolError
 
 SOURCE = "VexRiscv.v"
@@ -32,6 +36,12 @@ ROM_PORTS = {
     "rom_word": "input [31:0]",
     "rom_bytes": "input [31:0]",
 }
+PERMISSION_PORTS = {
+    "data_address": "output [31:0]",
+    "data_readable": "input",
+    "data_writable": "input",
+}
+NULL_BYTES = 256
 
 
 def connect_directly(soc: Any) -> None:
@@ -49,6 +59,28 @@ def connect_directly(soc: Any) -> None:
     # The instruction bus is idle now, and one master needs no arbiter.
     del soc.bus.masters["cpu_bus0"]
     soc.bus.masters["cpu_bus1"] = _with_quick_stores(soc, soc.cpu.dbus)
+
+
+def check_accesses(soc: Any) -> None:
+    """Tells the CPU where it may load and store. Call it once the SoC has all its memories."""
+    address = Signal(32, name="data_address")
+    readable, writable = Signal(name="data_readable"), Signal(name="data_writable")
+
+    def within(origin: int, size: int) -> Value:
+        bits = (size - 1).bit_length()
+        return (address[bits:] == origin >> bits) & (address[:bits] < size)
+
+    rom, sram, buffer = (soc.bus.regions[name] for name in ("rom", "sram", "buffer"))
+    registers = within(soc.mem_map["csr"], 4 << soc.csr.address_width)
+    soc.comb += [
+        writable.eq(
+            within(sram.origin, sram.size) | within(buffer.origin, buffer.size) | registers
+        ),
+        readable.eq(writable | within(rom.origin, rom.size) & ~within(rom.origin, NULL_BYTES)),
+    ]
+    soc.cpu.cpu_params.update(
+        o_data_address=address, i_data_readable=readable, i_data_writable=writable
+    )
 
 
 def _with_quick_stores(soc: Any, cpu: wishbone.Interface) -> wishbone.Interface:
@@ -69,10 +101,16 @@ def _with_quick_stores(soc: Any, cpu: wishbone.Interface) -> wishbone.Interface:
 
 
 def replace_cache(verilog: str) -> str:
-    """Returns VexRiscv.v with `rom_fetch.v` for its instruction cache, and ports for the ROM."""
-    ports = "".join(f"  {kind} {name},\n" for name, kind in ROM_PORTS.items())
+    """Returns VexRiscv.v with `rom_fetch.v` for its instruction cache, and with the new ports."""
+    ports = "".join(f"  {kind} {name},\n" for name, kind in (ROM_PORTS | PERMISSION_PORTS).items())
     connections = "".join(f"    .{name}({name}),\n" for name in ROM_PORTS)
+    # The data cache checks permissions, but only of accesses that are not I/O.
+    answer = "  assign DBusCachedPlugin_mmuBus_rsp_"
     edits = {
+        rf"^{answer}allowRead = 1'b1;": f"{answer}allowRead = data_readable;",
+        rf"^{answer}allowWrite = 1'b1;": f"{answer}allowWrite = data_writable;",
+        rf"^{answer}isIoAccess = .*?;": f"{answer}isIoAccess = data_address[31] && data_writable;\n"
+        "  assign data_address = dataCache_1_io_cpu_memory_address;",
         r"^module VexRiscv \(\n": f"module VexRiscv (\n{ports}",
         r"^  InstructionCache \w+ \(\n": f"  RomFetch rom_fetch (\n{connections}",
         r"^module InstructionCache \(.*?^endmodule$": ROM_FETCH.read_text(),

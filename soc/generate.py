@@ -70,7 +70,8 @@ def _compile_firmware(soc: HashSoC, plan: Plan, build_id: str, folder: Path) -> 
     answers = {engine.core.name: known_answers(engine.core) for engine in plan.engines}
     generated = config_files(plan, build_id, answers) | {
         "csr.h": export.get_csr_header(soc.csr_regions, soc.constants, with_access_functions=False),
-        "regions.ld": export.get_linker_regions(soc.mem_regions),
+        "regions.ld": export.get_linker_regions(soc.mem_regions)
+        + f"unreadable_bytes = {0 if plan.small_cpu else cpu.NULL_BYTES};\n",
     }
     folder.mkdir()
     for name, text in generated.items():

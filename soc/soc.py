@@ -16,7 +16,7 @@ from hashsoc.gateware.link.serial import SerialLink
 from hashsoc.gateware.link.switch import Switch
 from hashsoc.gateware.logic import index_bits
 from hashsoc.gateware.system import System
-from hashsoc.soc.cpu import connect_directly
+from hashsoc.soc.cpu import check_accesses, connect_directly
 from hashsoc.soc.plan import Plan
 
 BUFFER_ORIGIN = 0x8000_0000
@@ -56,6 +56,8 @@ class HashSoC(SoCCore):
         self.system = System(plan.cpu_hz)
         self._add_link(plan, ethernet_phy)
         self._add_engines(plan)
+        if not plan.small_cpu:
+            check_accesses(self)
 
     def _add_link(self, plan: Plan, ethernet_phy: Any) -> None:
         self.serial = SerialLink(self.system.millisecond)

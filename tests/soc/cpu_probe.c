@@ -1,9 +1,10 @@
 /* Runs in place of the firmware, and prints what test_cpu.py checks: a name and a number a line. */
 
+#include "config.h"
 #include "drivers/registers.h"
 #include "drivers/terminal.h"
 
-extern char buffer_memory[];
+extern char buffer_memory[], stack_top[];
 static volatile uint32_t words[2048];
 
 static void report(const char *name, uint32_t value) {
@@ -32,6 +33,18 @@ static void report(const char *name, uint32_t value) {
  */
 __asm__(".text; .balign 4096; first: jr t0; .balign 32; neighbour: jr t0;"
         ".balign 4096; rival: jr t0");
+
+/* Runs `code`, in which %1 is `address`. Gives the cause of its trap, or 0. */
+#define CAUSE(code, address)                                                                       \
+    ({                                                                                             \
+        uint32_t cause;                                                                            \
+        __asm__ volatile(".option arch, +zicsr; la %0, 1f; csrw mtvec, %0;" code                   \
+                         "; li %0, 0; j 2f; 1: csrr %0, mcause; 2:"                                \
+                         : "=&r"(cause)                                                            \
+                         : "r"(address)                                                            \
+                         : "t0", "memory");                                                        \
+        cause;                                                                                     \
+    })
 
 /* Jumps to `address`, and returns the cause of the trap. */
 static uint32_t trap_at(uint32_t address) {
@@ -69,6 +82,13 @@ int main(void) {
     report("near_calls", COST("jal t0, first; jal t0, neighbour", 0));
     report("far_calls", COST("jal t0, first; jal t0, rival", 0));
     report("wrong_words", wrong_words());
+    report("load_null", CAUSE("lw t0, 0(%1)", 252));
+    report("load_rom", CAUSE("lw t0, 0(%1)", 256));
+    report("load_below_sram", CAUSE("lw t0, -4(%1)", 0x10000000));
+    report("load_past_buffer", CAUSE("lw t0, 0(%1)", buffer_memory + BUFFER_BYTES));
+    report("store_buffer_end", CAUSE("sw zero, -4(%1)", buffer_memory + BUFFER_BYTES));
+    report("store_rom", CAUSE("sw zero, 0(%1)", 256));
+    report("store_past_sram", CAUSE("sw zero, 0(%1)", stack_top));
     report("past_rom", trap_at(ROM_BYTES));
     report("in_sram", trap_at((uint32_t)words));
     terminal_print('\n');

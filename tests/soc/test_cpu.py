@@ -12,7 +12,7 @@ from hashsoc.soc.flow import tools
 from hashsoc.soc.generate import C_FLAGS, FIRMWARE
 from tests.soc.running import build, line_to
 
-INSTRUCTION_ACCESS_FAULT = 1
+INSTRUCTION_ACCESS_FAULT, LOAD_ACCESS_FAULT, STORE_ACCESS_FAULT = 1, 5, 7
 
 
 def run_probe(simulator, folder):
@@ -51,6 +51,13 @@ def test_a_load_straight_after_stores_gets_the_right_word(measured):
 
 def test_a_fetch_outside_the_rom_traps(measured):
     assert measured["past_rom"] == measured["in_sram"] == INSTRUCTION_ACCESS_FAULT
+
+
+def test_a_load_or_a_store_where_there_is_no_such_memory_traps(measured):
+    loads = ("load_null", "load_below_sram", "load_past_buffer")
+    assert {measured[name] for name in loads} == {LOAD_ACCESS_FAULT}
+    assert {measured[name] for name in ("store_rom", "store_past_sram")} == {STORE_ACCESS_FAULT}
+    assert measured["load_rom"] == measured["store_buffer_end"] == 0
 
 
 @pytest.mark.parametrize(
