@@ -10,19 +10,25 @@
 struct algorithm {
     const char *name;
     struct hash_padding padding;
-    uint16_t block_bytes, digest_bytes;
-    uint8_t construction; /* enum construction */
-    uint8_t mode;         /* The value of the core's side band. */
+    uint16_t block_bytes, digest_bytes; /* The latter is one result of the core. */
+    uint16_t usual_bytes;               /* Its default length of output. */
+    uint8_t construction;               /* enum construction */
+    uint8_t mode;                       /* The value of the core's side band. */
+    uint8_t arguments;                  /* A bit for each enum argument that it takes. */
+    /* With no arguments, its usual output is the start of the padded message's one result. */
+    bool plain;
+    bool whole_bytes; /* It is not defined for a partial last byte. */
+    bool has_tree;    /* It takes a `tree_shape`. */
 };
 
-/* The first `bits` bits of the pattern that starts with `seed` have this digest. The key, if it has
- * bytes, is the start of the same pattern. */
+/* The first `bits` bits of the pattern that starts with `seed` have this digest. Each argument,
+ * such as a key, is the start of the same pattern. */
 struct known_answer {
     const struct algorithm *algorithm;
     const uint8_t *digest;
     uint32_t bits;
     uint16_t output_bits;
-    uint8_t seed, key_bytes, tree[3];
+    uint8_t seed, arguments, argument_bytes, tree[3];
 };
 
 struct engine {

@@ -10,6 +10,7 @@ from importlib import import_module
 
 from hashsoc.gateware import families
 from hashsoc.gateware.family import Algorithm, CoreType, Engine, SBox
+from hashsoc.gateware.link.wire import Argument
 
 MAX_LANES = 128
 """Of one engine, and of one SoC."""
@@ -26,7 +27,7 @@ def cores() -> tuple[CoreType, ...]:
 
 
 def algorithms() -> list[Algorithm]:
-    return [algorithm for core in cores() for algorithm in core.algorithms]
+    return [algorithm for core in cores() for algorithm in core.all_algorithms]
 
 
 def engines() -> list[Engine]:
@@ -90,10 +91,11 @@ def find_engine(name: str) -> Engine:
 
 @cache
 def default_engine(algorithm_name: str, salt: bool = False) -> Engine:
-    """The engine for a command that names only an algorithm."""
+    """The engine for a command that names only an algorithm, and may give a `salt`."""
     algorithm = find_algorithm(algorithm_name)
-    core = next(core for core in cores() if algorithm in core.algorithms)
-    return replace(find_engine(f"{core.name}:{core.default}"), salt=salt)
+    core = next(core for core in cores() if algorithm in core.all_algorithms)
+    own_salt = Argument.SALT in algorithm.takes.arguments
+    return replace(find_engine(f"{core.name}:{core.default}"), salt=salt and not own_salt)
 
 
 def _check_ctx(engine: Engine) -> None:

@@ -85,6 +85,8 @@ def message_layout(engine: Engine, bits: int) -> Layout:
         "load": 0 if calls_are_made else int(engine.side_band.load),
         "digest_words": digest_words_bits(engine) if calls_are_made else 0,
     }
+    if engine.pad and engine.core.front_end:
+        fields |= {"tweak": 0, "load": 0, **engine.core.front_end_fields}
     return [(name, width) for name, width in fields.items() if width]
 
 

@@ -16,7 +16,8 @@ from hashsoc.gateware.pad import FrontEnd
 
 def build_engine(engine: Engine, port_bits: int) -> Core:
     if engine.pad:
-        return FrontEnd(engine, port_bits, build_engine(engine.behind_padding, port_bits))
+        front_end = _hardware(engine.core.front_end) if engine.core.front_end else FrontEnd
+        return front_end(engine, port_bits, build_engine(engine.behind_padding, port_bits))
     if engine.tree and engine.core.tree:
         inner = _build_lanes(engine, 8 * engine.block_bytes)
         return _hardware(engine.core.tree)(engine, port_bits, inner)

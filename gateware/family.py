@@ -6,12 +6,15 @@ from enum import IntEnum, StrEnum
 from math import gcd
 from typing import Any
 
-from hashsoc.gateware.link.wire import Argument
+from hashsoc.gateware.link.wire import MAX_OUTPUT_BITS, Argument
 from hashsoc.gateware.padding import Padding
 
 
 class Construction(IntEnum):
-    """How the firmware turns a message into blocks."""
+    """How the firmware turns a message into blocks. Devices report these numbers, so they stay.
+
+    A member NAME needs the function `name_check` in firmware/modes/; see modes.h there.
+    """
 
     PADDED = 0
     """Pad it, and compress the blocks in order."""
@@ -19,8 +22,24 @@ class Construction(IntEnum):
     """Unique Block Iteration: a chain of tweaked calls, with any length of output."""
     SPONGE = 2
     """As `PADDED`; then each further `last` block of zeros squeezes out another result."""
+    BLAKE2 = 3
+    """As `PADDED`, after a parameter block and a key block if the message needs them."""
+    CSHAKE = 4
+    """As `SPONGE`, after blocks that encode the customisation string, if there is one."""
+    KMAC = 5
+    """As `CSHAKE`, with the key before the message and the length of output after it."""
+    KMACXOF = 6
+    """As `KMAC`, with 0 for that length."""
+    CXOF = 7
+    """As `SPONGE`, after the customisation string's length and the padded string."""
 
 
+PLAIN_CONSTRUCTIONS = {
+    Construction.PADDED,
+    Construction.SPONGE,
+    Construction.BLAKE2,
+    Construction.CSHAKE,
+}
 MAX_ARGUMENT_BYTES = 2**20
 ANY_SIZE = range(MAX_ARGUMENT_BYTES + 1)
 
@@ -48,6 +67,18 @@ class Takes:
     sized_name: str | None = None
     """Or else the name does: this is the name, with `{}` in place of the bits."""
     tree: TreeMode | None = None
+    lengths: range = range(1, MAX_OUTPUT_BITS + 1)
+    """The bits of output that it can give, with `any_length` or `sized_name`."""
+    whole_bytes: bool = False
+    """It is not defined for a message that ends in a partial byte."""
+    required: frozenset[Argument] = frozenset()
+    """The arguments without which it gives no digest."""
+    copied: frozenset[Argument] = frozenset({Argument.SALT})
+    """The arguments that its firmware copies. The DMA's checksum covers only the others."""
+    in_records: frozenset[Argument] | None = frozenset(Argument)
+    """The arguments that a message of records may have; None if it takes no records at all."""
+    saved_state: bool = True
+    """Its firmware can save and resume a message, on an engine with `-ctx`."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +98,18 @@ class Algorithm:
     takes: Takes = Takes()
     workspace_blocks: int = 0
     """Blocks of the buffer that its firmware needs for each lane, if more than HMAC does."""
+    tag: str | None = None
+    """Its tag in `b2sum`'s manner: `TAG` or `TAG-BITS`, and no tag if the digest shows the bits."""
+
+    @property
+    def plain(self) -> bool:
+        """With no arguments, its usual output is the start of the padded message's one result."""
+        return self.construction in PLAIN_CONSTRUCTIONS
+
+    @property
+    def marks_last_block(self) -> bool:
+        """Padding adds nothing to whole blocks, so the core must be told which block is last."""
+        return not self.padding.least_bits
 
     @property
     def usual_bits(self) -> int:
@@ -152,6 +195,16 @@ class CoreType:
     """Macros for the family's C code, by name."""
     state_bytes: int = 0
     """The size of a saved state, with the suffix `-ctx`; 0 if the core does not offer that."""
+    firmware_algorithms: tuple[Algorithm, ...] = ()
+    """Further algorithms that firmware makes of the same modes. No circuit depends on them."""
+    front_end: str | None = None
+    """The `hardware` that `-pad` puts round an engine, if padding alone is not enough."""
+    front_end_fields: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """The bits of each field that this front end takes, in place of `tweak` and `load`."""
+
+    @property
+    def all_algorithms(self) -> tuple[Algorithm, ...]:
+        return self.algorithms + self.firmware_algorithms
 
     @property
     def family(self) -> str:
@@ -227,7 +280,13 @@ class Engine:
 
     @property
     def algorithms(self) -> tuple[Algorithm, ...]:
+        """Those that its hardware tells apart."""
         return self.core.algorithms
+
+    @property
+    def all_algorithms(self) -> tuple[Algorithm, ...]:
+        """With those that firmware adds. A `-pad` engine has no firmware."""
+        return self.algorithms if self.pad else self.core.all_algorithms
 
     @property
     def lanes(self) -> int:

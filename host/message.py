@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NoReturn, Self
 
-from hashsoc.gateware.link.wire import Argument, Request
+from hashsoc.gateware.link.wire import Request
 from hashsoc.host.arguments import Buffer, byte_view
 from hashsoc.host.errors import ClosedError, DeviceError, UsageError
 from hashsoc.host.link.frames import pack_options
 from hashsoc.host.link.session import Session
+from hashsoc.host.options import check_bits
 from hashsoc.host.parameters import Parameters
 
 TRAILER = struct.Struct("<QI")
@@ -41,7 +42,7 @@ class Upload:
 
         session.link.send(Request.OPEN, tag, pack_options(recipe.wire_options()))
         for argument, string in recipe.arguments.items():
-            self._send_argument(string, checked=argument != Argument.SALT)
+            self._send_argument(string, checked=argument not in recipe.takes.copied)
         if recipe.resumes:
             self._send_argument(recipe.resumes.data, checked=False)
 
@@ -71,9 +72,13 @@ class Upload:
         """Sends the last frame. `bits` is the message's length, if its last byte is partial."""
         with self.locked():
             size = self._sent + len(self._pending)
-            if bits is not None and -(-bits // 8) != size:
+            try:
+                check_bits(self.parameters.name, bits)
+                if bits is not None and -(-bits // 8) != size:
+                    raise UsageError(f"{bits} bits do not make {size} bytes")
+            except UsageError:
                 self.cancel()
-                raise UsageError(f"{bits} bits do not make {size} bytes")
+                raise
             self.open = False
             bits = 8 * len(self._pending) - -(bits or 0) % 8
             self._record_message_bytes([self._pending[: bits // 8]])

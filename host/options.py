@@ -24,9 +24,9 @@ class Options:
     """
 
     length: int | None = None
-    """Bits of output, for SHAKE. Skein's is part of its name."""
+    """Bits of output, for SHAKE, BLAKE2 and the like. Skein's is part of its name."""
     key: bytes | None = None
-    """For Skein's own MAC; with the other families, for HMAC."""
+    """For the algorithm's own keyed mode if it has one, and else for HMAC."""
     salt: bytes | None = None
     person: bytes | None = None
     public_key: bytes | None = None
@@ -39,6 +39,8 @@ class Options:
     which starts there. The input is that node's share of the message."""
     values_of: int | None = None
     """The input is not the message, but the chaining values of this level's nodes, in order."""
+    customization: bytes | None = None
+    """The string that tells one use of cSHAKE, KMAC or Ascon-CXOF from another."""
 
     def __post_init__(self) -> None:
         for name, value in list(vars(self).items()):
@@ -77,8 +79,8 @@ def from_keywords(keywords: dict[str, Any]) -> Options:
     return Options(**keywords)
 
 
-def check(name: str, options: Options) -> None:
-    """Raises `UsageError` if no device could do this."""
+def check(name: str, options: Options, *, complete: bool = True) -> None:
+    """Raises `UsageError` if no device could do this. Unless `complete`, arguments may follow."""
     require("the algorithm's name", name, str)
     require("options", options, Options)
     try:
@@ -86,14 +88,26 @@ def check(name: str, options: Options) -> None:
     except catalogue.CatalogueError as error:
         raise UsageError(str(error)) from error
 
-    for argument, string in options.strings_for(algorithm).items():
+    strings = options.strings_for(algorithm)
+    for argument, string in strings.items():
         _check_argument(name, algorithm, argument, len(string))
+    for argument in algorithm.takes.required if complete else ():
+        _require(argument in strings, f"{name} needs a {_noun(argument)}")
 
     natural = catalogue.output_bits(name)
     bits = natural if options.length is None else options.length
     _require(algorithm.takes.any_length or bits == natural, f"{name} always gives {natural} bits")
     _require(1 <= bits <= MAX_OUTPUT_BITS, f"an output has 1 to {MAX_OUTPUT_BITS} bits")
+    lengths = algorithm.takes.lengths
+    steps = f", in steps of {lengths.step}" * (lengths.step > 1)
+    _require(bits in lengths, f"{name} gives {lengths[0]} to {lengths[-1]} bits{steps}")
     _check_tree(name, algorithm, options)
+
+
+def check_bits(name: str, bits: int | None) -> None:
+    """Raises `UsageError` if the algorithm is not defined for a message of so many bits."""
+    if bits and bits % 8 and catalogue.find_algorithm(name).takes.whole_bytes:
+        raise UsageError(f"{name} takes whole bytes, and {bits} bits are not")
 
 
 def _require(condition: bool, reason: str) -> None:
@@ -101,16 +115,27 @@ def _require(condition: bool, reason: str) -> None:
         raise UsageError(reason)
 
 
-def _families(takes: Callable[[Takes], object]) -> str:
-    cores = (c for c in catalogue.cores() if any(takes(a.takes) for a in c.algorithms))
-    return " and ".join(dict.fromkeys(core.family.capitalize() for core in cores))
+def _only(takes: Callable[[Takes], object], singular: str, plural: str) -> str:
+    """Names the families that take something, or their algorithms where only some of them do."""
+    names: dict[str, None] = {}
+    for core in catalogue.cores():
+        some = [a.name for a in core.all_algorithms if takes(a.takes)]
+        whole = len(some) == len(core.all_algorithms)
+        names |= dict.fromkeys([core.family.capitalize()] if whole else some)
+    *others, last = names or ["a later version"]
+    return f"only {', '.join(others)} and {last} {plural}" if others else f"only {last} {singular}"
+
+
+def _noun(argument: Argument) -> str:
+    return argument.name.lower().replace("_", " ")
 
 
 def _check_argument(name: str, algorithm: Algorithm, argument: Argument, size: int) -> None:
-    what = argument.name.lower().replace("_", " ")
+    what = _noun(argument)
     _require(size <= MAX_KEY_BYTES, f"a {what} has at most {MAX_KEY_BYTES} bytes")
     if sizes := algorithm.takes.arguments.get(argument):
-        _require(size in sizes, f"{name} takes a {what} of {sizes[0]} to {sizes[-1]} bytes")
+        span = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else sizes[0]
+        _require(size in sizes, f"{name} takes a {what} of {span} bytes, not {size}")
     elif argument == Argument.SALT:
         salt_bytes = catalogue.default_engine(name).core.salt_bytes
         _require(salt_bytes > 0, f"{name} takes no salt")
@@ -119,7 +144,7 @@ def _check_argument(name: str, algorithm: Algorithm, argument: Argument, size: i
         reason = f"{name} takes no key: it has no keyed mode, and HMAC is not defined for it"
         _require(algorithm.has_hmac, reason)
     else:
-        raise UsageError(f"only {_families(lambda t: argument in t.arguments)} takes a {what}")
+        raise UsageError(f"{_only(lambda t: argument in t.arguments, 'takes', 'take')} a {what}")
 
 
 def _check_tree(name: str, algorithm: Algorithm, options: Options) -> None:
@@ -127,7 +152,7 @@ def _check_tree(name: str, algorithm: Algorithm, options: Options) -> None:
         whole = options.subtree is None and options.values_of is None
         return _require(whole, "a part of a tree needs the tree's parameters")
     if not (mode := algorithm.takes.tree):
-        raise UsageError(f"{name} has no tree mode; only {_families(lambda t: t.tree)} has")
+        raise UsageError(f"{name} has no tree mode; {_only(lambda t: t.tree, 'has', 'have')}")
     leaf, fanout, height = options.tree
     _require(
         1 <= leaf <= 255 and 1 <= fanout <= 255 and 2 <= height <= 255,

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from hashsoc.gateware import catalogue
-from hashsoc.gateware.family import Construction
+from hashsoc.gateware.family import Construction, Takes
 from hashsoc.gateware.link.wire import Argument, Option
+from hashsoc.gateware.padding import BitOrder
 from hashsoc.host.description import AlgorithmInfo, EngineInfo
 from hashsoc.host.options import Options
 
@@ -43,14 +44,18 @@ class Parameters:
     resumes: SavedState | None = None
 
     @property
+    def takes(self) -> Takes:
+        return catalogue.find_algorithm(self.name).takes
+
+    @property
     def can_save(self) -> bool:
-        return bool(self.engine.state_bytes) and not self.options.tree
+        return bool(self.engine.state_bytes) and not self.options.tree and self.takes.saved_state
 
     def advice_on_saving(self) -> str:
         """For an error's text: how to get a message that has saved state, or why there is none."""
         if self.options.tree:
             return "a tree's state cannot be saved"
-        if self.options.salt is None:
+        if self.options.salt is None and self.takes.saved_state:
             for name in self.engine.name, catalogue.default_engine(self.name).name:
                 with suppress(catalogue.CatalogueError):
                     wanted = replace(catalogue.find_engine(name), ctx=True).name
@@ -76,6 +81,9 @@ class Parameters:
     @property
     def fits_a_batch(self) -> bool:
         """A batch of the DMA has no trees, and gives one result of the core for each message."""
+        allowed = self.takes.in_records
+        if allowed is None or not allowed.issuperset(self.arguments):
+            return False
         return not self.options.tree and self.output_bits <= self.algorithm.digest_bits
 
     @property
@@ -128,7 +136,10 @@ class Parameters:
     def trim(self, output: bytes) -> bytes:
         """Cuts the device's words to length. In a partial byte, a sponge keeps the low bits."""
         output = output[: self.output_bytes]
-        if self.output_bits % 8 and self.algorithm.construction == Construction.SPONGE:
+        if (
+            self.output_bits % 8
+            and catalogue.find_algorithm(self.name).padding.order == BitOrder.LOW
+        ):
             return output[:-1] + bytes([output[-1] % (1 << self.output_bits % 8)])
         return output
 
@@ -143,7 +154,7 @@ class Parameters:
         blocks = self._blocks(message_bytes)
         outputs = -(-self.output_bits // algorithm.digest_bits)
         if algorithm.construction != Construction.UBI:
-            return blocks + algorithm.final_blocks + outputs - 1
+            return blocks - 1 + outputs * (1 + algorithm.final_blocks)
         configuration = 0 if self.records else 1  # Records share one, made beforehand.
         children = max(0, sum(self._nodes(message_bytes)) - 1)  # Every node but the root.
         return configuration + blocks + children + outputs

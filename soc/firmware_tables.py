@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from ipaddress import IPv4Address
@@ -32,7 +32,7 @@ VECTORS = Path(firmware.__file__).parent / "selftest" / "vectors"
 class KnownAnswer:
     """The digest of the first `bits` bits of the bytes `seed`, `seed` + 1, ... modulo 256.
 
-    The key, if it has bytes, is the start of the same pattern.
+    Each of its `arguments`, such as a key, is the first `key_bytes` of the same pattern.
     """
 
     algorithm: str
@@ -41,24 +41,24 @@ class KnownAnswer:
     key_bytes: int
     tree: tuple[int, ...]
     digest: bytes
+    arguments: tuple[wire.Argument, ...] = ()
 
 
 def known_answers(core: CoreType) -> list[KnownAnswer]:
     """Those with a tree come last."""
     lines = (VECTORS / f"{core.name}.txt").read_text().splitlines()
-    rows = [line.split() for line in lines if not line.startswith("#")]
-    answers = [
-        KnownAnswer(
-            name,
-            int(bits),
-            int(seed),
-            int(key),
-            tuple(map(int, tree.split(","))),
-            bytes.fromhex(digest),
-        )
-        for name, bits, seed, key, tree, digest in rows
-    ]
+    answers = [_known_answer(*line.split()) for line in lines if not line.startswith("#")]
     return sorted(answers, key=lambda answer: any(answer.tree))
+
+
+def _known_answer(name: str, bits: str, seed: str, key: str, tree: str, digest: str) -> KnownAnswer:
+    """`key` is a number of bytes, followed by the arguments' names unless it is a key alone."""
+    size, *names = key.split(",")
+    arguments = tuple(wire.Argument[each.upper()] for each in names or ["key"] if int(size))
+    shape = tuple(map(int, tree.split(",")))
+    return KnownAnswer(
+        name, int(bits), int(seed), int(size), shape, bytes.fromhex(digest), arguments
+    )
 
 
 def describe(plan: Plan, build_id: str) -> str:
@@ -73,7 +73,8 @@ def describe(plan: Plan, build_id: str) -> str:
             "salt_bytes": engine.core.salt_bytes * engine.salt,
             "tree_limits": _controller_limits(engine),
             "keyed_records": plan.batches
-            and not (engine.salt or engine.architecture.initial_blocks),
+            and not (engine.salt or engine.architecture.initial_blocks)
+            and any(wire.Argument.KEY in (a.takes.in_records or ()) for a in engine.algorithms),
             "algorithms": [
                 {
                     key: getattr(a, key)
@@ -86,7 +87,7 @@ def describe(plan: Plan, build_id: str) -> str:
                     )
                 }
                 | {"padding_bits": a.padding.least_bits}
-                for a in engine.algorithms
+                for a in engine.all_algorithms
             ],
         }
         | ({"state_bytes": engine.core.state_bytes} if engine.ctx else {})
@@ -174,6 +175,7 @@ def config_header(plan: Plan, build_id: str) -> str:
         "REPLY_WINDOW": wire.REPLY_WINDOW,
         "KIND_SEQUENCED": wire.SEQUENCED,
         "KIND_PADDED": wire.PADDED,
+        "ARGUMENT_COUNT": len(wire.Argument),
     }
     enums: dict[str, type[IntEnum]] = {
         "request": wire.Request,
@@ -183,9 +185,11 @@ def config_header(plan: Plan, build_id: str) -> str:
         "argument": wire.Argument,
         "construction": Construction,
     }
-    used = {algorithm.construction for engine in plan.engines for algorithm in engine.algorithms}
+    used = {a.construction for engine in plan.engines for a in engine.all_algorithms}
     constants |= {f"HAS_{kind.name}": kind in used for kind in Construction}
     lines = ["#pragma once", '#include "hash_constants.h"', *_macros(constants)]
+    modes = (f"X(CONSTRUCTION_{kind.name}, {kind.name.lower()}_check)" for kind in sorted(used))
+    lines.append(f"#define EACH_MODE(X) {' '.join(modes)}")
     for name, members in enums.items():
         values = ", ".join(f"{name.upper()}_{member.name} = {member.value}" for member in members)
         lines.append(f"enum {name} {{{values}}};")
@@ -196,8 +200,8 @@ def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[Know
     """`answers` holds the self-test's cases for each core."""
     lines = ['#include "catalogue.h"']
     for core in dict.fromkeys(engine.core for engine in plan.engines):
-        names = [algorithm.name for algorithm in core.algorithms]
-        algorithms = [_algorithm(algorithm) for algorithm in core.algorithms]
+        names = [algorithm.name for algorithm in core.all_algorithms]
+        algorithms = [_algorithm(core, algorithm) for algorithm in core.all_algorithms]
         cases = [
             {
                 "algorithm": Code(f"&{core.name}_algorithms[{names.index(answer.algorithm)}]"),
@@ -205,7 +209,8 @@ def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[Know
                 "bits": answer.bits,
                 "output_bits": 8 * len(answer.digest),
                 "seed": answer.seed,
-                "key_bytes": answer.key_bytes,
+                "arguments": _argument_bits(answer.arguments),
+                "argument_bytes": answer.key_bytes,
                 "tree": list(answer.tree),
             }
             for answer in answers[core.name]
@@ -243,7 +248,7 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
     fields: dict[str, object] = {
         "name": engine.name,
         "algorithms": Code(f"{engine.core.name}_algorithms"),
-        "algorithm_count": len(engine.algorithms),
+        "algorithm_count": len(engine.all_algorithms),
         "answers": Code(f"{engine.core.name}_answers"),
         "answer_count": len(answers) - trees,
         "tree_answer_count": trees,
@@ -285,14 +290,25 @@ def padding_fields(rule: Padding) -> dict[str, object]:
     }
 
 
-def _algorithm(algorithm: Algorithm) -> dict[str, object]:
+def _argument_bits(arguments: Iterable[wire.Argument]) -> int:
+    return sum(1 << argument for argument in set(arguments))
+
+
+def _algorithm(core: CoreType, algorithm: Algorithm) -> dict[str, object]:
+    takes = algorithm.takes
+    implied = {wire.Argument.KEY: algorithm.has_hmac, wire.Argument.SALT: core.salt_bytes}
     return {
         "name": algorithm.name,
         "construction": algorithm.construction,
         "padding": padding_fields(algorithm.padding),
         "block_bytes": algorithm.block_bytes,
         "digest_bytes": algorithm.digest_bits // 8,
+        "usual_bytes": algorithm.usual_bits // 8,
         "mode": algorithm.mode,
+        "arguments": _argument_bits([*takes.arguments, *filter(implied.get, implied)]),
+        "plain": algorithm.plain,
+        "whole_bytes": takes.whole_bytes,
+        "has_tree": takes.tree is not None,
     }
 
 

@@ -189,7 +189,7 @@ class Plan:
             padded_digest = round_up(a.digest_bits + a.padding.least_bits, 8 * a.block_bytes) // 8
             return max(a.block_bytes + padded_digest, a.workspace_blocks * a.block_bytes)
 
-        common = round_up(max(map(needed, engine.algorithms)), self.granule)
+        common = round_up(max(map(needed, engine.all_algorithms)), self.granule)
         return common + self.salt_space(engine) + self.state_space(engine)
 
     @property

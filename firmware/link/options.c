@@ -29,7 +29,7 @@ static enum refusal take(struct options *options, uint32_t type, uint64_t value)
         return within(value - 1, UINT32_MAX - 1);
     case OPTION_ARGUMENTS:
         parameters->arguments = (uint8_t)value;
-        return within(value, (2u << ARGUMENT_NONCE) - 1);
+        return within(value, (1u << ARGUMENT_COUNT) - 1);
     case OPTION_TREE:
         parameters->tree.leaf = (uint8_t)value;
         parameters->tree.fanout = (uint8_t)(value >> 8);

@@ -155,7 +155,9 @@ static enum refusal open_message(const struct record *request) {
 static bool is_next_piece(const struct message *message, const struct record *request) {
     const struct piece *piece = &request->payload;
     bool argument = record_is_argument(request);
-    if (argument != !!message->arguments_due || (argument && piece->bits % 8))
+    if (argument != !!message->arguments_due)
+        return false;
+    if (piece->bits % 8 && (argument || message->parameters->algorithm->whole_bytes))
         return false;
     if (message->parameters->records && !argument)
         return request->kind == REQUEST_RECORDS || (piece->ends && !piece->bits);

@@ -50,6 +50,8 @@ bool direct_start(const struct direct *direct, struct direct_lane *state, uint32
         return true;
     }
     uint32_t whole = bytes - bytes_past_blocks(direct->algorithm, bytes);
+    if (whole && whole == bytes && !direct->algorithm->padding.least_bits)
+        whole -= direct->algorithm->block_bytes; /* No padding follows, so this block is last. */
     if (whole)
         queue(direct, state, 0, whole, false);
     state->bytes = bytes;

@@ -1,5 +1,5 @@
 /* The short way for a single message that lies whole in the buffer: straight to a lane, with no
- * stages and no scheduler. It is for whole bytes of a hash that always pads and gives one result,
+ * stages and no scheduler. It is for whole bytes of a `plain` algorithm, and gives one result,
  * on a SoC with DMA_HAS_BATCHES. The caller owns the lanes, and takes their completions itself: one
  * for each message.
  *

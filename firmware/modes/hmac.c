@@ -137,10 +137,15 @@ static enum progress start(struct message *message) {
     return without_argument(message);
 }
 
-enum refusal hmac_check(struct parameters *parameters) {
-    const struct algorithm *algorithm = parameters->algorithm;
-    if (padded_check(parameters) || algorithm->block_bytes < algorithm->digest_bytes)
+/* For CONSTRUCTION_PADDED, a key means HMAC. */
+enum refusal padded_check(struct parameters *parameters) {
+    if (parameters->output_bits != 8u * parameters->algorithm->digest_bytes ||
+        (parameters_have(parameters, ARGUMENT_SALT) && !parameters->engine->salt_bytes))
         return REFUSAL_BAD_OPTION;
+    if (!parameters_have(parameters, ARGUMENT_KEY)) {
+        parameters->start = padded_first_stage(parameters);
+        return REFUSAL_NONE;
+    }
     /* A batch has one head, which is then needed for the salt or the IV. */
     if (parameters->records &&
         (parameters->engine->salt_bytes || parameters->engine->initial_bytes))

@@ -41,13 +41,13 @@ static COLD void squeeze(struct message *message) {
     lane_submit(message->lane, &zeros, (struct job){0}, NULL);
 }
 
-static HOT enum progress output(struct message *message) {
+HOT enum progress padded_output(struct message *message) {
     return give_output(message, result_address(message), squeeze);
 }
 
-static HOT enum progress absorbing(struct message *message) {
+HOT enum progress padded_absorb(struct message *message) {
     if (absorb(message))
-        message->stage = output;
+        message->stage = padded_output;
     return PROGRESS_WAITING;
 }
 
@@ -65,36 +65,28 @@ static enum progress start_salted(struct message *message) {
     if (!padded_take_salt(message))
         return without_argument(message);
     padded_begin(message, message->lane->workspace);
-    return continue_with(message, wants_records(message->parameters) ? start_records : absorbing);
+    return continue_with(message,
+                         wants_records(message->parameters) ? start_records : padded_absorb);
 }
 
 static enum progress start_with_state(struct message *message) {
     if (!state_take(message))
         return without_argument(message);
     if (!wants_records(message->parameters))
-        return state_absorb(message, 0, absorbing);
+        return state_absorb(message, 0, padded_absorb);
     struct records_pass pass = state_pass(message, 0);
     return records_start(message, pass, RECORDS_ONE_PASS, pass);
 }
 
-static stage *first_stage(const struct parameters *parameters) {
+stage *padded_first_stage(const struct parameters *parameters) {
     if (parameters_save(parameters) || parameters_resume(parameters))
         return start_with_state;
     return parameters->engine->salt_bytes ? start_salted
            : wants_records(parameters)    ? start_records
-                                          : absorbing;
+                                          : padded_absorb;
 }
 
 enum refusal sponge_check(struct parameters *parameters) {
-    parameters->start = first_stage(parameters);
-    return parameters->arguments || parameters->tree.leaf ? REFUSAL_BAD_OPTION : REFUSAL_NONE;
-}
-
-enum refusal padded_check(struct parameters *parameters) {
-    if (parameters->arguments & ~(1 << ARGUMENT_SALT | 1 << ARGUMENT_KEY) ||
-        parameters->tree.leaf ||
-        parameters->output_bits != 8u * parameters->algorithm->digest_bytes)
-        return REFUSAL_BAD_OPTION;
-    parameters->start = first_stage(parameters);
+    parameters->start = padded_first_stage(parameters);
     return REFUSAL_NONE;
 }

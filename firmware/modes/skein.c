@@ -154,7 +154,7 @@ static enum progress start_keyed(struct message *message) {
     return continue_with(message, key);
 }
 
-enum refusal skein_check(struct parameters *parameters) {
+enum refusal ubi_check(struct parameters *parameters) {
     parameters->start = parameters_have(parameters, ARGUMENT_KEY) ? start_keyed : configure;
     if (parameters_resume(parameters)) {
         parameters->start = start_resumed;

@@ -169,21 +169,24 @@ COLD enum progress message_fail(struct message *message, enum refusal refusal) {
     return PROGRESS_AGAIN;
 }
 
-bool take_whole_argument(struct message *message, uint32_t address, uint32_t bytes) {
+int32_t take_argument(struct message *message, uint32_t address, uint32_t least, uint32_t most) {
     for (const struct piece *piece; (piece = message->oldest);) {
-        uint32_t size = piece->bits / 8, left = bytes - message->count;
-        if (piece->ends ? size != left : size >= left) {
+        uint32_t size = piece->bits / 8, total = message->count + size;
+        if (total > most || (piece->ends && total < least)) {
             message_fail(message, REFUSAL_BAD_LENGTH);
-            return false;
+            break;
         }
-        for (uint32_t at = 0; at < size; at += 4)
-            buffer_set_word(address + message->count + at, buffer_word(piece_address(piece, at)));
-        message->count = piece->ends ? 0 : message->count + size;
+        for (uint32_t at = 0; at < size; at += 4) {
+            uint32_t mask = size - at < 4 ? (1u << 8 * (size - at)) - 1 : UINT32_MAX;
+            buffer_set_word(address + message->count + at,
+                            buffer_word(piece_address(piece, at)) & mask);
+        }
+        message->count = piece->ends ? 0 : total;
         drop_piece(message);
         if (piece->ends)
-            return true;
+            return (int32_t)total;
     }
-    return false;
+    return -1;
 }
 
 COLD void message_wake(struct message *message) {

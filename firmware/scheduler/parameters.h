@@ -9,7 +9,7 @@
 struct message;
 
 /* The state to resume from is one more argument, after those that the host can name. */
-#define ARGUMENT_STATE (ARGUMENT_NONCE + 1)
+#define ARGUMENT_STATE ARGUMENT_COUNT
 
 enum progress {
     PROGRESS_WAITING,  /* For a piece or a job. */
@@ -35,7 +35,7 @@ struct parameters {
     const struct engine *engine;
     const struct algorithm *algorithm;
     stage *start;         /* Set by `parameters_complete`. */
-    uint32_t output_bits; /* 0 until then, for the algorithm's own length. */
+    uint32_t output_bits; /* 0 until then, for one result of the core. */
     uint8_t arguments;    /* A bit for each enum argument that comes before the message. */
     bool all_lanes;       /* The message takes its whole engine. Set by `parameters_complete`. */
     bool records;         /* The input is many short messages; see modes/records.h. */

@@ -46,10 +46,16 @@ void absorb_piece(struct message *message, struct piece *piece, uint32_t multipl
 /* Queues what has come of the string. Returns true once its last piece is queued. */
 bool absorb(struct message *message);
 
-/* Copies the next argument, which must have `bytes`, to `address`. Returns false while some of it
- * has not come, or if it has another size, in which case the message has failed. `count` must be 0
- * at first, and is 0 again at the end. */
-bool take_whole_argument(struct message *message, uint32_t address, uint32_t bytes);
+/* Copies the next argument to `address`, filled with zeros to whole words, and returns its size.
+ * Returns -1 while some of it has not come, or if it has not `least` to `most` bytes, in which case
+ * the message has failed. `count` must be 0 at first, and is 0 again at the end. The algorithm must
+ * declare the argument as `copied`, as the DMA's checksum leaves it out. */
+int32_t take_argument(struct message *message, uint32_t address, uint32_t least, uint32_t most);
+
+/* The same for an argument of exactly `bytes`. Returns whether it has been taken. */
+static inline bool take_whole_argument(struct message *message, uint32_t address, uint32_t bytes) {
+    return take_argument(message, address, bytes, bytes) >= 0;
+}
 
 /* What a stage returns if it could not take an argument. After a refusal no event will come, so the
  * scheduler must call again by itself. */

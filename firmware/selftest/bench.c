@@ -2,7 +2,8 @@
  *
  *   as batches   with `bench_batch`; the messages are written to the buffer beforehand
  *   directly     each by itself, by modes/direct.h, where that can be
- *   as streams   as from a host: for Skein, messages of 2 MiB or more, and SoCs without batches */
+ *   as streams   as from a host: for an algorithm that is not `plain`, messages of 2 MiB or more,
+ *                and SoCs without batches */
 
 #include "selftest/bench.h"
 
@@ -33,7 +34,7 @@ static HOT void describe(uint32_t index, struct sample *sample, const void *cont
     sample->parameters = &options->parameters;
     sample->bits = 8 * options->bench_bytes;
     sample->digest = PATTERN_DIGESTS + digest_offset(options, index);
-    sample->key_bytes = 0;
+    sample->argument_bytes = 0;
     sample->seed = (uint8_t)(options->bench_first + index);
 }
 
@@ -159,7 +160,7 @@ static enum refusal run(const struct options *options) {
         return run_on_all_lanes(options);
     }
     bool direct = DMA_HAS_BATCHES && options->bench_bytes < DMA_MAX_BYTES - SLACK &&
-                  parameters->algorithm->construction != CONSTRUCTION_UBI &&
+                  parameters->algorithm->plain &&
                   parameters->output_bits == 8u * parameters->algorithm->digest_bytes &&
                   lanes_working(engine) == engine->lanes;
     return direct ? run_on_all_lanes(options) : run_streams(options);

@@ -17,7 +17,7 @@ struct feeder {
     const struct parameters *parameters; /* Until its message has been opened. */
     struct piece pieces[2];
     uint32_t tail, digest;
-    uint8_t seed, key_bytes, turn, block_bytes, port_mask;
+    uint8_t seed, argument_bytes, turn, block_bytes, port_mask;
     bool pads_whole_blocks; /* Whether a message of whole blocks needs padding too. */
     bool direct; /* Its output is one result, which the DMA can put where it is wanted. */
 };
@@ -61,12 +61,15 @@ static HOT bool store(struct message *message, uint32_t address, uint32_t bytes,
     return (address < RING_BYTES && !message->refusal) || copy_output(message, address, bytes);
 }
 
-/* The key borrows the padding buffer. `turn` stays, so nothing follows until the DMA has read it.
+/* It borrows the padding buffer. `turn` stays, so nothing follows until the DMA has read it.
  */
-static COLD void feed_key(struct feeder *feeder, struct piece *piece, struct message *message) {
-    *piece = (struct piece){
-        .address = feeder->tail, .bits = 8u * feeder->key_bytes, .ring = RING_LOG2, .ends = true};
-    pattern_copy(piece->address, feeder->seed, feeder->key_bytes);
+static COLD void feed_argument(struct feeder *feeder, struct piece *piece,
+                               struct message *message) {
+    *piece = (struct piece){.address = feeder->tail,
+                            .bits = 8u * feeder->argument_bytes,
+                            .ring = RING_LOG2,
+                            .ends = true};
+    pattern_copy(piece->address, feeder->seed, feeder->argument_bytes);
     message_append(message, piece);
 }
 
@@ -109,7 +112,7 @@ static void prepare(struct feeder *feeder, uint32_t index, sampler *describe, co
     feeder->port_mask = sample.parameters->engine->port_bytes - 1;
     feeder->pads_whole_blocks = sample.parameters->algorithm->padding.least_bits;
     feeder->seed = sample.seed;
-    feeder->key_bytes = sample.key_bytes;
+    feeder->argument_bytes = sample.argument_bytes;
     feeder->pieces[0].users = feeder->pieces[1].users = 0;
 }
 
@@ -135,7 +138,7 @@ static bool feed_all(const struct feeder *end) {
         if (piece->users)
             continue;
         if (message->arguments_due)
-            feed_key(feeder, piece, message);
+            feed_argument(feeder, piece, message);
         else
             feed(feeder, piece, message);
         more |= message->open;

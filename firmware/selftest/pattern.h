@@ -6,11 +6,10 @@
 #include "scheduler/message.h"
 
 struct sample {
-    const struct parameters
-        *parameters; /* Complete, lasting, and with at most a key for argument. */
+    const struct parameters *parameters; /* Complete and lasting. */
     uint64_t bits;
-    uint32_t digest; /* Where in the buffer it is to go: from PATTERN_DIGESTS on. */
-    uint8_t seed, key_bytes;
+    uint32_t digest;              /* Where in the buffer it is to go: from PATTERN_DIGESTS on. */
+    uint8_t seed, argument_bytes; /* Each argument is the start of the same pattern. */
 };
 
 typedef void sampler(uint32_t index, struct sample *sample, const void *context);

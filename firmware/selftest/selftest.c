@@ -29,7 +29,7 @@ static void describe(uint32_t lane, struct sample *sample, const void *context) 
         .engine = round->engine,
         .algorithm = answer->algorithm,
         .output_bits = answer->output_bits,
-        .arguments = !!answer->key_bytes << ARGUMENT_KEY,
+        .arguments = answer->arguments,
         .tree = {.leaf = answer->tree[0], .fanout = answer->tree[1], .height = answer->tree[2]},
     };
     /* On an engine with a tree controller, the controller hashes every second tree. */
@@ -37,7 +37,7 @@ static void describe(uint32_t lane, struct sample *sample, const void *context) 
         parameters->tree.leaf && round->engine->tree_limits[0] && round->number % 2;
     parameters_complete(parameters);
     *sample = (struct sample){parameters, answer->bits, digest_address(lane), answer->seed,
-                              answer->key_bytes};
+                              answer->argument_bytes};
 }
 
 static bool is_right(const struct round *round, uint32_t lane) {

@@ -99,6 +99,7 @@ class Argument(IntEnum):
     PUBLIC_KEY = 3
     KEY_ID = 4
     NONCE = 5
+    CUSTOMIZATION = 6
 
 
 class Refusal(IntEnum):

@@ -9,6 +9,8 @@ A backslash before a line says that its name has `\\\\`, `\\n` and `\\r` for tho
 A tag also records what is needed to repeat the digest, except keys and other byte strings:
 
     SKEIN512-256:TREE=8,8,255    SHAKE128:LENGTH=512    HMAC-SHA256    MAC-SKEIN512-512
+
+An algorithm that declares a `tag` has `b2sum`'s form instead, such as `BLAKE2b-256`.
 """
 
 import os
@@ -21,6 +23,7 @@ from typing import BinaryIO
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.gateware.link.wire import Argument
 from hashsoc.host import Options, spelling
 from hashsoc.host.cli import checkfaults, digest_text
 from hashsoc.host.cli.files import Request
@@ -69,12 +72,14 @@ class _Unusable(Exception):
 
 
 def format_tag(algorithm: str, options: Options) -> str:
-    tag = algorithm.upper()
-    if options.key is not None:
-        own_mode = catalogue.find_algorithm(algorithm).has_own_key
-        tag = f"{'MAC' if own_mode else 'HMAC'}-{tag}"
-    if options.length:
+    declared = catalogue.find_algorithm(algorithm)
+    tag = declared.tag or algorithm.upper()
+    if options.key is not None and not declared.takes.required:
+        tag = f"{'MAC' if declared.has_own_key else 'HMAC'}-{tag}"
+    if options.length and not declared.tag:
         tag += f":LENGTH={options.length}"
+    elif options.length not in (None, declared.usual_bits):
+        tag += f"-{options.length}"
     if options.tree:
         tag += ":TREE={},{},{}".format(*options.tree)
     return tag
@@ -86,7 +91,8 @@ def format_line(
     """Returns a line without its ending. A `tag`, from `format_tag`, selects the BSD form."""
     mark, name = _escape(name) if escape else ("", name)
     if tag:
-        return f"{mark}{tag.upper()} ({name}) = {digest.hex()}"
+        label = tag.upper() if tag.islower() else tag
+        return f"{mark}{label} ({name}) = {digest.hex()}"
     return f"{mark}{digest.hex()} {'*' if binary else ' '}{name}"
 
 
@@ -145,6 +151,7 @@ def _parse(raw: bytes, number: int, algorithm: str | None, options: Options) -> 
         if match.re is _TAGGED:
             algorithm, options = _apply_tag(match, number, options, bits)
         else:
+            options = _with_shown_length(algorithm, options, bits)
             algorithm = _untagged_algorithm(match, number, algorithm, options, bits)
         expected = options.length or catalogue.output_bits(algorithm)
         if bits != 8 * -(-expected // 8):
@@ -157,6 +164,18 @@ def _parse(raw: bytes, number: int, algorithm: str | None, options: Options) -> 
         # A sentence may start with a word such as "add" or "2024", which is also hexadecimal.
         checksum = match.re is _TAGGED or checkfaults.may_be_checksum(raw)
         return Malformed(number, str(fault) if checksum else "")
+
+
+def _with_shown_length(algorithm: str | None, options: Options, bits: int) -> Options:
+    """As in `b2sum`, the digest gives the length. Not so with a key: a short MAC can be guessed."""
+    if algorithm is None or options.length or options.key is not None:
+        return options
+    declared = catalogue.find_algorithm(algorithm)
+    if not declared.tag or bits == declared.usual_bits:
+        return options
+    if bits not in declared.takes.lengths:
+        raise _Unusable(f"has a digest of {bits} bits, which {algorithm} cannot give")
+    return replace(options, length=bits)
 
 
 def _untagged_algorithm(
@@ -180,11 +199,11 @@ def _apply_tag(
     tag = _read_tag(*match.group("algorithm", "length", "leaf", "node", "levels"))
     if isinstance(tag, str):
         raise _Unusable(f"has a tag that cannot be used: {tag}")
-    if match["keyed"] and options.key is None:
-        raise UsageError(f"line {number} was made with a key; give it with --key-file")
     algorithm, recorded = tag
-    length = recorded.length
-    if not length and spelling.has_any_length(algorithm):
+    declared, length = catalogue.find_algorithm(algorithm), recorded.length
+    if (match["keyed"] or Argument.KEY in declared.takes.required) and options.key is None:
+        raise UsageError(f"line {number} was made with a key; give it with --key-file")
+    if not length and declared.takes.any_length and not declared.tag:
         # OpenSSL's tag does not record the length of output.
         own = bits if _is_whole(bits) and bits <= MAX_OUTPUT_BITS else None
         length = None if bits == catalogue.output_bits(algorithm) else options.length or own
@@ -204,7 +223,7 @@ def _read_tag(name: bytes, length: bytes | None, *tree: bytes) -> tuple[str, Opt
             length=int(length) if length else suffix,
             tree=(int(tree[0]), int(tree[1]), int(tree[2])) if all(tree) else None,
         )
-        check(algorithm, recorded)
+        check(algorithm, recorded, complete=False)
     except CatalogueError:
         return f"{name.decode()} is not among the algorithms of `hashsoc cores`"
     except UsageError as error:

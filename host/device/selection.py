@@ -20,7 +20,8 @@ def find_candidates(
         present = ", ".join(e.name for e in built)
         raise UsageError(f"this device has no engine {engine}; it has {present}")
 
-    base_name, salted = catalogue.split_length(name)[0], options.salt is not None
+    base_name = catalogue.split_length(name)[0]
+    salted = options.salt is not None and catalogue.default_engine(name, salt=True).salt
     bits = options.length or catalogue.output_bits(name)
     suitable = [
         Parameters(name, built.index(e), e, a, bits, options)

@@ -73,7 +73,7 @@ def configure(plan, folder, cases=known_answers):
 
     def for_stand_in(known):
         options = {
-            "key": known.key_bytes,
+            **{argument.name.lower(): known.key_bytes for argument in known.arguments},
             "tree": known.tree * any(known.tree),
             "length": 8 * len(known.digest),
         }

@@ -2,6 +2,7 @@
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Construction
+from hashsoc.gateware.link.wire import Argument
 from hashsoc.soc.firmware_tables import VECTORS
 from tests.models import model
 from tests.models.hmac import keyed_digest
@@ -13,11 +14,22 @@ def lengths(algorithm):
     block_bits = 8 * algorithm.block_bytes
     fits = -algorithm.padding.least_bits % block_bits
     fits = fits or block_bits
-    return [0, 5, fits, fits + 1, 3 * block_bits + 11]
+    step = 8 if algorithm.takes.whole_bytes else 1
+    return [0, 5 * step, fits, fits + step, 3 * block_bits + 11 * step]
+
+
+def own_arguments(algorithm):
+    """A case with all the arguments that the algorithm declares, and an unusual length."""
+    if declared := algorithm.takes.arguments:
+        size = min(
+            max(20, sizes[0]) if sizes[-1] > 20 else sizes[-1] for sizes in declared.values()
+        )
+        options = {argument.name.lower(): size for argument in sorted(declared)}
+        yield algorithm, 8 * algorithm.block_bytes + 72, options | {"length": 160}
 
 
 def cases(core):
-    """(algorithm, bits, options); a key is given by its size."""
+    """(algorithm, bits, options); an argument, such as a key, is given by its size."""
     for algorithm in core.algorithms:
         block = algorithm.block_bytes
         yield from ((algorithm, bits, {}) for bits in lengths(algorithm))
@@ -26,13 +38,21 @@ def cases(core):
         if algorithm.construction == Construction.UBI:
             yield algorithm, 8 * block + 3, {"key": 20, "length": 8 * block + 64}
             yield algorithm, 8 * block * 21 + 3, {"tree": (1, 2, 255), "length": 256}
+        else:
+            yield from own_arguments(algorithm)
+    for algorithm in core.firmware_algorithms:
+        yield from own_arguments(algorithm)
     if algorithm := next((a for a in core.algorithms if a.has_hmac), None):
         yield algorithm, 77, {"key": 20}
 
 
+def arguments(options):
+    return [name for name in options if name.upper() in Argument.__members__]
+
+
 def answer(hash_model, bits, seed, options):
-    """The pattern's digest, under a key that is the start of the same pattern."""
-    options = options | ({"key": pattern(seed, options["key"])} if "key" in options else {})
+    """The pattern's digest, with arguments that are the start of the same pattern."""
+    options = options | {name: pattern(seed, options[name]) for name in arguments(options)}
     return keyed_digest(hash_model, pattern(seed, bits // 8 + 1), bits, **options)
 
 
@@ -41,7 +61,9 @@ def vector_file(core):
     for algorithm, bits, options in cases(core):
         seed, tree = 77 * len(lines) % 256, ",".join(map(str, options.get("tree", (0, 0, 0))))
         digest = answer(model(algorithm.name), bits, seed, options).hex()
-        lines.append(f"{algorithm.name} {bits} {seed} {options.get('key', 0)} {tree} {digest}")
+        names = arguments(options)
+        key = [str(options[names[0]] if names else 0), *(names if names != ["key"] else [])]
+        lines.append(f"{algorithm.name} {bits} {seed} {','.join(key)} {tree} {digest}")
     return "\n".join(lines) + "\n"
 
 

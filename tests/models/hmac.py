@@ -7,7 +7,7 @@ def keyed_digest(model, data, bits=None, key=None, **options):
     """The model's digest. A key means its own keyed mode if it has one, and else HMAC."""
     if key is None:
         return model.digest(data, bits, **options)
-    if not isinstance(model, Model):
+    if not isinstance(model, Model) or model.has_own_key:
         return model.digest(data, bits, key=key, **options)
 
     bits, size = 8 * len(data) if bits is None else bits, model.block_bytes

@@ -33,7 +33,7 @@ def cores(
 ) -> Status:
     """List the engines that can be built, with their figures, or recommend one."""
     wanted = None if algorithm is None else catalogue.find_algorithm(algorithm)
-    engines = [e for e in catalogue.engines() if wanted is None or wanted in e.algorithms]
+    engines = [e for e in catalogue.engines() if wanted is None or wanted in e.all_algorithms]
     table = load(results)
     if max_luts is None and min_gbps is None:
         _list(engines, table, as_json)
@@ -62,7 +62,7 @@ def _list(engines: Sequence[Engine], table: Mapping[str, Figures], as_json: bool
             (
                 *(engine.name, engine.lanes, engine.cycles_per_block),
                 *cells(table.get(engine.name)),
-                " ".join(algorithm.name for algorithm in engine.algorithms),
+                " ".join(algorithm.name for algorithm in engine.all_algorithms),
             )
             for engine in engines
         ),
@@ -119,7 +119,7 @@ def _nearest(front: list[tradeoff.Point], max_luts: int | None) -> str:
 def _description(engine: Engine) -> dict[str, object]:
     return {
         "engine": engine.name,
-        "algorithms": [algorithm.name for algorithm in engine.algorithms],
+        "algorithms": [algorithm.name for algorithm in engine.all_algorithms],
         "lanes": engine.lanes,
         "cycles_per_block": engine.cycles_per_block,
     }

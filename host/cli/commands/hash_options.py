@@ -12,11 +12,12 @@ from hashsoc.host.errors import UsageError
 from hashsoc.host.options import MAX_KEY_BYTES
 
 LengthOption = Annotated[
-    int | None, Option("--length", "-l", metavar="BITS", help="SHAKE's length of output.")
+    int | None,
+    Option("--length", "-l", metavar="BITS", help="The length of output, where it is free."),
 ]
 SaltOption = Annotated[
     str | None,
-    Option("--salt", metavar="HEX", help="BLAKE's or ECHO's salt. Needs a -salt engine."),
+    Option("--salt", metavar="HEX", help="BLAKE2's salt; with a -salt engine, BLAKE's or ECHO's."),
 ]
 TreeOption = Annotated[
     str | None,
@@ -28,10 +29,12 @@ TreeOption = Annotated[
 ]
 KeyFileOption = Annotated[
     str | None,
-    Option("--key-file", metavar="FILE", help="A key as raw bytes: Skein's MAC, or else HMAC."),
+    Option(
+        "--key-file", metavar="FILE", help="A key as raw bytes: the algorithm's own MAC, or HMAC."
+    ),
 ]
 PersonOption = Annotated[
-    str | None, Option("--person", metavar="HEX", help="Skein's personalisation.")
+    str | None, Option("--person", metavar="HEX", help="BLAKE2's or Skein's personalisation.")
 ]
 PublicKeyOption = Annotated[
     str | None, Option("--public-key", metavar="HEX", help="Skein's public key.")
@@ -40,6 +43,10 @@ KeyIdOption = Annotated[
     str | None, Option("--key-id", metavar="HEX", help="Skein's key identifier.")
 ]
 NonceOption = Annotated[str | None, Option("--nonce", metavar="HEX", help="Skein's nonce.")]
+CustomizationOption = Annotated[
+    str | None,
+    Option("--customization", metavar="TEXT", help="The string of cSHAKE, KMAC or Ascon-CXOF."),
+]
 
 
 class KeyFileError(Exception):

@@ -1,5 +1,6 @@
 """`hashsoc sum`: digests of files, printed as `sha256sum` prints them."""
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from hashsoc.host.cli import checkfile, terminal
 from hashsoc.host.cli.commands import Status
 from hashsoc.host.cli.commands.check import Checker
 from hashsoc.host.cli.commands.hash_options import (
+    CustomizationOption,
     KeyFileOption,
     KeyIdOption,
     LengthOption,
@@ -33,7 +35,7 @@ from hashsoc.host.cli.commands.options import (
 from hashsoc.host.cli.files import STDIN, FileHasher, Request, is_standard_output, total_bytes, walk
 from hashsoc.host.cli.progress import Progress
 from hashsoc.host.errors import UsageError
-from hashsoc.host.options import MAX_OUTPUT_BITS
+from hashsoc.host.options import MAX_OUTPUT_BITS, check_bits
 from hashsoc.host.options import check as check_options
 
 MAX_BITS = 2**64 - 1
@@ -85,6 +87,7 @@ def sum_files(
     device: DeviceOption = None,
     trace: TraceOption = None,
     clock: ClockOption = None,
+    customization: CustomizationOption = None,
 ) -> Status:
     """Print or check digests, as sha256sum does."""
     names = files or [STDIN]
@@ -101,11 +104,13 @@ def sum_files(
         public_key=parse_hex("--public-key", public_key),
         key_id=parse_hex("--key-id", key_id),
         nonce=parse_hex("--nonce", nonce),
+        customization=None if customization is None else os.fsencode(customization),
         key=read_key(key_file),
     )
     if algorithm is not None:
         algorithm = canonical_name(algorithm)
         check_options(algorithm, options)
+        check_bits(algorithm, bits)
 
     if check:
         printing = {"--tag": tag, "--binary": binary, "--zero": zero, "--recursive": recursive}

@@ -67,7 +67,7 @@ def test_bench_times_a_tree(run):
         ("sum -c --tree 1,1,2", 2, "-a"),
         (f"sum -a skein512-{MAX_OUTPUT_BITS + 8}", 2, "bits"),
         ("sum -a skein512-512 --nonce abc", 2, "--nonce takes whole bytes"),
-        ("sum -a sha256 --person 00", 2, "only Skein"),
+        ("sum -a sha256 --person 00", 2, "Skein take"),
         ("sum -a cubehash512 --key-file key", 2, "key"),
         ("sum -a sha256 --key-file missing", 1, "key file missing"),
         ("sum -a sha256 --key-file empty", 2, "is empty"),

@@ -14,6 +14,8 @@ class Model:
     """
 
     salt = b""
+    has_own_key = False
+    """If true, `digest` takes `key`. Otherwise a key means HMAC."""
 
     def salted(self, salt):
         other = copy(self)
