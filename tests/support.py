@@ -14,6 +14,8 @@ ENGINES = ("cubehash:x1-par4", "sha256:x1", "sha512:x1")
 SIM = "sim:" + ",".join(ENGINES)
 SKEIN_ENGINES = ("skein256:x8-par2-tree", "skein512:x8", "skein1024:x8")
 SKEIN_SIM = "sim:" + ",".join(SKEIN_ENGINES)
+MODERN_ENGINES = ("blake2s:f2h", "blake2b:f2h", "ascon:x1", "keccak:x1")
+MODERN_SIM = "sim:" + ",".join(MODERN_ENGINES)
 CTX_ENGINES = (
     "sha256:x1-ctx",
     "keccak:x1-ctx",
@@ -44,6 +46,11 @@ def wait_for_reply(session, answer, seconds=120):
     deadline = time.monotonic() + seconds
     session.link.wait_until(lambda: answer.complete or time.monotonic() > deadline)
     assert answer.complete, "the device never replied"
+
+
+def defined_bits(algorithm, bits):
+    """`bits`, rounded up to whole bytes if the algorithm takes no partial one."""
+    return bits + -bits % 8 * algorithm.takes.whole_bytes
 
 
 def pattern(seed, size):

@@ -7,12 +7,18 @@
 
 /* Pads the last piece of a message in place. `before` bits of the message precede it. Returns the
  * padded size in bytes. */
-static inline uint32_t padding_append(const struct algorithm *algorithm, const struct piece *piece,
-                                      uint64_t before) {
+static inline uint32_t padding_append_by(const struct hash_padding *rule, uint32_t block_bytes,
+                                         const struct piece *piece, uint64_t before) {
     uint32_t mask = (1u << piece->ring) - 1;
     const struct hash_tail tail = {buffer_bytes(piece->address & ~mask), piece->address & mask,
                                    mask, piece->bits, before};
-    return hash_pad_tail(&algorithm->padding, algorithm->block_bytes, &tail);
+    return hash_pad_tail(rule, block_bytes, &tail);
+}
+
+/* The same, by the algorithm's own rule. */
+static inline uint32_t padding_append(const struct algorithm *algorithm, const struct piece *piece,
+                                      uint64_t before) {
+    return padding_append_by(&algorithm->padding, algorithm->block_bytes, piece, before);
 }
 
 /* `bytes` modulo the size of a block. A division takes 35 cycles, so it is avoided if possible. */

@@ -57,6 +57,14 @@ static inline bool take_whole_argument(struct message *message, uint32_t address
     return take_argument(message, address, bytes, bytes) >= 0;
 }
 
+/* The same for an argument of at most `most` bytes, which counts as empty if the message has none.
+ */
+static inline int32_t take_optional_argument(struct message *message, enum argument argument,
+                                             uint32_t address, uint32_t most) {
+    bool given = parameters_have(message->parameters, argument);
+    return given ? take_argument(message, address, 0, most) : 0;
+}
+
 /* What a stage returns if it could not take an argument. After a refusal no event will come, so the
  * scheduler must call again by itself. */
 static inline enum progress without_argument(const struct message *message) {

@@ -2,15 +2,25 @@
 
 Bertoni, Daemen, Peeters and Van Assche, "The Keccak reference"; NIST, FIPS 202, "SHA-3 Standard".
 keccak256 and sha3-256 differ only in their padding, so they share a mode but not their digests.
+Firmware makes cSHAKE and KMAC (NIST, SP 800-185) of SHAKE's modes.
 """
 
+from dataclasses import replace
+
 from hashsoc.gateware.family import Algorithm, Architecture, Construction, CoreType, Takes
+from hashsoc.gateware.link.wire import Argument
 from hashsoc.gateware.padding import BitOrder, Padding
 
 ROUNDS = 24
 STATE_BITS = 1600
 SIZES = (224, 256, 384, 512)
 SHAKE_STRENGTHS = (128, 256)
+
+MAX_BLOCK_BYTES = (STATE_BITS - 2 * min(SHAKE_STRENGTHS)) // 8
+WORKSPACE_BYTES = 3 * MAX_BLOCK_BYTES
+"""What SHAKE128 has of the buffer for each lane. The next two strings share it."""
+MAX_KEY_BYTES = 256
+MAX_CUSTOMIZATION_BYTES = 232
 
 
 def _padding(suffix: str, order: BitOrder) -> Padding:
@@ -39,11 +49,42 @@ def _shake(mode: int, strength: int) -> Algorithm:
     )
 
 
+def _cshake(shake: Algorithm) -> Algorithm:
+    """Its `padding` is SHAKE's, which it has without a customisation string."""
+    takes = Takes(
+        {Argument.CUSTOMIZATION: range(MAX_CUSTOMIZATION_BYTES + 1)},
+        empty_is_absent=True,
+        any_length=True,
+        copied=frozenset({Argument.KEY, Argument.CUSTOMIZATION}),
+        in_records=frozenset(),
+        saved_state=False,
+    )
+    return replace(shake, name=f"c{shake.name}", construction=Construction.CSHAKE, takes=takes)
+
+
+def _kmac(shake: Algorithm, construction: Construction) -> Algorithm:
+    takes = _cshake(shake).takes
+    return replace(
+        shake,
+        name=shake.name.replace("shake", construction.name.lower()),
+        padding=_padding("00", BitOrder.LOW),
+        construction=construction,
+        takes=replace(
+            takes,
+            arguments={Argument.KEY: range(MAX_KEY_BYTES + 1), **takes.arguments},
+            empty_is_absent=False,
+            required=frozenset({Argument.KEY}),
+        ),
+    )
+
+
 def _architecture(name: str, cuts: tuple[str, ...], mhz: float) -> Architecture:
     """`cuts` names the steps that a register follows, besides the round's last."""
     lanes = len(cuts) + 1
     return Architecture(name, ROUNDS * lanes, mhz, lanes, {"cuts": cuts})
 
+
+_SHAKES = [_shake(mode, bits) for mode, bits in enumerate(SHAKE_STRENGTHS, len(SIZES))]
 
 CORES = (
     CoreType(
@@ -52,7 +93,7 @@ CORES = (
         algorithms=(
             *_hashes("keccak", _padding("", BitOrder.HIGH_TO_LOW)),
             *_hashes("sha3-", _padding("01", BitOrder.LOW)),
-            *(_shake(mode, bits) for mode, bits in enumerate(SHAKE_STRENGTHS, len(SIZES))),
+            *_SHAKES,
         ),
         architectures=(
             _architecture("x1", (), mhz=62),
@@ -61,5 +102,16 @@ CORES = (
         ),
         default="x1",
         state_bytes=STATE_BITS // 8,
+        firmware_algorithms=(
+            *map(_cshake, _SHAKES),
+            *(_kmac(shake, Construction.KMAC) for shake in _SHAKES),
+            *(_kmac(shake, Construction.KMACXOF) for shake in _SHAKES),
+        ),
+        constants={
+            "CSHAKE_MAX_BLOCK_BYTES": MAX_BLOCK_BYTES,
+            "CSHAKE_WORKSPACE_BYTES": WORKSPACE_BYTES,
+            "CSHAKE_MAX_CUSTOMIZATION_BYTES": MAX_CUSTOMIZATION_BYTES,
+            "KMAC_MAX_KEY_BYTES": MAX_KEY_BYTES,
+        },
     ),
 )

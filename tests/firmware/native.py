@@ -33,13 +33,17 @@ class PaddedStandIn(Model):
 
     def __init__(self, name):
         real, self.algorithm = model(name), catalogue.find_algorithm(name)
-        self.pad, self.block_bytes = real.pad, real.block_bytes
+        self.real, self.block_bytes, self.has_own_key = real, real.block_bytes, real.has_own_key
 
-    def digest(self, data, bits=None, length=None, salt=b"", before=0, crc=0):
+    def digest(self, data, bits=None, length=None, before=0, crc=0, **arguments):
         """`before` bits, whose CRC is `crc`, have gone ahead of `data`."""
-        crc ^= zlib.crc32(salt) ^ zlib.crc32(bytes(len(salt)))
-        crc = zlib.crc32(self.pad(data, 8 * len(data) if bits is None else bits, before), crc)
         output, length = b"", length or catalogue.output_bits(self.algorithm.name)
+        bits, loaded = (
+            8 * len(data) if bits is None else bits,
+            self.real.loaded(length, **arguments),
+        )
+        crc ^= zlib.crc32(loaded) ^ zlib.crc32(bytes(len(loaded)))
+        crc = zlib.crc32(self.real.framed(data, bits, length, before, **arguments), crc)
         while 8 * len(output) < length:
             output += counted(crc, self.algorithm.digest_bits // 8)
             crc = zlib.crc32(bytes(self.block_bytes), crc)

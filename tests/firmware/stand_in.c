@@ -75,7 +75,11 @@ static void run_padded(const struct work *work, const struct engine *engine) {
         lanes[lane].crc = crc_in_state(descriptor->chain, engine->state_bytes);
         lanes[lane].bits = descriptor->count;
     } else if (descriptor->load) {
-        lanes[lane].salt = difference_from_zeros(descriptor->chain, engine->salt_bytes);
+        uint32_t chain_bytes = algorithm_of(lane, descriptor->mode)->digest_bytes;
+        lanes[lane].salt = difference_from_zeros(
+            descriptor->chain, engine->salt_bytes ? engine->salt_bytes : chain_bytes);
+    } else if (!engine->salt_bytes) {
+        lanes[lane].salt = 0; /* A chaining value is for one message, but a salt stays. */
     }
     if (descriptor->first) {
         lanes[lane].crc = lanes[lane].salt;

@@ -1,4 +1,4 @@
-"""Keccak, SHA-3 and SHAKE: one sponge, with the constants as the specification tabulates them."""
+"""Keccak, SHA-3, SHAKE, cSHAKE and KMAC, with the constants as the specification tabulates them."""
 
 from tests.models.common.base import Model, fill, rol, to_bytes, to_words
 
@@ -47,9 +47,9 @@ class Sha3(Model):
     def partial_byte(self, byte, bits):
         return byte % 2**bits
 
-    def pad(self, data, bits, before):
+    def pad(self, data, bits, before, marker=None):
         whole, odd = divmod(bits, 8)
-        tail = self.marker << odd | (self.partial_byte(data[whole], odd) if odd else 0)
+        tail = (marker or self.marker) << odd | (self.partial_byte(data[whole], odd) if odd else 0)
         with_room_to_close = tail.to_bytes(tail.bit_length() // 8 + 1, "little")
         padded = fill(data[:whole] + with_room_to_close, self.block_bytes)
         return padded[:-1] + bytes([padded[-1] | 0x80])
@@ -81,19 +81,56 @@ class Shake(Sha3):
         super().__init__(strength_bits)
         self.result_bytes, self.digest_bytes = self.block_bytes, strength_bits // 4
 
-    def digest(self, data, bits=None, length=None):
+    def digest(self, data, bits=None, length=None, **arguments):
         length = 8 * self.digest_bytes if length is None else length
-        state, output = self.initial(), b""
-        for block, count in self.blocks(data, 8 * len(data) if bits is None else bits):
-            state = self.compress(state, block, count, False)
+        bits = 8 * len(data) if bits is None else bits
+        state, output = self.absorb(self.framed(data, bits, length, **arguments)), b""
         while 8 * len(output) < length:
             output += self.output(state)
             state = permute(state)
         return (int.from_bytes(output, "little") % 2**length).to_bytes(-(-length // 8), "little")
 
 
+def digits(number):
+    return number.to_bytes(max(1, -(-number.bit_length() // 8)), "big")
+
+
+def left_encode(number):
+    return bytes([len(digits(number))]) + digits(number)
+
+
+class CShake(Shake):
+    def bytepad(self, *strings):
+        encoded = b"".join(left_encode(8 * len(string)) + string for string in strings)
+        return fill(left_encode(self.block_bytes) + encoded, self.block_bytes)
+
+    def framed(self, data, bits, length, before=0, customization=b"", name=b""):
+        if not name and not customization:
+            return self.pad(data, bits, before)
+        return self.bytepad(name, customization) + self.pad(data, bits, before, marker=0x04)
+
+
+class Kmac(CShake):
+    marker, has_own_key = 0x04, True
+
+    def __init__(self, strength_bits, extendable):
+        super().__init__(strength_bits)
+        self.extendable = extendable
+
+    def framed(self, data, bits, length, before=0, *, key, customization=b""):
+        head, size = self.bytepad(key), digits(0 if self.extendable else length)
+        trailer = size + bytes([len(size)])
+        rest = int.from_bytes(data, "little") % 2**bits | int.from_bytes(trailer, "little") << bits
+        data = head + rest.to_bytes(bits // 8 + len(trailer) + 1, "little")
+        bits += 8 * len(head + trailer)
+        return super().framed(data, bits, length, before, customization, b"KMAC")
+
+
 MODELS = {
     **{f"keccak{bits}": Keccak(bits) for bits in (224, 256, 384, 512)},
     **{f"sha3-{bits}": Sha3(bits) for bits in (224, 256, 384, 512)},
     **{f"shake{bits}": Shake(bits) for bits in (128, 256)},
+    **{f"cshake{bits}": CShake(bits) for bits in (128, 256)},
+    **{f"kmac{bits}": Kmac(bits, extendable=False) for bits in (128, 256)},
+    **{f"kmacxof{bits}": Kmac(bits, extendable=True) for bits in (128, 256)},
 }

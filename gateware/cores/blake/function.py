@@ -1,6 +1,6 @@
 """What BLAKE's specification fixes, whatever the architecture."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from migen import Mux
 
@@ -30,6 +30,7 @@ SIGMA = (
     "a2847615fb9e3cd0",
 )
 
+Rotations = tuple[tuple[int, int], tuple[int, int]]
 ROTATIONS = {32: ((16, 8), (12, 7)), 64: ((32, 16), (25, 11))}
 """By word size: of d and of b, each in the first and in the second half of G."""
 
@@ -60,17 +61,20 @@ def big_endian_words(data: Value, bits: int) -> list[Value]:
 class Blake(Core):
     """The base of both kinds of core."""
 
+    rounds_by_bits: Mapping[int, int] = ROUNDS
+    rotations_by_bits: Mapping[int, Rotations] = ROTATIONS
+
     def __init__(self, engine: Engine, port_bits: int) -> None:
         super().__init__(engine, port_bits)
         self.bits = word_bits(engine)
-        self.rounds, self.k = ROUNDS[self.bits], constants(self.bits)
+        self.rounds, self.k = self.rounds_by_bits[self.bits], constants(self.bits)
 
     def half_g(
         self, words: Sequence[Value], term: Value, half: int | Value, cut: bool = False
     ) -> list[Value]:
         """Half 0 or 1 of G. With `cut`, registers stand between the sums of a and of c."""
         a, b, c, d = words
-        of_d, of_b = ROTATIONS[self.bits]
+        of_d, of_b = self.rotations_by_bits[self.bits]
 
         a = self.wire("a", a + term + b, self.bits)
         d = self._rotate("d", d ^ a, of_d, half)

@@ -13,7 +13,16 @@ from hashsoc.gateware.cores.blake.function import big_endian_words, constants, w
 from hashsoc.gateware.cores.common.timetable import Timetable
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.lane_memory import LaneMemory
-from hashsoc.gateware.logic import Logic, Value, assign, gate, index_bits, lookup, registers
+from hashsoc.gateware.logic import (
+    Logic,
+    Value,
+    assign,
+    gate,
+    index_bits,
+    lookup,
+    registers,
+    swap_bytes,
+)
 
 MOST_BANKS = 4
 """The most RAM banks, of 16 words each, behind one read port. Multiplexers beat any more."""
@@ -46,6 +55,10 @@ class Message(Logic):
         xs, ys = zip(*indices, strict=True)
         k = self.wire("k", lookup(constants(self.bits), self._table("y", ys, number), self.bits))
         return self.delay("term", self._word(stage, number, xs) ^ k)
+
+    def little_endian_word(self, stage: int, number: Value, xs: Sequence[int]) -> Value:
+        """For BLAKE2: a register that takes m[x] alone, where x = `xs[number]`."""
+        return swap_bytes(self.delay("term", self._word(stage, number, xs)))
 
     def salt(self) -> list[Value]:
         """The salt of the lane that may start in this cycle; zeros without `-salt`."""

@@ -4,6 +4,8 @@ Registers cut the loop into one stage for each lane. Each block takes one extra 
 finalises the previous block, loads the state and fetches the first message terms.
 """
 
+from collections.abc import Sequence
+
 from migen import Cat, If, Mux
 
 from hashsoc.gateware.core import by_mode
@@ -62,6 +64,9 @@ class Ring(Blake):
             term_indices(n // 4, 4 + -column % 4 if n & 2 else column, n % 2)
             for n in range(layer, 4 * self.rounds, self.layers)
         ]
+        return self._fetch(stage, indices)
+
+    def _fetch(self, stage: int, indices: Sequence[tuple[int, int]]) -> Value:
         return self.message.term(stage, self.passes[stage], indices)
 
     def _chain(self, v: list[Value]) -> list[Value]:

@@ -13,8 +13,10 @@ from hashsoc.gateware import catalogue
 from tests.gateware.core_bench import CoreBench
 from tests.models import model
 from tests.models.common.base import Block
+from tests.support import defined_bits
 
 QUICK = {
+    "ascon:x4",
     "blake256:f2h-ppl2",
     "blake256:f4h4v-salt",
     "bmw256:f4h-ppl4",
@@ -33,6 +35,7 @@ QUICK = {
     "skein256:x8-par2-tree",
 }
 VARIANTS = {
+    "ascon:x2-par3",
     *(f"skein{bits}:x8-par{units}-tree" for bits in (256, 512, 1024) for units in (2, 4)),
     "skein512:x8-ppl10-tree",
     "blake256:1g-salt",
@@ -105,6 +108,7 @@ class Traffic:
         return [load, *blocks], results
 
     def add(self, lane, algorithm, bits, before=0, abandon=False):
+        bits = defined_bits(algorithm, bits)
         data = self.random.randbytes(bits // 8 + 1)
         blocks, results = self.transcript(algorithm, data, bits, before)
         if abandon:

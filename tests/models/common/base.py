@@ -30,6 +30,21 @@ class Model:
             for at in range(0, len(padded), size)
         ]
 
+    def framed(self, data, bits, length, before=0, salt=b""):
+        """All the blocks of a message, joined, with those that its own arguments add."""
+        return self.pad(data, bits, before)
+
+    def loaded(self, length, salt=b"", **arguments):
+        """What a `load` block starts with, ahead of such a message; empty if there is none."""
+        return salt
+
+    def absorb(self, padded):
+        """The state after these blocks, for a function that has no counter."""
+        state = self.initial()
+        for at in range(0, len(padded), self.block_bytes):
+            state = self.compress(state, padded[at : at + self.block_bytes], 0, False)
+        return state
+
     def run(self, blocks, state=None):
         state = self.initial() if state is None else state
         for i, (block, count) in enumerate(blocks):
