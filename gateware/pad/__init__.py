@@ -13,11 +13,14 @@ gives one digest for each, as `gateware/core.py` describes. A message has fewer 
 | `load`         | every word    | with `-salt`: not a message, but the salt of those that follow  |
 | `digest_words` | every word    | for Skein: the digest's length over 32, from 1 to a whole state |
 
-- A partial byte has its bits at the top, but for SHA-3 and SHAKE at the bottom.
+- A partial byte has its bits at the top, but for SHA-3, SHAKE and Ascon at the bottom.
 - `lane` may change after any whole block of message, and after a `last` word.
 - A `-salt` lane needs a salt before its first message. Zeros fill up one that is short or empty.
-- Skein must know that a block is the last, so there only an empty message may end with 0 `bits`.
-- SHAKE gives its default length.
+- Skein and BLAKE2 must know that a block is the last (`Algorithm.marks_last_block`), so there only
+  an empty message may end with 0 `bits`.
+- BLAKE2 takes whole bytes. Its `load` words are the chaining value of the next message alone.
+- An extendable output has its default length.
+- A family with a `front_end` of its own describes its further fields there.
 
 Either side may stall for any time, but a word that is offered stays until it is taken.
 """

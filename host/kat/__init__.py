@@ -7,7 +7,7 @@ file that is not its own. To add one, list that function in `READERS`.
 from dataclasses import replace
 
 from hashsoc.host import spelling
-from hashsoc.host.kat import acvp, acvp_json, hmac, nist, shake, skein
+from hashsoc.host.kat import acvp, acvp_json, ascon, blake2, hmac, nist, shake, skein, sp800_185
 from hashsoc.host.kat.suites import KatError, Mixed, Result, Skipped, Suite
 from hashsoc.host.kat.text import MAX_CHARACTERS, MAX_LINES, read_text
 
@@ -24,7 +24,16 @@ __all__ = [
     "parse",
 ]
 
-READERS = (acvp.read, skein.read, hmac.read, shake.read, nist.read)
+READERS = (
+    acvp.read,
+    skein.read,
+    blake2.read,
+    sp800_185.read,
+    ascon.read,
+    hmac.read,
+    shake.read,
+    nist.read,
+)
 
 
 def algorithm_name(given: str) -> str:

@@ -80,18 +80,23 @@ def is_json(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def tests(text: str) -> list[Node]:
-    """Returns every test, with the fields of its group and set. Other formats give []."""
-    if not _GROUPS.search(text):
-        return []
+def parse(text: str) -> Any:
+    """Returns the JSON value, with names in lower case and numbers as text."""
     if sum(map(text.count, ",[{")) > MAX_VALUES:
         raise KatError(f"has more than {MAX_VALUES:,} JSON values; split it")
     try:
-        top = json.loads(text, object_pairs_hook=_object, parse_int=str)
+        return json.loads(text, object_pairs_hook=_object, parse_int=str)
     except json.JSONDecodeError as error:
         raise KatError(f"line {error.lineno}: is not valid JSON: {error.msg}") from error
     except RecursionError:
         raise KatError("is JSON that is nested too deeply") from None
+
+
+def tests(text: str) -> list[Node]:
+    """Returns every test, with the fields of its group and set. Other formats give []."""
+    if not _GROUPS.search(text):
+        return []
+    top = parse(text)
     # The server sends a list, of the protocol's version and then the set.
     items = top if isinstance(top, list) else [top]
     sets = [Node("the set", i) for i in items if isinstance(i, dict) and "testgroups" in i]

@@ -1,7 +1,7 @@
 """The `Name = value` syntax that NIST's competition and CAVP files share."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from sys import intern
 
@@ -88,12 +88,16 @@ class Document:
             yield self.records.pop()
 
 
-def split(text: str, limit: int | None = None) -> Document:
+def split(
+    text: str, limit: int | None = None, last_fields: Container[str] = _LAST_FIELDS
+) -> Document:
     """Finds the cases by their fields alone, so blank lines and spacing do not matter.
 
     With `limit` it stops after that many cases, so a reader can tell its format cheaply.
+    Any of `last_fields` ends a case.
     """
     document, record = Document(), Record()
+    lacking = "MD or Output, nor a Mac" if "md" in last_fields else "answer"
     settings: dict[str, Field] = {}
     for number, raw in enumerate(_LINE.finditer(text), start=1):
         if not (line := raw[0].lstrip("\ufeff").strip()):
@@ -113,18 +117,16 @@ def split(text: str, limit: int | None = None) -> Document:
         if name in _INTERMEDIATE_FIELDS and "count" in record and _has_seed(document):
             continue
         if name in record:
-            raise KatError(f"line {record.line}: this case has no MD or Output, nor a Mac")
+            raise KatError(f"line {record.line}: this case has no {lacking}")
         record[name] = Field(number, intern(match[1]), match[2])
-        if name in _LAST_FIELDS:
+        if name in last_fields:
             record.settings = settings
             document.records.append(record)
             record = Record()
             if len(document.records) == limit:
                 break
     if record:
-        raise KatError(
-            f"line {record.line}: this case has no MD or Output, nor a Mac; is the file cut short?"
-        )
+        raise KatError(f"line {record.line}: this case has no {lacking}; is the file cut short?")
     return document
 
 

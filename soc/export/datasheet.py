@@ -41,6 +41,10 @@ PAD_MEANINGS = MEANINGS | {
     "sink_bits": "How many bits of a `sink_last` word are message, from 0 to all.",
     "sink_load": "The word is salt for the lane's next messages. Read with every word.",
     "sink_digest_words": "Digest size in 32-bit words, up to a state. Read with every word.",
+    "sink_customization_bits": (
+        "For Ascon-CXOF128, read with a message's first word. If it is not 0, the words up to the"
+        " next `sink_last` are a customisation string of so many bits, and the message follows."
+    ),
 }
 PAD = (
     "The core adds the padding. A message has fewer than 2^64 bits. Lanes may take turns after any"
@@ -50,7 +54,16 @@ PAD = (
 PAD_SALT = "A lane needs a salt before its first message: {} bytes, or an empty one for none."
 PAD_UBI = "Only an empty message may end with a word of 0 `sink_bits`."
 CONSTRUCTIONS = {
-    Construction.SPONGE: "After a SHAKE result, each further `last` block of zeros gives the next.",
+    Construction.SPONGE: "After an XOF's result, each further `last` block of zeros gives more.",
+    Construction.BLAKE2: (
+        "A message starts from the default parameter block. For any other, send a `load` block"
+        " straight before it, which starts with the IV XOR the parameter block. A key, filled with"
+        " zeros, is the message's first block."
+    ),
+    Construction.CXOF: (
+        "For Ascon-CXOF128, the first block is the number of bits in the customisation string,"
+        " little-endian. That string follows, padded like a message, and then the message."
+    ),
     Construction.UBI: (
         "The core makes one UBI call from `first` to `last`, and keeps the result as the lane's"
         " chaining value. `sink_tweak` has TreeLevel in bits 0 to 6 and Type in bits 8 to 13; with"
@@ -151,7 +164,7 @@ def _messages(engine: Engine) -> list[str]:
         ),
     )
     salt = [PAD_SALT.format(engine.core.salt_bytes)] * engine.salt
-    return [table, PAD, *salt, *[PAD_UBI] * engine.chains_calls]
+    return [table, PAD, *salt, *[PAD_UBI] * engine.core.rated.marks_last_block]
 
 
 def _padding(algorithm: Algorithm) -> tuple[str, str]:
@@ -160,7 +173,8 @@ def _padding(algorithm: Algorithm) -> tuple[str, str]:
     order = "big" if rule.big_endian else "little"
     filled = 8 * (len(rule.constant) + rule.length_bytes + rule.after_length)
     steps = {
-        f"bits {rule.marker}" + " (after a partial byte only)" * (not rule.marks_whole_bytes): True,
+        f"bits {rule.marker}"
+        + " (after a partial byte only)" * (not rule.marks_whole_bytes): rule.marker,
         "zeros" + f" ({rule.trailer_bits - filled} or more)" * (rule.trailer_bits > filled): True,
         f"0x{rule.constant.hex()} ORed in": rule.constant,
         f"the number of {unit} in {rule.length_bytes} bytes, {order}-endian": rule.length_bytes,

@@ -60,6 +60,9 @@ def padded_blocks(algorithm: Algorithm, data: bytes, bits: int, tweak: int = 0) 
 def message_blocks(engine: Engine, algorithm: Algorithm, data: bytes, bits: int) -> list[Block]:
     """All that leads to a digest, which is the result of the very last block."""
     zeros = Block(bytes(algorithm.block_bytes), load=True)
+    if algorithm.construction == Construction.CXOF:
+        empty_string = bytes(algorithm.block_bytes) + pad(algorithm, b"", 0)
+        data, bits = empty_string + data, 8 * len(empty_string) + bits
     if algorithm.construction != Construction.UBI:
         return [zeros] * engine.salt + padded_blocks(algorithm, data, bits)
 

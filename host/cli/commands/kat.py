@@ -28,7 +28,7 @@ LONG_BYTES = 16 * 2**20
 def kat(
     files: Annotated[
         list[str],
-        Argument(metavar="FILE", help="NIST, ACVP, XKCP or Skein files; also .xz or .gz."),
+        Argument(metavar="FILE", help="NIST's, ACVP's or designers' files; also .xz or .gz."),
     ],
     algorithm: Annotated[
         str | None,
