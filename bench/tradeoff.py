@@ -75,7 +75,7 @@ def choices(table: Mapping[str, Figures], algorithm: Algorithm) -> list[Point]:
     plain = [
         point
         for point in points(table)
-        if algorithm in point.engine.algorithms
+        if algorithm in point.engine.all_algorithms
         and point.engine == Engine(point.engine.core, point.engine.architecture, point.engine.units)
     ]
     units = (point for point in plain if point.engine.units == 1)

@@ -87,6 +87,8 @@ def _batch_limit(device: DeviceInfo, recipe: Parameters, size: int) -> int:
         raise UsageError("this device has no batches: its firmware is older, or built without them")
     if recipe.options.tree:
         raise UsageError("a batch cannot hold trees")
+    if recipe.takes.in_records is None:
+        raise UsageError(f"messages of {recipe.name} cannot be a batch")
     if not recipe.fits_a_batch:
         raise UsageError(f"a batch gives digests of up to {recipe.algorithm.digest_bits} bits")
     port, room = recipe.engine.port_bytes, device.bench_bytes - recipe.output_stride

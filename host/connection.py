@@ -95,6 +95,6 @@ def _engine_names(
         return [engine]
     names = set()
     for algorithm in algorithms:
-        check(algorithm, options)
+        check(algorithm, options, complete=False)
         names.add(catalogue.default_engine(algorithm, options.salt is not None).name)
     return sorted(names)

@@ -7,14 +7,14 @@ import pytest
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Construction
-from hashsoc.gateware.link.wire import Option, Refusal, Request
-from hashsoc.host import Device, Job, UsageError
+from hashsoc.gateware.link.wire import Argument, Option, Refusal, Request
+from hashsoc.host import Device, Job, Options, UsageError
 from hashsoc.host.link.frames import pack_options
 from hashsoc.host.link.session import Session
 from hashsoc.soc.sim.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.native import stand_in_digest
-from tests.support import pattern, wait_for_reply
+from tests.support import defined_bits, pattern, wait_for_reply
 from tests.wrapping import hash_across_ring_end
 
 PADDED = [c for c in catalogue.cores() if c.algorithms[0].construction != Construction.UBI]
@@ -27,6 +27,7 @@ PLAN = simulated_plan(
 """An engine of every core that pads, CubeHash first."""
 ALGORITHMS = [algorithm.name for engine in PLAN.engines for algorithm in engine.algorithms]
 ONE_OF_EACH_CORE = [engine.algorithms[-1].name for engine in PLAN.engines]
+WITH_ARGUMENTS = [a for e in PLAN.engines for a in e.all_algorithms if a.takes.arguments]
 CUBEHASH = pack_options({Option.ENGINE: 0, Option.ALGORITHM: 0})
 
 
@@ -44,7 +45,8 @@ def transport(program):
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_padding_at_every_bit_length(device, name):
     data = random.Random(1).randbytes(400)
-    lengths = range(16 * catalogue.find_algorithm(name).block_bytes + 9)
+    algorithm = catalogue.find_algorithm(name)
+    lengths = range(0, 16 * algorithm.block_bytes + 9, defined_bits(algorithm, 1))
     digests = device.hash_all(Job(name, [data[: -(-bits // 8)]], bits) for bits in lengths)
     assert list(digests) == [stand_in_digest(name, data, bits) for bits in lengths]
 
@@ -95,6 +97,48 @@ def test_a_salt_is_for_its_own_message_only(device, core):
         assert device.new(name, b"abc", **options).digest() == stand_in_digest(
             name, b"abc", **options
         )
+
+
+@pytest.mark.parametrize("algorithm", WITH_ARGUMENTS, ids=lambda a: a.name)
+def test_own_arguments_of_every_size(device, algorithm):
+    chance, name, declared = random.Random(5), algorithm.name, algorithm.takes.arguments
+    jobs, expected = [], []
+    for varied in declared:
+        for size in declared[varied]:
+            sizes = {a: size if a == varied else chance.choice(declared[a]) for a in declared}
+            options = {a.name.lower(): chance.randbytes(n) for a, n in sizes.items()}
+            data = chance.randbytes(chance.choice([0, 1, 2000]))
+            jobs.append(Job(name, data, options=Options(**options)))
+            expected.append(stand_in_digest(name, data, **options))
+    assert list(device.hash_all(jobs)) == expected
+
+
+@pytest.mark.parametrize("length", [8, 256, 2**16])
+def test_kmacs_trailer_at_every_bit_length(device, length):
+    data, options = random.Random(6).randbytes(200), {"key": b"k", "length": length}
+    lengths = range(8 * 160, 8 * 170) if length > 256 else range(8 * 170)
+    jobs = (Job("kmac128", data[: -(-n // 8)], n, options=Options(**options)) for n in lengths)
+    expected = [stand_in_digest("kmac128", data, bits, **options) for bits in lengths]
+    assert list(device.hash_all(jobs)) == expected
+
+
+def opening(name, *arguments, **options):
+    """The OPEN frame of a message, which no host has checked."""
+    algorithm = catalogue.find_algorithm(name)
+    engine = next(e for e in PLAN.engines if algorithm in e.all_algorithms)
+    options |= {
+        "engine": PLAN.engines.index(engine),
+        "algorithm": engine.all_algorithms.index(algorithm),
+        "arguments": sum(1 << argument for argument in arguments),
+    }
+    return Request.OPEN, 0, pack_options({Option[n.upper()]: v for n, v in options.items()})
+
+
+def too_long(name, argument):
+    takes = catalogue.find_algorithm(name).takes
+    before = [(Request.ARGUMENT_END, 0, b"k") for _ in takes.required - {argument}]
+    last = Request.ARGUMENT_END, 0, bytes(takes.arguments[argument].stop)
+    return [opening(name, *takes.required | {argument}), *before, last], Refusal.BAD_LENGTH
 
 
 def test_an_output_longer_than_all_the_replies_in_flight(device):
@@ -153,6 +197,26 @@ def test_the_self_test_leaves_an_open_message_alone(device):
         ([(Request.OPEN, 0, CUBEHASH + b"\5\3\1\1\2")], Refusal.BAD_OPTION),  # a tree,
         ([(Request.OPEN, 0, CUBEHASH + b"\3\1\x80")], Refusal.BAD_OPTION),  # another length,
         ([(Request.OPEN, 0, b"\1\0\2\1\3\4\1\2")], Refusal.BAD_OPTION),  # HMAC on short blocks.
+        *(too_long(a.name, argument) for a in WITH_ARGUMENTS for argument in a.takes.arguments),
+        *(
+            ([frame], Refusal.BAD_OPTION)
+            for frame in (
+                opening("sha256", Argument.CUSTOMIZATION),
+                opening("shake128", Argument.CUSTOMIZATION),
+                opening("blake2s", Argument.NONCE),
+                opening("blake2s", output_bits=264),
+                opening("blake2b", output_bits=12),
+                opening("blake2s", Argument.KEY, records=1),
+                opening("blake2s", tree=0x020101),
+                opening("ascon-hash256", Argument.KEY),
+                opening("ascon-cxof128", records=1),
+                opening("cshake128", Argument.KEY),
+                opening("cshake128", Argument.CUSTOMIZATION, records=1),
+                opening("kmac128"),
+                opening("kmacxof256", Argument.KEY, records=1),
+            )
+        ),
+        ([opening("blake2s"), (Request.END, 0, b"a", 5)], Refusal.BAD_LENGTH),
         ([(Request.BENCH, 0, CUBEHASH)], Refusal.BAD_OPTION),
         ([(Request.BENCH, 0, CUBEHASH + b"\x12\2\xff\xff")], Refusal.BAD_OPTION),
     ],

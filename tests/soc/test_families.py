@@ -13,7 +13,9 @@ from tests.models.hmac import keyed_digest
 from tests.support import SIM, hashsoc, pattern, vectors
 
 ONE_OF_EACH = (
+    "ascon:x1",
     "blake256:f4h-salt",
+    "blake2s:f4h",
     "bmw256:f32h",
     "cubehash:x1",
     "echo256:2x1-salt",
@@ -45,7 +47,7 @@ def test_no_family_is_left_out():
 
 def test_all_engines_hash_at_once(device):
     chance = random.Random(1)
-    names = [engine.algorithms[1].name for engine in device.info.engines]
+    names = [engine.algorithms[:2][-1].name for engine in device.info.engines]
     messages, contents = [device.new(name) for name in names], [b""] * len(names)
     for _ in range(4):
         for i, message in enumerate(messages):

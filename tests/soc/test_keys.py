@@ -13,12 +13,14 @@ from tests.models import model
 from tests.models.hmac import keyed_digest
 from tests.raw_records import send_records
 from tests.soc.running import Wire, build, line_to
-from tests.support import ENGINES, SKEIN_ENGINES, wait_for_reply
+from tests.support import ENGINES, MODERN_ENGINES, SKEIN_ENGINES, wait_for_reply
 
 DATA = random.Random(0).randbytes(3000)
 CASES = {
     "hmac": (ENGINES, "sha512", 100, {}),
     "hmac, long key": (ENGINES, "sha256", 2000, {}),
+    "blake2": (MODERN_ENGINES, "blake2b", 64, {}),
+    "kmac": (MODERN_ENGINES, "kmac256", 256, {"customization": b"S"}),
     "skein": (SKEIN_ENGINES, "skein512-512", 100, {}),
     "skein, firmware's tree": (SKEIN_ENGINES, "skein256-256", 100, {"tree": (5, 1, 255)}),
     "skein, hardware's tree": (SKEIN_ENGINES, "skein256-256", 100, {"tree": (1, 1, 255)}),
@@ -44,6 +46,8 @@ def secrets(name, key, options):
     if name.startswith("skein"):
         forms = [key, model(name).ubi(bytes(model(name).block_bytes), key, 0)]
         forms.append(model(name).start(8 * model(name).block_bytes, key, **options))
+    elif model(name).has_own_key:
+        forms = [key, key[1:-3], key[2:-2], key[3:-1]]  # A header may shift it in its block.
     else:
         short = model(name).digest(key) if len(key) > model(name).block_bytes else key
         forms = [key, short, *(bytes(byte ^ pad for byte in short) for pad in (0x36, 0x5C))]
@@ -100,7 +104,7 @@ def test_keys_are_wiped_after_the_host_has_died(case, tmp_path):
     assert not found_after(die, case, tmp_path)
 
 
-@pytest.mark.parametrize("case", ["hmac", "skein"])
+@pytest.mark.parametrize("case", ["hmac", "skein", "blake2", "kmac"])
 def test_the_search_finds_a_key_in_use(case, tmp_path):
     assert len(found_after(stop_the_clock, case, tmp_path)) >= 16
 

@@ -22,6 +22,8 @@ ENGINES = [
     "groestl256:f4v",
     "skein256:x8-ctx-par3",
     "skein512:x1-tree",
+    "blake2s:f2h",
+    "ascon:x1",
 ]
 PLAN = replace(simulated_plan(ENGINES), ring_bytes=8192, ip=DEFAULT_IP)
 """Every construction, and a ring that a short script fills."""

@@ -3,9 +3,10 @@
 import struct
 from enum import IntEnum, IntFlag
 
-from hashsoc.gateware.family import Construction
+from hashsoc.gateware.family import ANY_SIZE, Construction
 from hashsoc.gateware.link.wire import Argument, Option, Request
 from hashsoc.host.link.frames import pack_options
+from tests.support import defined_bits
 
 Action = IntEnum("Action", "SEND FORGE TYPE SILENCE CONGEST JAM FAIL", start=0)
 Flag = IntFlag("Flag", "SECRET DAMAGED NO_ACK AT_REST OWNERS_ID")
@@ -57,7 +58,7 @@ def recipes(engine):
     if construction != Construction.PADDED:
         yield {Option.OUTPUT_BITS: 3001}
     if construction == Construction.UBI:
-        yield arguments(*list(Argument)[1:])
+        yield arguments(*engine.algorithms[-1].takes.arguments)
         yield tree(1, 1, 255) | arguments(Argument.KEY)
         yield tree(2, 3, 3)
         yield tree(1, 2, 9) | {Option.TREE_TO: 4, Option.TREE_OFFSET: 2**20}
@@ -79,12 +80,14 @@ def records(tag, port_bytes, *runs):
 
 def message(engine, options, tag, flags=0, port_bytes=4):
     """Its steps, one by one."""
-    block = 8 * engine.algorithms[-1].block_bytes
+    algorithm = engine.all_algorithms[options[Option.ALGORITHM]]
+    block = 8 * algorithm.block_bytes
     steps = [request(Request.OPEN, tag, options, flags)]
     for argument in Argument:
         if not options.get(Option.ARGUMENTS, 0) >> argument & 1:
             continue
-        if argument == Argument.KEY and tag:
+        sizes = algorithm.takes.arguments.get(argument, ANY_SIZE)
+        if argument == Argument.KEY and tag and block // 8 + 5 in sizes:
             steps.append(send(Request.ARGUMENT, tag, block))
         steps.append(send(Request.ARGUMENT_END, tag, 8 * (engine.core.salt_bytes or 5)))
     if Option.RESUME in options:
@@ -94,6 +97,7 @@ def message(engine, options, tag, flags=0, port_bytes=4):
         steps += [records(tag, port_bytes, *runs) for runs in frames]
         return [*steps, send(Request.END, tag)]
     tail = block if options.keys() & {Option.TREE_FROM, Option.SAVE} else block - 3
+    tail = defined_bits(algorithm, tail)
     return [*steps, send(Request.DATA, tag, 5 * block), send(Request.END, tag, tail)]
 
 
@@ -109,11 +113,22 @@ def sessions(plan):
             if not recipe.keys() & {Option.ARGUMENTS, Option.OUTPUT_BITS, Option.TREE_TO}:
                 sizes = {Option.BENCH_BYTES: 640, Option.BENCH_MESSAGES: 3, Option.BENCH_FIRST: 7}
                 yield [connect(SERIAL), request(Request.BENCH, 255, choice | recipe | sizes)]
+        yield from own_arguments(engine, index)
         yield from mishaps(engine, index, choice)
         yield from batches(engine, index, choice, plan.port_bits[index] // 8)
     yield [connect(SERIAL), *[send(Request.DESCRIBE, 255)] * 2]
     yield [typed(b"help\r\n info\nSelfTest\rip\rip 10.0.0.7\rip 300.1\rnonsense\b\x7f\r")]
     yield [connect(REMOTE), typed(b"selftest\r"), step(Action.SILENCE, value=2000), typed(b"ip\r")]
+
+
+def own_arguments(engine, index):
+    """Each algorithm with all that it declares: as a secret, then in the open, then cancelled."""
+    for number, algorithm in enumerate(engine.all_algorithms):
+        if algorithm.takes.arguments and not engine.chains_calls:
+            options = {Option.ENGINE: index, Option.ALGORITHM: number, Option.OUTPUT_BITS: 160}
+            options |= arguments(*algorithm.takes.arguments)
+            secret, plain = message(engine, options, 1, Flag.SECRET), message(engine, options, 0)
+            yield [connect(SERIAL), *secret, *plain, *secret[:2], send(Request.CANCEL, 1), *plain]
 
 
 def batches(engine, index, choice, port_bytes):

@@ -1,5 +1,6 @@
-"""What is particular to BLAKE: the salt and the counter of its model, and its structures."""
+"""What is particular to BLAKE: the salt and the counter of its model, its structures, and BLAKE2."""
 
+import hashlib
 import lzma
 import re
 
@@ -59,6 +60,26 @@ def test_a_folded_core_has_less_round_logic(monkeypatch, architecture, half_gs):
     engine = catalogue.find_engine(f"blake256:{architecture}")
     build_engine(engine, engine.port_bits())
     assert len(built) == half_gs
+
+
+@pytest.mark.parametrize(
+    "name", ["blake2s:f2h", pytest.param("blake2b:f2h-ppl2", marks=pytest.mark.full)]
+)
+def test_blake2_loads_a_chaining_value_for_one_message_of_one_lane(name):
+    engine = catalogue.find_engine(name)
+    bench, blake2, theirs = (
+        CoreBench(engine),
+        model(engine.core.name),
+        getattr(hashlib, engine.core.name),
+    )
+    load = Block(blake2.loaded(engine.core.rated.digest_bits, salt=b"salt") * 2, load=True)
+    blocks, _ = blake2.transcript(b"a" * 200, 1600)
+    words = bench.send(engine.lanes - 1, 0, load)
+    for block in blocks * 2:
+        words += [word for lane in range(engine.lanes) for word in bench.send(lane, 0, block)]
+    (outcome,) = bench.run([*words, f"await {2 * engine.lanes}", "idle 300"])
+    plain, salted = theirs(b"a" * 200).digest(), theirs(b"a" * 200, salt=b"salt").digest()
+    assert outcome.results == {0: [plain, plain], engine.lanes - 1: [salted, plain]}
 
 
 def test_one_block_of_zeros_wipes_both_slots_of_the_message_ram():

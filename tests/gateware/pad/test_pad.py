@@ -9,14 +9,17 @@ from dataclasses import replace
 import pytest
 
 from hashsoc.gateware import catalogue
+from hashsoc.gateware.link.wire import Argument
 from hashsoc.host import Options, kat
 from tests.gateware.core_bench import CoreBench
 from tests.models import model
-from tests.support import vectors
+from tests.support import defined_bits, vectors
 
-QUICK = {"sha256:x1-pad-par2", "skein256:x1-pad"}
+QUICK = {"ascon:x2-pad-par2", "blake2s:f2h-pad", "sha256:x1-pad-par2", "skein256:x1-pad"}
 FULL = {
+    "ascon:x1-pad",
     "blake256:f2h-ppl2-salt-pad",
+    "blake2b:f2h-ppl2-pad",
     "blake512:f4h4v-pad",
     "bmw256:x1-pad",
     "bmw512:f32h-pad",
@@ -59,10 +62,13 @@ class Traffic:
         self.runs = [[] for _ in range(self.engine.lanes)]
         self.expected, self.salts = {}, {}
 
-    def add(self, lane, algorithm, data, bits, digest, salt=b"", empty_end=False):
+    def add(self, lane, algorithm, data, bits, digest, salt=b"", empty_end=False, string=b""):
         """With `empty_end`, a message of whole words is ended by one more, of no bits."""
         fields = {"lane": lane, "algorithm": self.engine.algorithms.index(algorithm), "first": 0}
         fields |= {"digest_words": len(digest) // 4, "load": 0}
+        fields["customization_bits"] = 8 * len(string)
+        if string:
+            self.runs[lane] += [[word] for word in self._words(fields, string, 8 * len(string))]
         if self.engine.salt and self.salts.get(lane) != salt:
             self.salts[lane] = salt
             self.runs[lane].append(self._words(fields | {"load": 1}, salt, 8 * len(salt)))
@@ -73,15 +79,19 @@ class Traffic:
 
     def add_random(self, lane, algorithm, bits, length=None):
         """Skein gets `length` or else any, and a `-salt` engine now and then another salt."""
+        bits = defined_bits(algorithm, bits)
         data, options = self.random.randbytes(bits // 8 + 1), {}
+        if Argument.CUSTOMIZATION in algorithm.takes.arguments:
+            options["customization"] = self.random.randbytes(self.random.choice([0, 0, 3, 8, 21]))
         if self.engine.chains_calls:
             options["length"] = length or 32 * self.random.randint(1, algorithm.digest_bits // 32)
         if self.engine.salt:
             salts = [b"", self.random.randbytes(self.engine.core.salt_bytes)]
             options["salt"] = self.random.choice([*salts, self.salts.get(lane, b"")])
         digest = model(algorithm.name).digest(data, bits, **options)
-        empty_end = not self.engine.chains_calls and self.random.random() < 0.5
-        self.add(lane, algorithm, data, bits, digest, options.get("salt", b""), empty_end)
+        empty_end = not algorithm.marks_last_block and self.random.random() < 0.5
+        salt, string = options.get("salt", b""), options.get("customization", b"")
+        self.add(lane, algorithm, data, bits, digest, salt, empty_end, string)
 
     def add_some(self, count):
         for i in range(count):
@@ -178,6 +188,10 @@ def short_files(algorithm):
         version = "-v1.2" if name.endswith("-v1.2") else ""
         folder = "skein/v1.2" if version else "skein"
         return folder, ["ShortMsgKAT_*", "skein_golden_kat.*"], f"skein{version}"
+    if name.startswith("blake2") and name[-1].isalpha():
+        return "blake2", ["blake2-kat.json.*"], name
+    if name.startswith("ascon"):
+        return "ascon", [f"LWC_{name[6:-3].upper()}_KAT_*"], name
     if name.startswith("sha"):
         folder = "sha3" if name.startswith(("sha3-", "shake")) else "sha2"
         return folder, [f"{name.upper().replace('-', '_')}ShortMsg.*"], name
@@ -188,12 +202,16 @@ def short_cases(engine, algorithm):
     """Those that need no more than the engine has. Skein's golden file counts as Short."""
     folder, patterns, name = short_files(algorithm)
     paths = [path for pattern in patterns for path in sorted(vectors(folder, "").glob(pattern))]
-    for case in (case for path in paths for case in kat.load(str(path), name).cases):
-        allowed = Options(length=case.options.length)
+    suites = [kat.load(str(path), name) for path in paths]
+    for case in (c for s in suites for part in getattr(s, "parts", [s]) for c in part.cases):
+        allowed = Options(length=case.options.length, customization=case.options.customization)
+        if algorithm.takes.empty_is_absent and case.options.key == b"":
+            allowed = replace(allowed, key=b"")
         if engine.salt:
             allowed = replace(allowed, salt=case.options.salt)
         bits = 8 * len(case.answer.digest)
-        fits = bits <= algorithm.digest_bits and bits % 32 == 0
+        extendable = algorithm.takes.any_length and not algorithm.tag
+        fits = (extendable or bits <= algorithm.digest_bits) and bits % 32 == 0
         if (
             catalogue.find_algorithm(case.algorithm) == algorithm
             and case.options == allowed
@@ -209,7 +227,9 @@ def test_official_short_cases(bench, step):
         assert len(cases) > 50
         for i, case in enumerate(cases[::step]):
             digest, salt = case.answer.digest, case.options.salt or b""
-            traffic.add(i % bench.engine.lanes, algorithm, case.pattern, case.bits, digest, salt)
+            lane, string = i % bench.engine.lanes, case.options.customization or b""
+            digest = digest[: algorithm.digest_bits // 8]  # Ascon's files have two results.
+            traffic.add(lane, algorithm, case.pattern, case.bits, digest, salt, string=string)
         results = traffic.run("stalls 5 10 10", shuffle=True).results
         if algorithm.default_bits:  # SHAKE's files give only the first half.
             results = {

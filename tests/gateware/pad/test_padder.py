@@ -9,6 +9,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.pad.padder import Padder
 from tests.models import model
+from tests.support import defined_bits
 
 
 def padded_words(engine, port_bits, data, bits, skipped):
@@ -54,7 +55,8 @@ def test_lengths_carry_past_32_bits(core, edge):
     engine = Engine(core, core.architectures[0])
     block, hasher = 8 * engine.block_bytes, model(engine.algorithms[0].name)
     port_bits = min(block & -block, 256)
-    data, bits = random.Random(edge).randbytes(4 * block // 8), 2 * block + 13
+    data = random.Random(edge).randbytes(4 * block // 8)
+    bits = defined_bits(engine.algorithms[0], 2 * block + 13)
     skipped = (-(-edge // block) - 2) * block
     if engine.chains_calls:
         blocks = hasher.ubi_blocks(data, bits, kind=0, before=skipped)

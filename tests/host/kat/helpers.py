@@ -6,6 +6,20 @@ from types import SimpleNamespace
 
 from hashsoc.host.cli.progress import Progress
 
+MODERN_FILES = {
+    "blake2": ("blake2-kat.json.xz", "blake2b-kat.txt.xz", "blake2s-kat.txt.xz"),
+    "ascon": tuple(
+        f"LWC_{name}_KAT_128_{bits}.txt.xz"
+        for name, bits in (("HASH", 256), ("XOF", 512), ("CXOF", 512))
+    ),
+    "sp800-185": tuple(
+        f"{name}_{bits}_samples.txt.xz"
+        for name in ("cSHAKE", "KMAC", "KMACXOF")
+        for bits in (128, 256)
+    ),
+}
+"""Official files, by folder."""
+
 
 def digest_of(algorithm, data, length=None, key=None):
     if key is not None:

@@ -10,8 +10,8 @@ import pytest
 from hashsoc.gateware import catalogue
 from hashsoc.host import kat
 from tests.host.cli.helpers import complaints, refusal
-from tests.host.kat.helpers import verdicts
-from tests.support import SIM, SKEIN_SIM, hashsoc, vectors
+from tests.host.kat.helpers import MODERN_FILES, verdicts
+from tests.support import MODERN_SIM, SIM, SKEIN_SIM, hashsoc, vectors
 
 SPREAD = 14
 """Cases a file. Thirteen steps divide no file evenly, so most cases end inside a byte."""
@@ -110,6 +110,9 @@ FAMILIES = (
         ),
         monte_carlo="SHAKE256Monte.rsp.xz",
     ),
+    Family("blake2", ("blake2s", "blake2b"), MODERN_SIM, MODERN_FILES["blake2"]),
+    Family("ascon", ("ascon",), MODERN_SIM, MODERN_FILES["ascon"]),
+    Family("sp800-185", ("keccak",), MODERN_SIM, MODERN_FILES["sp800-185"]),
 )
 
 
@@ -119,7 +122,8 @@ def assert_passes(result, count):
 
 
 def count_cases(path):
-    return len(re.findall(rb"\n(MD =|Output =|Result:)", lzma.decompress(path.read_bytes())))
+    answers = rb'\n(MD =|Output =|Out =|Result:|hash:| +"out":)'
+    return len(re.findall(answers, lzma.decompress(path.read_bytes())))
 
 
 def sha256_case(message, digest=None):
@@ -143,7 +147,8 @@ def test_a_spread_of_official_cases(family):
     """tests/soc/test_families.py has a spread for ECHO and LANE that needs no further simulator."""
     files = [vectors(family.folder, name) for name in family.messages]
     result = hashsoc(*family.command, "--limit", str(SPREAD), *files)
-    assert_passes(result, SPREAD * len(files))
+    few = family.folder == "sp800-185"
+    assert_passes(result, sum(map(count_cases, files)) if few else SPREAD * len(files))
 
 
 @pytest.mark.full

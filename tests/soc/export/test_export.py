@@ -14,12 +14,13 @@ from hashsoc.soc.export import export, stimulus, verilog
 from hashsoc.soc.flow import tools, yowasp
 from tests.host.cli.helpers import refusal
 from tests.models import model
-from tests.support import hashsoc
+from tests.support import defined_bits, hashsoc
 
 LINT = ["verilator", "--lint-only", "-Wall", "-Wno-UNUSED"]
 QUICK = ("sha256:x1-pad-par2", "skein256:x4-ppl2", "bmw256:f32h")
 VARIANTS = ("blake256:f4h4v-salt", "blake256:f2h-salt-pad", "skein256:x8-par2-tree")
 VARIANTS += ("bmw256:f4h-ppl4-ctx", "cubehash:f32h-ctx", "keccak:x1-ctx", "sha256:x1-ctx")
+VARIANTS += ("ascon:x2-pad-par2", "blake2s:f2h-pad")
 
 
 def engines():
@@ -117,7 +118,7 @@ def test_the_stimulus_is_padded_as_the_model_pads(algorithm):
     block, hasher = 8 * algorithm.block_bytes, model(algorithm.name)
     data = random.Random(1).randbytes(block)
     fits = block + -algorithm.padding.least_bits % block
-    for bits in (0, 7, block, fits - 1, fits, fits + 1):
+    for bits in (defined_bits(algorithm, n) for n in (0, 7, block, fits - 1, fits, fits + 1)):
         if algorithm.construction == Construction.UBI:
             expected = hasher.ubi_blocks(data, bits, 0)
         else:
