@@ -1,15 +1,26 @@
 """An engine as a peripheral of any SoC: it reads blocks over Wishbone, one job at a time.
 
-A job is whole blocks at any byte address. Only the bus words that hold them are read, and the bus
-is released after each. soc/peripheral/hash_engine.c is the driver.
+A job is whole blocks at any byte address. Only the bus words that hold them are read, in
+incrementing bursts, and the bus is released after each. soc/peripheral/ has the driver.
 """
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import wishbone
 from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourcePulse
-from litex.soc.interconnect.stream import ClockDomainCrossing, Endpoint
-from migen import FSM, Array, Cat, ClockDomainsRenamer, If, Memory, NextState, NextValue, Signal
+from litex.soc.interconnect.stream import ClockDomainCrossing, Endpoint, SyncFIFO
+from migen import (
+    FSM,
+    Array,
+    Cat,
+    ClockDomainsRenamer,
+    If,
+    Memory,
+    Mux,
+    NextState,
+    NextValue,
+    Signal,
+)
 
 from hashsoc.gateware.core import COUNT_BITS, RESULT_BITS, by_mode, final_word
 from hashsoc.gateware.engine import build_engine
@@ -17,33 +28,47 @@ from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, Value, index_bits
 
 BUS_BITS = 32
+BURST_WORDS = 16
+"""A burst ends at a multiple of so many words, or at the end of a block."""
 
 
 class Reader(Logic):
-    """From `start` on, `source` gives the words at byte `address` for as long as `wanted`."""
+    """From `start` on, `source` gives the words at byte `address`, while the bus is `wanted`.
+
+    It reads the `blocks` that it is given at `start`, of `block_words` each, and no further.
+    """
 
     def __init__(self, bus: Value, address: Value, start: Value, wanted: Value) -> None:
-        self.source = source = Endpoint([("data", BUS_BITS)], name="read")
-        earlier, later = Signal(BUS_BITS, name="earlier"), Signal(BUS_BITS, name="later")
-        half_read = Signal(name="half_read")
-        offset, pair = address[:2], self.wire("pair", Cat(earlier, later))
+        self.blocks, self.block_words = Signal(32, name="blocks"), Signal(8, name="block_words")
+        self.submodules.fifo = fifo = SyncFIFO([("data", BUS_BITS)], 2 * BURST_WORDS, buffered=True)
+        self.source = fifo.source
+        blocks, words = Signal(32, name="blocks_to_read"), Signal(8, name="words_read")
+        earlier, half_read = Signal(BUS_BITS, name="earlier"), Signal(name="half_read")
+        offset, pair = address[:2], self.wire("pair", Cat(earlier, bus.dat_r))
 
+        answered = self.wire("answered", bus.cyc & (bus.ack | bus.err))
+        block_ends = self.wire("block_ends", ~half_read & (words == self.block_words - 1))
+        aligned = bus.adr[: index_bits(BURST_WORDS)] == BURST_WORDS - 1
+        burst_ends = self.wire("burst_ends", block_ends | aligned)
         self.comb += [
-            bus.cyc.eq(wanted & ~source.valid),
             bus.stb.eq(bus.cyc),
             bus.sel.eq(0b1111),
-            source.data.eq(Array([later, pair[8:40], pair[16:48], pair[24:56]])[offset]),
+            bus.cti.eq(Mux(burst_ends, wishbone.CTI_BURST_END, wishbone.CTI_BURST_INCREMENTING)),
+            fifo.sink.valid.eq(answered & ~half_read),
+            fifo.sink.data.eq(Array([bus.dat_r, pair[8:40], pair[16:48], pair[24:56]])[offset]),
         ]
         self.sync += [
-            If(source.ready, source.valid.eq(0)),
+            If(wanted & (blocks != 0) & (fifo.level <= BURST_WORDS), bus.cyc.eq(1)),
             If(
-                bus.cyc & (bus.ack | bus.err),
-                Cat(earlier, later).eq(Cat(later, bus.dat_r)),
+                answered,
+                earlier.eq(bus.dat_r),
                 bus.adr.eq(bus.adr + 1),
-                source.valid.eq(~half_read),
                 half_read.eq(0),
+                If(~half_read, words.eq(words + 1)),
+                If(block_ends, words.eq(0), blocks.eq(blocks - 1)),
+                If(burst_ends | bus.err, bus.cyc.eq(0)),
             ),
-            If(start, bus.adr.eq(address[2:]), half_read.eq(offset != 0)),
+            If(start, bus.adr.eq(address[2:]), half_read.eq(offset != 0), blocks.eq(self.blocks)),
         ]
 
 
@@ -101,11 +126,19 @@ class HashPeripheral(LiteXModule):
         self.ev.done = EventSourcePulse(name="done", description="A job has ended.")
         self.ev.finalize()
 
+        self.result_next = CSRStatus(
+            32, name="result_next", description="Each read gives the latest result's next word."
+        )
+        self.cycles_low = CSRStatus(32, name="cycles_low", description="Cycles since reset.")
+        self.cycles_high = CSRStatus(32, name="cycles_high", description="Their upper 32 bits.")
+        cycles = Cat(self.cycles_low.status, self.cycles_high.status)
+        self.sync += cycles.eq(cycles + 1)
+
     def _run_jobs(self, sink: Endpoint, results: Endpoint) -> None:
         engine, job, port_bits = self.engine, self.control.fields, len(sink.data)
         self.fsm = fsm = FSM()
         start = fsm.ongoing("IDLE") & self.control.re
-        self.reader = Reader(self.bus, self.address.storage, start, fsm.ongoing("GATHER"))
+        self.reader = Reader(self.bus, self.address.storage, start, ~fsm.ongoing("IDLE"))
         read = self.reader.source
 
         parts = port_bits // BUS_BITS
@@ -120,6 +153,8 @@ class HashPeripheral(LiteXModule):
             [getattr(sink, name).eq(v) for name, v in side_band.items() if hasattr(sink, name)],
             sink.first.eq(job.first & (remaining == self.blocks.storage)),
             sink.last.eq(job.last & (remaining == 1)),
+            self.reader.blocks.eq(self.blocks.storage),
+            self.reader.block_words.eq(block_bits >> index_bits(BUS_BITS)),
             self.busy.status.eq(~fsm.ongoing("IDLE") | start),
         ]
         self.sync += If(self.bus.cyc & self.bus.err, self.errors.status.eq(self.errors.status + 1))
@@ -164,14 +199,18 @@ class HashPeripheral(LiteXModule):
         memory = Memory(RESULT_BITS, words, name="result_words")
         writer = memory.get_port(write_capable=True, async_read=True)
         reader = memory.get_port(async_read=True)
-        self.specials += memory, writer, reader
+        in_order = memory.get_port(async_read=True)
+        self.specials += memory, writer, reader, in_order
         self.comb += [
             results.ready.eq(1),
             writer.we.eq(results.valid),
             writer.dat_w.eq(results.data),
             reader.adr.eq(self.result_index.storage),
             self.result.status.eq(reader.dat_r),
+            self.result_next.status.eq(in_order.dat_r),
         ]
+        self.sync += If(self.result_next.we, in_order.adr.eq(in_order.adr + 1))
+        self.sync += If(results.valid, in_order.adr.eq(0))
         self.sync += If(
             results.valid, writer.adr.eq(writer.adr + 1), If(results.last, writer.adr.eq(0))
         )

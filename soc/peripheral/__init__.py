@@ -2,45 +2,61 @@
 
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hashsoc.firmware import common
+from hashsoc.firmware import api, common
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.catalogue import CatalogueError
-from hashsoc.gateware.family import Algorithm, Engine
+from hashsoc.gateware.family import Algorithm, Construction, Engine
 from hashsoc.gateware.peripheral import HashPeripheral
 from hashsoc.soc.firmware_tables import Code, constants_header, initialiser, padding_fields
 
 LIBRARY = [
     path
-    for module in (__file__, common.__file__)
+    for module in (__file__, api.__file__, common.__file__)
     for path in sorted(Path(module).parent.glob("*.[ch]"))
 ]
 REGISTERS = (
     *("address", "blocks", "count_low", "count_high", "tweak", "control", "busy", "errors"),
     *("result_index", "result", "ev_pending", "ev_enable"),
+    *("result_next", "cycles_low", "cycles_high"),
 )
+CONSTRUCTIONS = {kind for kind in Construction if kind <= Construction.CXOF}
+"""Those that hash_modes.c has."""
 
 
 @dataclass(frozen=True)
 class AddedEngine:
     name: str
     engine: Engine
+    in_soc: list["AddedEngine"] = field(default_factory=list, compare=False, repr=False)
+    """All the engines that have been added to the same SoC, which `hash_find` searches."""
 
     def write_library(self, folder: str | Path) -> None:
-        """The library's sources, and `name`.h, which defines the `struct hash_engine` `name`."""
+        """Writes the library's sources, and for each of the SoC's engines so far a header.
+
+        An engine's header is `name`.h, and defines the `struct hash_engine` `name`.
+        """
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         for source in LIBRARY:
             shutil.copy(source, folder)
         (folder / "hash_constants.h").write_text(constants_header())
-        (folder / f"{self.name}.h").write_text(self._header())
+        added = self.in_soc or [self]
+        for each in added:
+            (folder / f"{each.name}.h").write_text(each._header())
+        includes = "".join(f'#include "{each.name}.h"\n' for each in added)
+        table = initialiser([*(Code(f"&{each.name}") for each in added), Code("NULL")])
+        (folder / "hash_engines.c").write_text(
+            f"/* Written by hashsoc. */\n\n{includes}\n"
+            f"const struct hash_engine *const hash_engines[] = {table};\n"
+        )
 
     def _header(self) -> str:
         name, engine = self.name, self.engine
-        algorithms = [algorithm_fields(algorithm) for algorithm in engine.algorithms]
+        algorithms = [algorithm_fields(algorithm) for algorithm in engine.all_algorithms]
         fields = {
             "registers": {r: Code(f"CSR_{name}_{r}_ADDR".upper()) for r in REGISTERS},
             "algorithms": Code(f"{name}_algorithms"),
@@ -72,8 +88,10 @@ def add_hash_engine(
     engine = catalogue.find_engine(engine) if isinstance(engine, str) else engine
     if engine.pad or engine.tree:
         raise CatalogueError(f"the library has no use for -pad or -tree, as in {engine.name}")
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name.startswith("hash_"):
-        raise ValueError(f"{name!r} must be a lower-case C name that does not start with hash_")
+    if not CONSTRUCTIONS.issuperset(a.construction for a in engine.all_algorithms):
+        raise CatalogueError(f"the library cannot drive {engine.name}; see `hashsoc export --bus`")
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or re.match("hash_|hashsoc$", name):
+        raise ValueError(f"{name!r} must be a lower-case C name, and not hashsoc or hash_...")
     if soc.csr.data_width != 32 or getattr(soc.cpu, "endianness", "little") != "little":
         raise ValueError("a hash engine needs 32-bit CSRs and a little-endian CPU")
 
@@ -83,7 +101,9 @@ def add_hash_engine(
     getattr(soc, "dma_bus", soc.bus).add_master(name, peripheral.bus)
     if soc.irq.enabled:
         soc.irq.add(name, use_loc_if_exists=True)
-    return AddedEngine(name, engine)
+    in_soc = vars(soc).setdefault("hashsoc_engines", [])
+    in_soc.append(AddedEngine(name, engine, in_soc))
+    return in_soc[-1]
 
 
 def algorithm_fields(algorithm: Algorithm) -> dict[str, object]:

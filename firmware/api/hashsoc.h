@@ -1,0 +1,184 @@
+/* Hashing on hardware engines: under `hashsoc run`, on a board, or in any LiteX SoC that has had
+ * `add_hash_engine`. docs/programs.md is the guide.
+ *
+ * Algorithms have the names that `hashsoc cores` lists, such as "sha256" and "shake128". Letter
+ * case does not matter, and `_` may stand for `-`.
+ *
+ * Data, keys and digests may lie at any address and any alignment. `HASH_MEMORY` makes them faster.
+ * A digest is valid only if its call gave HASH_OK; after any other status its bytes mean nothing.
+ * Do not call from two threads, or from an interrupt handler and its program. */
+#ifndef HASHSOC_H
+#define HASHSOC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HASH_MUST_USE __attribute__((warn_unused_result))
+#define HASH_MAX_BLOCK_BYTES 192
+
+enum hash_status {
+    HASH_OK,
+    HASH_UNKNOWN_ALGORITHM, /* This SoC, or this engine, does not have it. */
+    HASH_BAD_OPTION,        /* The algorithm takes no such option, or a pointer is NULL. */
+    HASH_BUS_ERROR,         /* The bus refused a read while the message was open. */
+    HASH_NOT_OPEN, /* It was never opened, has ended, lost its lane, or a copy of it has gone on. */
+    HASH_ENGINE_FAILED, /* It failed its self-test, hung, or a parity check found damage. */
+    HASH_UNSUPPORTED,   /* The request is valid, but this engine or this SoC cannot do it. */
+    HASH_BAD_BATCH,     /* Its digests would overwrite each other, or another message. */
+    HASH_BUSY,          /* Only from `hash_batch_poll`: not finished yet. */
+};
+
+/* Set only what you need: 0 and NULL mean the default. */
+struct hash_options {
+    /* Less than `hash_lanes`, and usually left 0. A message loses its lane to a later one that was
+     * opened with the same number; of several such, the longest unused loses it. */
+    unsigned lane;
+    /* The length of output, for an algorithm that offers a choice, such as Skein or SHAKE. */
+    size_t digest_bytes;
+    /* For BLAKE2, and for BLAKE on an engine with -salt, where `salt_bytes` may be left 0. */
+    const uint8_t *salt;
+    size_t salt_bytes;
+    /* The algorithm's own keyed mode if it has one, as Skein does, and else HMAC. */
+    const void *key;
+    size_t key_bytes;
+    /* The personalisation string of Skein and BLAKE2. */
+    const void *person;
+    size_t person_bytes;
+    /* The string of cSHAKE, KMAC and Ascon-CXOF, or BLAKE3's context for deriving a key. */
+    const void *customization;
+    size_t customization_bytes;
+    /* Skein's Yl, Yf and Ym: leaves of 2^leaf blocks, 2^fanout children to a node, and at most
+     * `height` levels. A tree takes all the lanes of its engine. */
+    struct {
+        uint8_t leaf, fanout, height;
+    } tree;
+};
+
+/* This header defines `struct hash_context` and HASH_MEMORY, which differ between SoCs.
+ *
+ * HASH_MEMORY puts a static variable where engines read and write it directly, with no copy:
+ *
+ *     static HASH_MEMORY uint8_t leaves[256][64];
+ *
+ * It starts as zeros, and takes no initialiser. On hashsoc the CPU does not cache it. A message
+ * there is read directly if it starts at a multiple of `hash_alignment`; the variable itself always
+ * does. */
+#include "hash_context.h"
+
+struct hash_engine;
+
+/* A few words on a status, such as "unknown algorithm". */
+const char *hash_status_text(enum hash_status status);
+
+/* Engines. None of these blocks. */
+
+/* The first working engine that has the algorithm, or else one that has failed, or else NULL. */
+const struct hash_engine *hash_find(const char *algorithm);
+
+/* How many messages the engine works on at a time; 0 for NULL. */
+unsigned hash_lanes(const struct hash_engine *engine);
+
+/* The width of the engine's port in bytes, a power of two from 4 to 128; 0 for NULL. */
+size_t hash_alignment(const struct hash_engine *engine);
+
+/* The algorithm's default length of output; 0 if this SoC does not have it. */
+size_t hash_digest_bytes(const char *algorithm);
+
+/* Whole messages. These block. Each needs a lane for a moment: see `hash_init`. */
+
+/* Writes `hash_digest_bytes` to `digest`, which may overlap `data`. */
+HASH_MUST_USE enum hash_status hash_compute(const char *algorithm, const void *data, size_t size,
+                                            uint8_t *digest);
+
+/* The same with options, which may be NULL. */
+HASH_MUST_USE enum hash_status hash_compute_with(const char *algorithm,
+                                                 const struct hash_options *options,
+                                                 const void *data, size_t size, uint8_t *digest);
+
+/* Messages in pieces. These block. */
+
+/* Opens a message. `options` may be NULL, and nothing that it points to need outlive the call.
+ * Whatever `context` had open ends, also if this fails.
+ *
+ * An open message has a lane. If a call needs a lane and all are in use, it takes that of the
+ * longest unused message, which then ends in HASH_NOT_OPEN. So a forgotten context never blocks the
+ * engine, and one message too many never gives a wrong digest. A message that `hash_copy` can copy
+ * has no lane between calls, so any number of those can be open. */
+HASH_MUST_USE enum hash_status hash_init(struct hash_context *context,
+                                         const struct hash_engine *engine, const char *algorithm,
+                                         const struct hash_options *options);
+
+/* Adds bytes to the message. `data` may change once it returns. If this fails, or the message is
+ * not open, `hash_final` says so. */
+void hash_update(struct hash_context *context, const void *data, size_t size);
+
+/* Ends the message, and writes `context->digest_bytes` bytes. */
+HASH_MUST_USE enum hash_status hash_final(struct hash_context *context, uint8_t *digest);
+
+/* Ends a message without a digest, and frees its lane. */
+void hash_abort(struct hash_context *context);
+
+/* Opens `copy` with all that `original` has had so far; both can then go on. It needs a -ctx engine
+ * on hashsoc, no tree, and at most 256 bytes of key and other strings. Otherwise it gives
+ * HASH_UNSUPPORTED, `copy` is not open, and `original` is unchanged. */
+HASH_MUST_USE enum hash_status hash_copy(struct hash_context *copy,
+                                         const struct hash_context *original);
+
+/* Batches: many messages of one length, spread over the engine's free lanes.
+ *
+ * Message i lies at `messages` + i * `stride`, and its digest goes to `digests` + i *
+ * `digest_stride`. With equal strides, each digest may replace part of its own message, which makes
+ * a step of many hash chains. No other overlap is allowed.
+ *
+ * On hashsoc, the DMA does a batch by itself, while the program goes on, if all of this holds:
+ *
+ *   - the messages and the digests are in HASH_MEMORY;
+ *   - `messages` and `stride` are multiples of `hash_alignment`;
+ *   - `digests`, `digest_stride` and `digest_bytes` are multiples of 4;
+ *   - there is no key or other string, and the algorithm is not Skein.
+ *
+ * Any other batch gives the same digests, but the CPU helps, and it is finished when it has
+ * started.
+ */
+struct hash_batch {
+    const char *algorithm;
+    const struct hash_options *options; /* Or NULL. */
+    size_t count;
+    const void *messages;
+    size_t size, stride; /* A `stride` of 0 stands for `size`. */
+    void *digests;
+    size_t digest_bytes;  /* How many of the first bytes of each digest to write; 0 for all. */
+    size_t digest_stride; /* 0 stands for that many. */
+    uint32_t ticket;      /* Set by `hash_batch_start`. */
+};
+
+/* Blocks until the digests have been written. */
+HASH_MUST_USE enum hash_status hash_batch(const struct hash_batch *batch);
+
+/* Starts a batch. Until it has finished, do not write its messages or read its digests.
+ *
+ * Batches take effect in order, so one may read or overwrite what an earlier one writes. Four can
+ * be unfinished; a fifth blocks. Calls other than these for batches first wait for all of them. If
+ * one fails, so do all that are unfinished, and the next start too unless a poll has reported it.
+ */
+HASH_MUST_USE enum hash_status hash_batch_start(struct hash_batch *batch);
+
+/* HASH_BUSY, or else how the batch has ended. Does not block. */
+HASH_MUST_USE enum hash_status hash_batch_poll(const struct hash_batch *batch);
+
+/* Blocks until the batch has ended, and says how. */
+HASH_MUST_USE enum hash_status hash_batch_wait(const struct hash_batch *batch);
+
+/* CPU cycles since reset. `cycles` is short for it. */
+uint64_t hash_cycles(void);
+
+#endif
+
+/* The one name without a prefix. Programs that include only an engine's header do not get it. */
+#if !defined(HASH_PREFIXED_NAMES_ONLY) && !defined(HASHSOC_H_CYCLES)
+#define HASHSOC_H_CYCLES
+static inline uint64_t cycles(void) {
+    return hash_cycles();
+}
+#endif

@@ -1,0 +1,56 @@
+/* The part of <hashsoc.h> that is particular to an engine in a LiteX SoC. Include that header. */
+#pragma once
+
+#include "hash_padding.h"
+
+/* The engine reads any memory that the bus reaches. */
+#define HASH_MEMORY __attribute__((aligned(128)))
+
+enum hash_construction {
+    HASH_PADDED,
+    HASH_UBI,
+    HASH_SPONGE,
+    HASH_BLAKE2,
+    HASH_CSHAKE,
+    HASH_KMAC,
+    HASH_KMACXOF,
+    HASH_CXOF,
+};
+
+struct hash_algorithm {
+    const char *name;
+    enum hash_construction construction;
+    struct hash_padding padding;
+    uint16_t block_bytes, result_bytes, digest_bytes;
+    uint8_t mode;
+};
+
+/* Which context has a lane. */
+struct hash_lane {
+    const struct hash_context *owner; /* NULL if the lane is free. Compared, never followed. */
+    uint64_t serial;                  /* Of the latest call on it; its context holds the same. */
+    uint8_t asked;                    /* The owner's `hash_options.lane`. */
+    bool superseded;                  /* A later message has asked for the same. */
+};
+
+/* The header that is named after an engine defines one. */
+struct hash_engine {
+    struct {
+        uintptr_t address, blocks, count_low, count_high, tweak, control, busy, errors;
+        uintptr_t result_index, result, ev_pending, ev_enable, result_next, cycles_low, cycles_high;
+    } registers;
+    const struct hash_algorithm *algorithms;
+    struct hash_lane *lane_states;
+    uint64_t *latest_serial;
+    uint8_t algorithm_count, lanes, salt_bytes;
+};
+
+struct hash_context {
+    size_t digest_bytes; /* What `hash_final` will write. The rest is the library's own. */
+    const struct hash_engine *engine;
+    const struct hash_algorithm *algorithm;
+    const struct hash_padding *padding;
+    uint64_t sent, serial;
+    uint32_t lane, tweak, errors, held, output_bytes, is_hmac;
+    uint8_t tail[2 * HASH_MAX_BLOCK_BYTES], key[HASH_MAX_BLOCK_BYTES];
+};
