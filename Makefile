@@ -2,7 +2,7 @@
 
 BIN := .venv/bin
 PACKAGES := bench boards firmware gateware host soc
-C_FILES = $(shell find $(PACKAGES) tests -name '*.[ch]' -o -name '*.cpp')
+C_FILES = $(shell find $(PACKAGES) examples tests -name '*.[ch]' -o -name '*.cpp')
 JOBS ?= 2
 BOARD ?= ulx3s
 PROFILE ?= default

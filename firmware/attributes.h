@@ -4,7 +4,11 @@
 #include "config.h"
 
 /* For every message or event: inlines every callee that is not marked noinline. */
+#ifdef FOR_SIZE
+#define HOT __attribute__((noinline))
+#else
 #define HOT __attribute__((noinline, flatten))
+#endif
 /* Kept out of the HOT functions, so that they stay small. */
 #define COLD __attribute__((noinline))
 /* For faults and for the console: compiled for size. */

@@ -19,6 +19,12 @@ have_lz4() {
     verilator --version 2>/dev/null | grep -q '^Verilator 5\.0[0-4]' || have_header lz4.h
 }
 have_riscv_gcc() { have riscv64-unknown-elf-gcc || have riscv64-elf-gcc; }
+have_picolibc() {
+    for gcc in riscv64-unknown-elf-gcc riscv64-elf-gcc; do
+        "$gcc" -print-file-name=picolibc.specs 2>/dev/null | grep -q ^/ && return
+    done
+    return 1
+}
 have_libfuzzer() {
     find "$(clang -print-resource-dir)" -follow -name 'libclang_rt.fuzzer*' | grep -q .
 } 2>/dev/null
@@ -58,6 +64,7 @@ system_packages() {
     need zlib1g-dev zlib have_header zlib.h
     need liblz4-dev lz4 have_lz4
     need gcc-riscv64-unknown-elf riscv64-elf-gcc have_riscv_gcc
+    need picolibc-riscv64-unknown-elf "" have_picolibc
     need openfpgaloader openfpgaloader have openFPGALoader
     need tcl tcl-tk have tclsh
     need clang-format clang-format have clang-format

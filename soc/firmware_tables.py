@@ -24,6 +24,7 @@ from hashsoc.soc.plan import (
     TREE_UPPER_SLOTS,
     Plan,
 )
+from hashsoc.soc.sim.host_calls import HostCall
 
 VECTORS = Path(firmware.__file__).parent / "selftest" / "vectors"
 
@@ -167,6 +168,7 @@ def config_header(plan: Plan, build_id: str) -> str:
         "SILENCE_MILLISECONDS": wire.SILENCE_MILLISECONDS,
         "LAPSE_MILLISECONDS": wire.LAPSE_MILLISECONDS,
         "ACKNOWLEDGE_FRAMES": wire.ACKNOWLEDGE_FRAMES,
+        "IS_HOSTED": plan.hosted,
         "HAS_ETHERNET": plan.ip is not None,
         "IP_ADDRESS": Code(f"{int(IPv4Address(plan.ip or 0))}u"),
         "PROTOCOL_VERSION": wire.VERSION,
@@ -184,6 +186,7 @@ def config_header(plan: Plan, build_id: str) -> str:
         "refusal": wire.Refusal,
         "argument": wire.Argument,
         "construction": Construction,
+        "host_call": HostCall,
     }
     used = {a.construction for engine in plan.engines for a in engine.all_algorithms}
     constants |= {f"HAS_{kind.name}": kind in used for kind in Construction}

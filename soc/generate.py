@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import struct
 from collections.abc import Callable
 from contextlib import chdir, redirect_stdout
 from io import StringIO
@@ -17,6 +16,7 @@ from hashsoc.soc.firmware_tables import config_files, known_answers
 from hashsoc.soc.flow import tools
 from hashsoc.soc.flow.cache import fingerprint
 from hashsoc.soc.plan import Plan
+from hashsoc.soc.program import ROM_IMAGE, binutil, write_rom
 from hashsoc.soc.soc import HashSoC
 
 TOP = "hashsoc"
@@ -50,9 +50,15 @@ def generate(soc: HashSoC, plan: Plan, folder: Path, write_verilog: Callable[[],
     sources = sorted(path for path in FIRMWARE.rglob("*.*") if path.suffix not in (".py", ".pyc"))
     build_id = fingerprint([repr(plan), *sorted(folder.glob("*.v")), *sources])[:12]
     (folder / BUILD_ID).write_text(build_id)
-    image = _compile_firmware(soc, plan, build_id, folder / "firmware")
-    words = struct.iter_unpack("<I", image.ljust(soc.bus.regions["rom"].size, b"\0"))
-    (folder / f"{TOP}_rom.init").write_text("".join(f"{word:08x}\n" for (word,) in words))
+    _write_tables(soc, plan, build_id, folder / "firmware")
+    if not plan.hosted:
+        write_rom(folder / ROM_IMAGE, _compile_firmware(plan, folder / "firmware"), plan.rom_bytes)
+
+
+def firmware_sources() -> list[Path]:
+    """The C files of the firmware that serves a host. The others are for users' programs."""
+    sources = sorted(FIRMWARE.rglob("*.c"))
+    return [path for path in sources if path.parent.name not in ("api", "program")]
 
 
 def undated(verilog: str) -> str:
@@ -66,7 +72,7 @@ def undated(verilog: str) -> str:
     return re.sub(cells, lambda run: "".join(sorted(run[0].splitlines(True))), verilog, flags=re.M)
 
 
-def _compile_firmware(soc: HashSoC, plan: Plan, build_id: str, folder: Path) -> bytes:
+def _write_tables(soc: HashSoC, plan: Plan, build_id: str, folder: Path) -> None:
     answers = {engine.core.name: known_answers(engine.core) for engine in plan.engines}
     generated = config_files(plan, build_id, answers) | {
         "csr.h": export.get_csr_header(soc.csr_regions, soc.constants, with_access_functions=False),
@@ -77,8 +83,10 @@ def _compile_firmware(soc: HashSoC, plan: Plan, build_id: str, folder: Path) -> 
     for name, text in generated.items():
         (folder / name).write_text(text)
 
+
+def _compile_firmware(plan: Plan, folder: Path) -> bytes:
     gcc = tools.RISCV_GCC.path()
-    sources = [FIRMWARE / "start.S", *sorted(FIRMWARE.rglob("*.c")), folder / "config.c"]
+    sources = [FIRMWARE / "start.S", *firmware_sources(), folder / "config.c"]
     link = [f"-T{FIRMWARE / 'firmware.ld'}", "-lgcc", "-o", "firmware.elf"]
     flags, log = [*C_FLAGS, "-Os" if plan.small_cpu else "-O2"], folder / "gcc.log"
     try:
@@ -87,6 +95,5 @@ def _compile_firmware(soc: HashSoC, plan: Plan, build_id: str, folder: Path) -> 
         if re.search("overflowed|too little room", log.read_text(errors="replace")):
             raise CatalogueError("the firmware for these engines does not fit this part") from error
         raise
-    objcopy = gcc.removesuffix("gcc") + "objcopy"
-    tools.run([objcopy, "-O", "binary", "firmware.elf", "firmware.bin"], folder)
+    tools.run([binutil("objcopy"), "-O", "binary", "firmware.elf", "firmware.bin"], folder)
     return (folder / "firmware.bin").read_bytes()

@@ -13,6 +13,7 @@ WAITING_MESSAGES = 24
 """Beyond one for each lane, so that small files keep flowing over a link with a long delay."""
 PATTERN_PERIOD = 256
 SHARED_BYTES = 256
+HOSTED_MEMORY_BYTES = 16 * 2**20
 TREE_UPPER_SLOTS = 2
 TREE_SLOTS_RATIO = 4
 """With batches, each level of a tree has this many times the slots of the next."""
@@ -97,6 +98,8 @@ class Plan:
     """Whether it has the DMA's batch sequencer, and the firmware that uses it."""
     row_limit: int = 1024
     """The most bits that all banks of the buffer may give in a cycle. Each 16 take a block RAM."""
+    hosted: bool = False
+    """A simulated SoC for `hashsoc run`: large memories, a port to the computer, and no firmware."""
 
     def __post_init__(self) -> None:
         for engine in self.engines:
@@ -117,12 +120,16 @@ class Plan:
     @property
     def rom_bytes(self) -> int:
         """An estimate from above: the common code, the engines' tables, trees and saved state."""
+        if self.hosted:
+            return HOSTED_MEMORY_BYTES
         wanted = 40 * 1024 + sum(1024 + 512 * len(e.algorithms) for e in self.engines)
         wanted += 12 * 1024 * bool(self.tree_engines) + 4096 * any(e.ctx for e in self.engines)
         return min(self.rom_limit, round_up(wanted, 16 * 1024))
 
     @property
     def sram_bytes(self) -> int:
+        if self.hosted:
+            return HOSTED_MEMORY_BYTES
         wanted = 16 * 1024 + 256 * self.lanes + 4096 * len(self.tree_engines)
         return min(self.sram_limit, round_up(wanted, 8 * 1024))
 

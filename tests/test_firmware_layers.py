@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 import pytest
 
 from hashsoc.soc.flow import tools
-from hashsoc.soc.generate import C_FLAGS, FIRMWARE
+from hashsoc.soc.generate import C_FLAGS, FIRMWARE, firmware_sources
 from tests.soc.running import build
 
 LAYERS = {"drivers": 0, "common": 0, "scheduler": 1, "modes": 2, "link": 3, "selftest": 3}
@@ -38,7 +38,7 @@ def compiled(tmp_path_factory):
     folder, generated = tmp_path_factory.mktemp("objects"), build().folder / "firmware"
     flags = [flag for flag in C_FLAGS if flag not in ("-flto", "-Wl,--gc-sections")]
     gcc = [tools.RISCV_GCC.path(), *flags, "-Os", f"-I{generated}", f"-I{FIRMWARE}"]
-    sources = [*FIRMWARE.rglob("*.c"), generated / "config.c"]
+    sources = [*firmware_sources(), generated / "config.c"]
     subprocess.run([*gcc, "-c", *sources], cwd=folder, check=True)
     link = [*gcc, f"-L{generated}", f"-T{FIRMWARE / 'firmware.ld'}"]
     return link, {source: folder / f"{source.stem}.o" for source in sources}

@@ -42,6 +42,12 @@ inline __attribute__((always_inline)) void dma_push(uint32_t lane,
         FIELD(DMA_PUSH_SAVE, descriptor->save) | FIELD(DMA_PUSH_HAS_HEAD, descriptor->head != 0);
 }
 
+void dma_push_again(uint32_t address) {
+    uint32_t flags = REGISTER(DMA_PUSH);
+    REGISTER(DMA_ADDRESS) = address;
+    REGISTER(DMA_PUSH) = flags;
+}
+
 #if DMA_HAS_BATCHES
 uint32_t dma_batch_room(void) {
     return REGISTER(DMA_BATCH_ROOM);

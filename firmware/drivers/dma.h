@@ -73,6 +73,10 @@ struct dma_counters {
  * to give. Blocks for a few cycles at most. */
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor);
 
+/* Queues the latest `dma_push`'s descriptor again, with another `address`. That one must have given
+ * its events, and no batch may have been queued since. Does not block. */
+void dma_push_again(uint32_t address);
+
 /* How many batches can be queued now. */
 uint32_t dma_batch_room(void);
 

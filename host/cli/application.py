@@ -18,6 +18,7 @@ from hashsoc.host.cli.commands import (
     flash,
     info,
     kat,
+    run,
     selftest,
     sim,
 )
@@ -28,6 +29,7 @@ from hashsoc.host.cli.commands.sum import sum_files
 from hashsoc.host.cli.commands.sweep import sweep
 from hashsoc.host.errors import DeviceError, UsageError
 from hashsoc.soc.flow.tools import ToolError
+from hashsoc.soc.program import ProgramError
 
 CLOSED_PIPE_STATUS = 141
 """What a shell reports for a program that SIGPIPE ended."""
@@ -46,6 +48,7 @@ app.command()(info.info)
 app.command()(cores.cores)
 app.command()(bench.bench)
 app.command()(sim.sim)
+app.command(cls=run.CommandWithArguments)(run.run)
 app.command()(build.build)
 app.command()(flash.flash)
 app.command()(doctor.doctor)
@@ -82,6 +85,9 @@ def main() -> int:
         return app(arguments, prog_name="hashsoc", standalone_mode=False) or Status.OK
     except typer.TyperException as error:
         return _fail(error.format_message(), Status.USAGE)
+    except ProgramError as error:
+        terminal.pass_on(error.output)
+        return _fail(str(error), Status.USAGE)
     except (UsageError, CatalogueError) as error:
         return _fail(str(error), Status.USAGE)
     except KeyFileError as error:

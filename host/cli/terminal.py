@@ -84,6 +84,13 @@ def say(message: str) -> None:
         _write_error(f"hashsoc: {visible(message)}\n")
 
 
+def pass_on(output: str) -> None:
+    """Prints another program's messages, such as a compiler's, as it worded them."""
+    with lock:
+        clear_status()
+        _write_error("".join(f"{visible(line.expandtabs())}\n" for line in output.splitlines()))
+
+
 def say_about(name: str, message: str) -> None:
     """Prints one line about a file, whose name is quoted where a shell would need that."""
     plain = re.fullmatch(r"[\w@%+,./-]+", name)

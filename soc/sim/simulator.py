@@ -74,7 +74,8 @@ class Simulator:
         sources = [
             *sorted(folder.glob("*.v")),
             folder / "ports.h",
-            *sorted(HARNESS.glob("*.[ch]*")),
+            *sorted(HARNESS.glob("*.h")),
+            (HARNESS / "hosted" if plan.hosted else HARNESS) / "main.cpp",
         ]
         program = verilator.compile_model("hashsoc", sources, ["--trace-fst"] if trace else [])
         return cls(plan, baud, program, folder)

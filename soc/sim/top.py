@@ -10,6 +10,8 @@ from migen import ClockDomain, Module, Mux, Signal
 
 from hashsoc.soc.generate import TOP, generate
 from hashsoc.soc.plan import Plan
+from hashsoc.soc.sim.host_calls import HostCall
+from hashsoc.soc.sim.host_port import HostPort
 from hashsoc.soc.soc import HashSoC, engine_domain
 
 
@@ -88,6 +90,13 @@ def generate_simulated(plan: Plan, baud: int | None, folder: Path) -> None:
     ports.port("skip_millisecond", soc.system.skip)
     for i in range(len(plan.engines)):
         ports.port(f"busy_{engine_domain(i)}", engine_is_busy(soc, i))
+    if plan.hosted:
+        soc.host = host = HostPort()
+        call = {"calls": host.call.re, "kind": host.call.fields.kind, "byte": host.call.fields.byte}
+        call["fetched_word"] = soc.cpu.cpu_params["o_rom_address"]
+        for name, value in call.items():
+            soc.comb += ports.port(f"host_{name}", Signal(len(value))).eq(value)
+        ports.port("host_answer", host.answer.status)
 
     def write_verilog() -> None:
         platform.get_verilog(soc, ios=ports.signals, name=TOP).write(f"{TOP}.v")
@@ -98,4 +107,5 @@ def generate_simulated(plan: Plan, baud: int | None, folder: Path) -> None:
     (folder / "ports.h").write_text(
         f"#define ENGINE_CLOCKS(top) {clocks}\n#define SERIAL_PINS {int(baud is not None)}\n"
         f"#define ETHERNET {int(plan.ip is not None)}\n"
+        + "".join(f"#define HOST_CALL_{call.name} {call.value}\n" for call in HostCall)
     )

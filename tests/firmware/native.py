@@ -15,7 +15,7 @@ from hashsoc.gateware.family import Construction
 from hashsoc.host.errors import DeviceError
 from hashsoc.host.link.transport import Transport
 from hashsoc.soc.firmware_tables import config_files, known_answers
-from hashsoc.soc.generate import FIRMWARE
+from hashsoc.soc.generate import FIRMWARE, firmware_sources
 from tests.firmware.selftest_vectors import answer
 from tests.models import model
 from tests.models.common.base import Model
@@ -91,7 +91,7 @@ def configure(plan, folder, cases=known_answers):
         (folder / name).write_text(text)
     sources = [
         path
-        for path in sorted(FIRMWARE.rglob("*.c"))
+        for path in firmware_sources()
         if path.name != "runtime.c" and path.parent.name != "drivers"
     ]
     return [*sources, folder / "config.c"]

@@ -11,8 +11,8 @@ from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Algorithm, Engine
 from hashsoc.host.cli import terminal
 from hashsoc.host.cli.commands import Status
-from hashsoc.host.cli.commands.figures import HEADINGS, ResultsOption, cells, load
 from hashsoc.host.cli.commands.options import JsonOption
+from hashsoc.host.cli.figures import HEADINGS, ResultsOption, cells, load
 from hashsoc.host.errors import UsageError
 
 KEYS = ("stage", "luts", "ffs", "fmax_mhz", "mbit_s", "mbit_s_per_lut")

@@ -13,7 +13,7 @@ from hashsoc.bench.papers import PAPERS, Paper, find_paper
 from hashsoc.bench.results import Figures
 from hashsoc.host.cli import terminal
 from hashsoc.host.cli.commands import Status
-from hashsoc.host.cli.commands.figures import HEADINGS, ResultsOption, cells, load
+from hashsoc.host.cli.figures import HEADINGS, ResultsOption, cells, load
 from hashsoc.soc.flow.outputs import Kind
 from hashsoc.soc.flow.tools import ToolError
 

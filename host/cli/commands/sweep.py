@@ -11,7 +11,7 @@ from hashsoc.bench.results import Goal, Stage
 from hashsoc.gateware import catalogue
 from hashsoc.host.cli import terminal
 from hashsoc.host.cli.commands import Status
-from hashsoc.host.cli.commands.figures import HEADINGS, cells
+from hashsoc.host.cli.figures import HEADINGS, cells
 from hashsoc.host.errors import UsageError
 from hashsoc.soc.flow import tools
 

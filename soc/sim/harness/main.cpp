@@ -8,60 +8,15 @@
 #include <fstream>
 
 #include "Vtop__Syms.h"
-#include "clocks.h"
 #include "network.h"
 #include "phy.h"
-
-#if VM_TRACE
-#include <verilated_fst_c.h>
-
-class Waveform {
-  public:
-    Waveform(Vtop &top, const char *path) {
-        top.trace(&file, 99);
-        file.open(path);
-    }
-    ~Waveform() {
-        file.close();
-    }
-    void record(uint64_t time) {
-        if (time > latest)
-            file.dump(latest = time);
-    }
-
-  private:
-    VerilatedFstC file;
-    uint64_t latest = 0;
-};
-#else
-struct Waveform {
-    Waveform(Vtop &, const char *) {
-    }
-    void record(uint64_t) {
-    }
-};
-#endif
+#include "soc.h"
 
 // The line is served once in so many cycles.
 constexpr unsigned EXCHANGE_CYCLES = 256;
 // Idle firmware says so in every turn of its loop. After some turns with a quiet line, we sleep.
 constexpr unsigned IDLE_LOOP_CYCLES = 1024, QUIET_CYCLES = 4 * IDLE_LOOP_CYCLES;
 constexpr int SLEEP_MILLISECONDS = 100;
-
-// An engine's clock stops while the DMA has no work for it, and the DMA's while it has none at all.
-// So idle engines cost no time. A waveform shows every clock running, as on a board.
-static void add_clocks(Clocks &clocks, Vtop &top, char **hertz) {
-    using Ports = std::vector<const uint8_t *>;
-    const struct { uint8_t *clock, *busy; } engines[] = {ENGINE_CLOCKS(top)};
-    clocks.add(&top.clock_sys, atof(hertz[0]));
-    Ports any;
-    for (const auto &engine : engines) {
-        clocks.add(engine.clock, atof(hertz[2 + any.size()]),
-                   VM_TRACE ? Ports{} : Ports{engine.busy});
-        any.push_back(engine.busy);
-    }
-    clocks.add(&top.clock_dma, atof(hertz[1]), VM_TRACE ? Ports{} : any);
-}
 
 int main(int, char **argv) {
     using Wall = std::chrono::steady_clock;
@@ -78,7 +33,7 @@ int main(int, char **argv) {
 #endif
     add_clocks(clocks, top, argv + 8);
 
-    const uint64_t reset_time = 8 * clocks.longest_period(), high_time = 400;
+    const uint64_t reset_time = 8 * clocks.longest_period();
     unsigned cycles = 0, quiet = 0, since_idle = 0;
     Wall::duration slept{};
     for (;;) {
@@ -102,11 +57,7 @@ int main(int, char **argv) {
                     slept += Wall::now() - before;
             }
         }
-        top.eval();
-        waveform.record(now);
-        if (clocks.fall())
-            top.eval();
-        waveform.record(now + high_time);
+        evaluate(top, clocks, waveform, now);
     }
     top.final();
     if (*argv[5])

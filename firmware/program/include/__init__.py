@@ -1,0 +1,1 @@
+"""The headers that a program sees, beside those of `hashsoc.firmware.api`."""

@@ -1,0 +1,168 @@
+#include "program/streams.h"
+
+#include "modes/tree/tree.h"
+#include "program/events.h"
+#include "program/staging.h"
+#include "scheduler/padding.h"
+#include "scheduler/stages.h"
+
+#define STREAM_COUNT (LANE_COUNT + 1)
+#define LONGEST_PIECE (DMA_MAX_BYTES / 2)
+
+struct stream streams[STREAM_COUNT];
+
+static struct piece pieces[2];
+static uint32_t turn, latest_serial;
+
+static bool is_open(const struct stream *stream) {
+    return stream->message && stream->message->in_use;
+}
+
+static void finish_jobs(void) {
+    while (messages_poll()) {
+    }
+}
+
+static bool take_output(struct message *message, uint32_t address, uint32_t bytes, bool final) {
+    (void) final;
+    struct stream *stream = &streams[message - messages];
+    size_t size = least(bytes, stream->output_room);
+    hash_copy_bytes(stream->output, (const void *)buffer_bytes(address), size);
+    stream->output += size;
+    stream->output_room -= size;
+    stream->damaged |= dma_has_fault();
+    return true;
+}
+
+/* Returns NULL if the message has failed. */
+static struct piece *free_piece(struct message *message) {
+    struct piece *piece = &pieces[turn ^= 1];
+    while (piece->users && messages_poll()) {
+    }
+    if (piece->users && message->open) /* Its mode wants a string whole that is too long. */
+        message_abandon(message, REFUSAL_BAD_LENGTH);
+    return message->open ? piece : NULL;
+}
+
+/* While the DMA reads one staging area, the CPU fills the other. */
+static COLD void send(struct message *message, const uint8_t *data, size_t size, bool ends) {
+    const struct parameters *parameters = message->parameters;
+    const struct algorithm *algorithm = parameters->algorithm;
+    for (struct piece *piece; (size || ends) && (piece = free_piece(message));) {
+        /* The last piece is padded where it lies, so that one is always a copy. */
+        bool in_place = size > algorithm->block_bytes &&
+                        dma_reaches(data, size, parameters->engine->port_bytes);
+        size_t bytes = in_place ? least(size - ends, LONGEST_PIECE) : least(size, STAGING_BYTES);
+        if (bytes < size)
+            bytes -= bytes_past_blocks(algorithm, bytes);
+        if (!in_place)
+            hash_copy_bytes(staging[turn].bytes, data, bytes);
+        *piece = (struct piece){.address = dma_address(in_place ? data : staging[turn].bytes),
+                                .bits = 8 * bytes,
+                                .ring = NO_RING,
+                                .ends = ends && bytes == size};
+        message_append(message, piece);
+        data += bytes;
+        size -= bytes;
+        ends &= !piece->ends;
+    }
+}
+
+uint32_t stream_mark_used(struct stream *stream) {
+    return stream->serial = ++latest_serial;
+}
+
+void stream_abort(struct stream *stream) {
+    events_drain();
+    if (is_open(stream))
+        message_abandon(stream->message, REFUSAL_CANCELLED);
+    finish_jobs();
+}
+
+static bool gives_way_before(const struct stream *a, const struct stream *b) {
+    return a->superseded != b->superseded ? a->superseded : (int32_t)(a->serial - b->serial) < 0;
+}
+
+bool streams_evict(const struct engine *engine) {
+    struct stream *oldest = NULL;
+    for (struct stream *stream = streams; stream < streams + STREAM_COUNT; stream++)
+        if (is_open(stream) && stream->parameters.engine == engine &&
+            (!oldest || gives_way_before(stream, oldest)))
+            oldest = stream;
+    if (oldest)
+        stream_abort(oldest);
+    return oldest;
+}
+
+COLD struct free_lanes streams_spare_lanes(const struct engine *engine) {
+    struct free_lanes best = {0};
+    do {
+        struct lane *lane = &lanes[engine->first_lane];
+        for (uint32_t i = 0, run = 0; i < engine->lanes; i++, lane++)
+            if ((run = lane->owner ? 0 : run + 1) > best.count)
+                best = (struct free_lanes){lane + 1 - run, run};
+    } while (!best.count && streams_evict(engine));
+    return health[engine->index].disabled ? (struct free_lanes){0} : best;
+}
+
+static void send_strings(struct stream *stream, const struct recipe *recipe) {
+    size_t longest = 0;
+    for (uint32_t i = 0; i <= STRING_COUNT; i++)
+        if (parameters_have(&stream->parameters, i)) {
+            send(stream->message, recipe->strings[i].data, recipe->strings[i].size, true);
+            longest = recipe->strings[i].size > longest ? recipe->strings[i].size : longest;
+        }
+    if (!stream->parameters.arguments)
+        message_wake(stream->message);
+    finish_jobs();
+    for (uint32_t i = 0; i < 2 && parameters_are_secret(&stream->parameters); i++)
+        if (!pieces[i].users)
+            hash_wipe(staging[i].bytes, least(longest, STAGING_BYTES));
+}
+
+COLD enum hash_status stream_open(const struct recipe *recipe, struct stream **opened) {
+    const struct engine *engine = recipe->parameters.engine;
+    events_drain();
+    events.epoch++;
+    struct stream *stream = NULL;
+    for (struct stream *other = streams; other < streams + STREAM_COUNT; other++)
+        if (!is_open(other))
+            stream = other;
+        else if (other->parameters.engine == engine && other->lane == recipe->lane)
+            other->superseded = true;
+
+    stream->parameters = recipe->parameters;
+    stream->message = &messages[stream - streams];
+    stream->owner = NULL;
+    stream->output_room = 0;
+    stream->lane = recipe->lane;
+    stream->superseded = stream->damaged = false;
+    stream_mark_used(stream);
+    tree_set_input_on_chip(true);
+    enum refusal refusal;
+    do
+        refusal = message_open(stream->message, &stream->parameters, take_output);
+    while (refusal == REFUSAL_NO_LANE && streams_evict(engine));
+    if (refusal)
+        return status_of(refusal);
+    send_strings(stream, recipe);
+    *opened = stream;
+    return status_of(stream->message->refusal);
+}
+
+void stream_add(struct stream *stream, const void *data, size_t size) {
+    events_drain();
+    send(stream->message, data, size, false);
+    finish_jobs();
+}
+
+enum hash_status stream_end(struct stream *stream, const void *data, size_t size, void *output,
+                            size_t room) {
+    events_drain();
+    stream->output = output;
+    stream->output_room = room;
+    send(stream->message, data, size, true);
+    while (stream->message->in_use)
+        messages_poll();
+    return stream->damaged ? HASH_ENGINE_FAILED : status_of(stream->message->refusal);
+}

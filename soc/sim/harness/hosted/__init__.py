@@ -1,0 +1,1 @@
+"""The harness of `hashsoc run`."""

@@ -1,0 +1,18 @@
+"""What a simulated program can ask of the computer that runs it; see `host_port.py`."""
+
+from enum import IntEnum
+
+
+class HostCall(IntEnum):
+    OUTPUT = 0
+    """Write the byte to standard output."""
+    ERRORS = 1
+    """Write it to standard error."""
+    TRAP = 2
+    """Add it to the report of a trap."""
+    INPUT = 3
+    """Read a byte of standard input."""
+    BEGIN = 4
+    """Start counting cycles towards the limit."""
+    EXIT = 5
+    """End with the byte as the exit status."""
