@@ -26,7 +26,7 @@ PLAN = simulated_plan(
 )
 """An engine of every core that pads, CubeHash first."""
 ALGORITHMS = [algorithm.name for engine in PLAN.engines for algorithm in engine.algorithms]
-ONE_OF_EACH_CORE = [engine.algorithms[-1].name for engine in PLAN.engines]
+ONE_OF_EACH_CORE = [[a.name for a in e.algorithms if a.plain][-1] for e in PLAN.engines]
 WITH_ARGUMENTS = [a for e in PLAN.engines for a in e.all_algorithms if a.takes.arguments]
 CUBEHASH = pack_options({Option.ENGINE: 0, Option.ALGORITHM: 0})
 

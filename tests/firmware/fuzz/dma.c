@@ -28,7 +28,8 @@ static struct {
 
 static struct task batches[BATCH_SLOTS];
 static bool failed, jammed[ENGINE_COUNT], was_jammed[ENGINE_COUNT];
-static uint32_t blocks[LANE_COUNT]; /* By channel. */
+static bool faulted_on_loan[ENGINE_COUNT]; /* In a self-test, that rightly fails the engine. */
+static uint32_t blocks[LANE_COUNT];        /* By channel. */
 static uint32_t chance, events_due;
 
 /* None while the watchdog tries a lane. */
@@ -199,6 +200,8 @@ void dma_reset(void) {
     stand_in_reset();
     batches_reset();
     events_due = 0;
+    for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
+        faulted_on_loan[engine_of(lane)->index] |= failed && wire.hold && lanes[lane].owner;
     failed = false;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
         queues[lane].read = queues[lane].pushed;
@@ -224,7 +227,7 @@ void dma_check_at_end(void) {
     for (uint32_t at = 0; at < 1u << ZEROS_LOG2; at += 4)
         require(!buffer_word(ZEROS + at), "the zeros are never written");
     for (uint32_t i = 0; i < ENGINE_COUNT; i++)
-        require(was_jammed[i] ||
+        require(was_jammed[i] || (faulted_on_loan[i] && health[i].disabled) ||
                     (!health[i].disabled && lanes_working(&engines[i]) == engines[i].lanes),
                 "no frame disables a lane");
 }

@@ -68,5 +68,5 @@ void dma_jam(uint32_t engine);
 /* A check fails: the DMA gives no events until it is reset. */
 void dma_fail(void);
 
-/* Checks that the zeros are zeros, and that only jammed engines were disabled. */
+/* Checks that the zeros are zeros, and that only engines with a hardware fault were disabled. */
 void dma_check_at_end(void);
