@@ -87,7 +87,7 @@ def describe(plan: Plan, build_id: str) -> str:
                     )
                 }
                 | {"padding_bits": a.padding.least_bits}
-                for a in engine.all_algorithms
+                for a in plan.algorithms(engine.core)
             ],
         }
         | ({"state_bytes": engine.core.state_bytes} if engine.ctx else {})
@@ -185,7 +185,7 @@ def config_header(plan: Plan, build_id: str) -> str:
         "argument": wire.Argument,
         "construction": Construction,
     }
-    used = {a.construction for engine in plan.engines for a in engine.all_algorithms}
+    used = {a.construction for engine in plan.engines for a in plan.algorithms(engine.core)}
     constants |= {f"HAS_{kind.name}": kind in used for kind in Construction}
     lines = ["#pragma once", '#include "hash_constants.h"', *_macros(constants)]
     modes = (f"X(CONSTRUCTION_{kind.name}, {kind.name.lower()}_check)" for kind in sorted(used))
@@ -199,9 +199,11 @@ def config_header(plan: Plan, build_id: str) -> str:
 def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[KnownAnswer]]) -> str:
     """`answers` holds the self-test's cases for each core."""
     lines = ['#include "catalogue.h"']
+    offered = {a.name for engine in plan.engines for a in plan.algorithms(engine.core)}
+    answers = {core: [a for a in answers[core] if a.algorithm in offered] for core in answers}
     for core in dict.fromkeys(engine.core for engine in plan.engines):
-        names = [algorithm.name for algorithm in core.all_algorithms]
-        algorithms = [_algorithm(core, algorithm) for algorithm in core.all_algorithms]
+        names = [algorithm.name for algorithm in plan.algorithms(core)]
+        algorithms = [_algorithm(core, algorithm) for algorithm in plan.algorithms(core)]
         cases = [
             {
                 "algorithm": Code(f"&{core.name}_algorithms[{names.index(answer.algorithm)}]"),
@@ -248,7 +250,7 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
     fields: dict[str, object] = {
         "name": engine.name,
         "algorithms": Code(f"{engine.core.name}_algorithms"),
-        "algorithm_count": len(engine.all_algorithms),
+        "algorithm_count": len(plan.algorithms(engine.core)),
         "answers": Code(f"{engine.core.name}_answers"),
         "answer_count": len(answers) - trees,
         "tree_answer_count": trees,

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from hashsoc.gateware.catalogue import MAX_LANES, CatalogueError, find_engine
-from hashsoc.gateware.family import Algorithm, Engine
+from hashsoc.gateware.family import Algorithm, CoreType, Engine
 from hashsoc.gateware.link.wire import MAX_RUNS, PATTERN_DIGEST_BYTES, RECORD_DIGEST_BYTES
 
 DEFAULT_ENGINES = ("cubehash:x1-par4", "sha256:x1")
 WAITING_MESSAGES = 24
 """Beyond one for each lane, so that small files keep flowing over a link with a long delay."""
+SMALL_ROM_BYTES = 32 * 1024
 PATTERN_PERIOD = 256
 SHARED_BYTES = 256
 TREE_UPPER_SLOTS = 2
@@ -114,10 +115,15 @@ class Plan:
     def lanes(self) -> int:
         return sum(engine.lanes for engine in self.engines)
 
+    def algorithms(self, core: CoreType) -> tuple[Algorithm, ...]:
+        """Those that the SoC offers. A small ROM has no room for those that firmware adds."""
+        return core.all_algorithms if self.rom_limit > SMALL_ROM_BYTES else core.algorithms
+
     @property
     def rom_bytes(self) -> int:
         """An estimate from above: the common code, the engines' tables, trees and saved state."""
         wanted = 40 * 1024 + sum(1024 + 512 * len(e.algorithms) for e in self.engines)
+        wanted += 2048 * any(e.core.firmware_algorithms for e in self.engines)
         wanted += 12 * 1024 * bool(self.tree_engines) + 4096 * any(e.ctx for e in self.engines)
         return min(self.rom_limit, round_up(wanted, 16 * 1024))
 

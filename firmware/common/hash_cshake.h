@@ -22,7 +22,7 @@ static const struct hash_padding cshake_padding = {.marker = 0x04,
                                                    .order = BIT_ORDER_LOW};
 
 /* The fewest big-endian bytes that hold `value`, and at least one. */
-static inline uint32_t cshake_digits(uint8_t *to, uint32_t value) {
+static __attribute__((noinline, unused)) uint32_t cshake_digits(uint8_t *to, uint32_t value) {
     uint32_t count = 1;
     while (count < 4 && value >> 8 * count)
         count++;

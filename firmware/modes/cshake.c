@@ -6,6 +6,7 @@
 
 #include <stddef.h>
 
+#include "attributes.h"
 #include "common/hash_cshake.h"
 #include "drivers/buffer.h"
 #include "modes/modes.h"
@@ -45,7 +46,7 @@ static uint32_t append_trailer(const struct parameters *parameters, const struct
 }
 
 /* To the DMA the trailer is padding, so the checksum leaves it out. */
-static void absorb_last(struct message *message, struct piece *piece, uint32_t multiplier) {
+static COLD void absorb_last(struct message *message, struct piece *piece, uint32_t multiplier) {
     const struct parameters *parameters = message->parameters;
     struct piece longer = *piece;
     longer.bits += is_kmac(parameters) ? append_trailer(parameters, piece) : 0;
@@ -75,8 +76,8 @@ static enum progress absorbing(struct message *message) {
 
 /* Queues the next block of a header, the string at `offset` and zeros; `count` bytes have gone.
  * Returns true once the last block is queued. */
-static bool send_block(struct message *message, const uint8_t *header, uint32_t header_bytes,
-                       uint32_t offset, uint32_t bytes) {
+static COLD bool send_block(struct message *message, const uint8_t *header, uint32_t header_bytes,
+                            uint32_t offset, uint32_t bytes) {
     if (!is_idle(message))
         return false;
     uint32_t block = message->parameters->algorithm->block_bytes, end = header_bytes + bytes;

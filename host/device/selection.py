@@ -30,7 +30,12 @@ def find_candidates(
         if a.name == base_name and (e.salt_bytes or not salted)
     ]
     if not suitable:
-        other = catalogue.default_engine(name, salted).name
+        default = catalogue.default_engine(name, salted)
+        if not salted and any(e.name.startswith(f"{default.core.name}:") for e in engines):
+            raise UsageError(
+                f"this device's firmware has no {name}: it is older, or its ROM is small"
+            )
+        other = default.name
         raise UsageError(
             f"{engine or 'this device'} has no {'salted ' * salted}{name}; "
             f"build with --engine {other}, or use -d sim:{other}"

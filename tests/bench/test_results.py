@@ -34,16 +34,19 @@ def test_each_familys_best_is_routed():
     assert routed == {core.family for core in catalogue.cores()}
 
 
-def test_routed_engines_beat_their_peers():
-    table = VECTORS.parent / "peers.csv"
+@pytest.mark.parametrize(
+    ("name", "margins"), [("peers.csv", (1.5, 1.2)), ("peers-modern.csv", (2, 2))]
+)
+def test_routed_engines_beat_their_peers(name, margins):
+    table = VECTORS.parent / name
     if not table.exists():
-        pytest.skip("the figures of other cores, peers.csv, are not beside the official vectors")
+        pytest.skip(f"the figures of other cores, {name}, are not beside the official vectors")
     peers = list(csv.DictReader(table.read_text().splitlines()))
     assert peers
     for peer in peers:
         core, theirs = peer["core"], float(peer["mbit_s_per_lut"])
         ours = [p for p in POINTS if p.engine.core.name == core and p.stage == Stage.ROUTED]
-        best, alone = (1, 1) if core == "keccak" else (1.5, 1.2)
+        best, alone = (1, 1) if core == "keccak" else margins
         assert max(p.mbit_s_per_lut for p in ours) >= best * theirs, core
         assert max(p.mbit_s_per_lut for p in ours if p.engine.lanes == 1) >= alone * theirs, core
 

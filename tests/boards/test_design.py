@@ -60,6 +60,20 @@ def test_the_firmware_fits_its_rom(board, variant, profile, tmp_path):
     assert (tmp_path / "firmware/firmware.bin").stat().st_size <= design.plan.rom_bytes
 
 
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("board", "engines", "has_kmac"),
+    [
+        ("colorlight-i5", ["keccak:x1"], False),
+        ("ecpix5", ["keccak:x1"], True),
+        ("ecpix5", ["keccak:x1", "sha256:x1"], True),
+    ],
+)
+def test_keccaks_firmware_fits_with_kmac_or_without(board, engines, has_kmac, tmp_path):
+    build.write_sources(choose_design(board, engines=engines), tmp_path)
+    assert (b"kmac128" in (tmp_path / "firmware/firmware.bin").read_bytes()) == has_kmac
+
+
 def test_the_throughput_profile_has_clocks_of_its_own():
     design = choose_design("ecpix5", profile="throughput")
     building.check_estimate(design, print)
