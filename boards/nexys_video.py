@@ -23,7 +23,6 @@ BOARD = Board(
     pressed=0,
     ethernet=artix7_rgmii,
     reference_mhz=200,
-    cpu_mhz=62,
     cables=("-b nexysVideo",),
     bridges=(FT232R,),
 )

@@ -25,7 +25,7 @@ def platform(variant: str) -> Any:
 BOARD = Board(
     name="ulx3s",
     platform=platform,
-    variants=("85F", "45F", "12F"),
+    variants=("85F", "45F", "25F", "12F"),
     profiles=PROFILES,
     reset_button="rst",
     cables=("-b ulx3s",),

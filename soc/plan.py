@@ -92,11 +92,15 @@ class Plan:
     rom_limit: int = 2**20
     sram_limit: int = 2**20
     planned_hz: tuple[int, ...] = ()
-    """The clocks for which the engines' ports were sized, if some have been lowered since."""
+    """The engines' clocks for which the gateware was made, if they have been changed since."""
     batches: bool = True
     """Whether it has the DMA's batch sequencer, and the firmware that uses it."""
     row_limit: int = 1024
     """The most bits that all banks of the buffer may give in a cycle. Each 16 take a block RAM."""
+    planned_dma_hz: int = 0
+    """The DMA's clock that goes with `planned_hz`."""
+    port_room: float = 1.0
+    """The ports keep up with an engine whose clock is this many times the planned one."""
 
     def __post_init__(self) -> None:
         for engine in self.engines:
@@ -123,13 +127,21 @@ class Plan:
 
     @property
     def sram_bytes(self) -> int:
-        wanted = 16 * 1024 + 256 * self.lanes + 4096 * len(self.tree_engines)
+        """An estimate from above. The firmware's variables take about 330 bytes for each lane."""
+        wanted = 16 * 1024 + 384 * self.lanes + 4096 * len(self.tree_engines)
         return min(self.sram_limit, round_up(wanted, 8 * 1024))
 
     @property
+    def planned_clocks(self) -> dict[str, int]:
+        """The frequency for which the gateware is made: of `cpu`, `dma` and each engine."""
+        engines = zip(self.engines, self.planned_hz or self.engine_hz, strict=True)
+        clocks = {"cpu": self.cpu_hz, "dma": self.planned_dma_hz or self.dma_hz}
+        return clocks | {engine.name: hz for engine, hz in engines}
+
+    @property
     def _clock_ratios(self) -> list[tuple[Engine, float]]:
-        clocks = zip(self.engines, self.planned_hz or self.engine_hz, strict=True)
-        return [(engine, hz / self.dma_hz) for engine, hz in clocks]
+        hz = self.planned_clocks
+        return [(engine, self.port_room * hz[engine.name] / hz["dma"]) for engine in self.engines]
 
     @property
     def ports(self) -> list[list[Engine]]:

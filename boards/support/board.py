@@ -1,6 +1,9 @@
-"""The description of a board, and the look-up of boards by name."""
+"""The description of a board, and the look-up of boards by name or from a file."""
 
 import pkgutil
+import re
+import runpy
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -27,11 +30,12 @@ class Board:
     """The FPGAs that the board is sold with, as keys of `PARTS`. The first is the default."""
     profiles: Mapping[str, tuple[str, ...]]
     """The engines of each profile. One profile must be named `default`."""
-    reset_button: str
-    """The platform resource of the reset button. Its level is `pressed` while it is pressed."""
+    reset_button: str | None
+    """The platform resource of any reset button. Its level is `pressed` while it is pressed."""
     baud: int = 3_000_000
     cpu_mhz: float = 50
-    dma_mhz: float = 62
+    dma_mhz: float = 76
+    """The DMA's target clock, as it would be on the slowest speed grade of ECP5."""
     pressed: int = 1
     leds: Callable[[Any], Sequence[Any]] = user_leds
     """Requests the LEDs for "self-test passed" and "failed". A single LED blinks on failure."""
@@ -47,6 +51,8 @@ class Board:
     """The USB chips that may carry the board's serial port."""
     profile_mhz: Mapping[str, float] = field(default_factory=dict)
     """The DMA and engine clock of each profile that is known to route faster than usual."""
+    speed_grade: int = 6
+    """An ECP5's speed grade, which scales the target clocks: 6, 7 or 8."""
 
     def engines(self, variant: str, profile: str) -> tuple[str, ...]:
         default = PARTS[variant].default or self.profiles["default"]
@@ -60,7 +66,32 @@ def all_boards() -> dict[str, Board]:
 
 
 def find_board(name: str) -> Board:
-    return choose("board", name, all_boards())
+    """Returns one of `all_boards`, or the `BOARD` of a Python file, which is run."""
+    return _load(name) if name.lower().endswith(".py") else choose("board", name, all_boards())
+
+
+def _load(path: str) -> Board:
+    try:
+        board = runpy.run_path(path).get("BOARD")
+    except Exception as error:  # The file may fail in any way.
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
+        line = f", line {frames[-1].lineno}" if frames else ""
+        reason = error.strerror if isinstance(error, OSError) and not frames else error
+        raise CatalogueError(f"{path}{line}: {reason}") from error
+    if not isinstance(board, Board):
+        raise CatalogueError(f"{path} must set BOARD to a hashsoc.boards.support.board.Board")
+    rules = {
+        "a name of 1 to 32 letters, digits, - and _": re.fullmatch(
+            r"[\w-]{1,32}", board.name, re.A
+        ),
+        f"a tuple of variants from {', '.join(PARTS)}": set() < set(board.variants) <= set(PARTS),
+        "a profile named default": "default" in board.profiles,
+        "a speed_grade of 6, 7 or 8": board.speed_grade in (6, 7, 8),
+    }
+    for rule, kept in rules.items():
+        if not kept:
+            raise CatalogueError(f"{path}: BOARD needs {rule}")
+    return board
 
 
 def choose(kind: str, name: str, known: Mapping[str, T]) -> T:

@@ -2,16 +2,18 @@
 
 import errno
 import shutil
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from hashsoc.boards.support import fit
-from hashsoc.boards.support.design import Design
-from hashsoc.gateware.catalogue import find_engine
-from hashsoc.soc.flow import artix7, ecp5, outputs, tools, yowasp
+from hashsoc.boards.support.design import ARTIX7_CLOCK_RANGE_MHZ, Design
+from hashsoc.gateware.catalogue import CatalogueError, find_engine
+from hashsoc.soc.flow import artix7, ecp5, outputs, synthesis, tools, yowasp
 from hashsoc.soc.flow.artix7 import openxc7, vivado
+from hashsoc.soc.flow.cache import fingerprint
 from hashsoc.soc.flow.report import Routed, Timing, Usage
 from hashsoc.soc.flow.seeds import SEEDS
 
@@ -21,8 +23,12 @@ NO_ARTIX7_TOOLS = (
 )
 BITSTREAM = outputs.Kind("a bitstream", rb"\xff\x00|\x00\x09\x0f\xf0")
 """The pattern matches the first bytes of Lattice and Xilinx .bit files."""
+WORK = "hashsoc-work"
+"""This folder beside the bitstream holds the sources and the logs."""
 LAST_BITSTREAM = "last-bitstream"
 """This file in the work folder is the latest good bitstream. A failed build keeps it."""
+STEPS_DOWN = 3
+"""How often an Artix-7 is built again with lower clocks."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,8 @@ class BuildReport:
     build_id: str = ""
     tools: dict[str, str] = field(default_factory=dict)
     """The version of each tool, by its name."""
+    design: str = ""
+    """The `design_hash` of what was built."""
 
 
 def build_design(
@@ -55,8 +63,8 @@ def build_design(
     """Builds in `output`, by default build/BOARD. No bitstream is left there if timing fails.
 
     `engine_luts` gives measured LUTs by engine name, for the size estimate. `good_seeds` are tried
-    before the usual seeds. On an ECP5, an engine that misses its clock gets a slower one, unless
-    `fixed_clocks` names it. `seconds` limits each run of a tool.
+    before the usual seeds. The clocks of the DMA and the engines are changed to suit the routing,
+    except those that `fixed_clocks` names. `seconds` limits each run of a tool.
     """
     tools.require_unix()
     tools.require_litex()
@@ -66,7 +74,7 @@ def build_design(
     from hashsoc.soc.generate import BUILD_ID, TOP
 
     output = (output or Path("build", design.board.name)).absolute()
-    bitstream, work = output / f"{TOP}.bit", output / f"{TOP}-work"
+    bitstream, work = output / f"{TOP}.bit", output / WORK
     with _reporting(output):
         _clear(bitstream, work, work / BUILD_ID)
 
@@ -77,6 +85,7 @@ def build_design(
         [engine.name for engine in design.plan.engines],
         ip=design.plan.ip,
         build_id=(work / BUILD_ID).read_text(),
+        design=design_hash(design, work),
     )
 
     def rewrite_rom(routed: Routed) -> None:
@@ -84,14 +93,24 @@ def build_design(
         write_sources(design.running_at(routed.clocks), work)
 
     seeds = list(dict.fromkeys([*good_seeds, *SEEDS]))
+    fixed = {name if name == "dma" else find_engine(name).name for name in fixed_clocks}
+    estimates = [name for name in ("dma", *report.engines) if name not in fixed]
     if not design.part.artix7:
-        fixed = {find_engine(name).name for name in fixed_clocks if name != "dma"}
-        estimates = set(report.engines) - fixed
         routed = ecp5.implement(
             work, TOP, device, design.mhz, notify, seeds, seconds, estimates, rewrite_rom
         )
     elif toolchain:
-        routed = artix7.implement(toolchain, work, TOP, device, design.mhz, notify, seeds, seconds)
+        route = partial(
+            artix7.implement,
+            toolchain,
+            work,
+            TOP,
+            device,
+            notify=notify,
+            seeds=seeds,
+            seconds=seconds,
+        )
+        routed = _step_down(route, design, estimates, work, notify)
     else:
         used = artix7.count(artix7.netlist(work, TOP, notify, seconds))
         usage = fit.check_usage(design, {name: Usage(n, 0) for name, n in used.items()})
@@ -113,6 +132,34 @@ def build_design(
         clocks=routed.clocks,
         tools=toolchain.versions() if toolchain else yowasp.versions(),
     )
+
+
+def design_hash(design: Design, folder: Path) -> str:
+    """Returns a hash of the gateware in `folder` and of its flow. The firmware is left out."""
+    files = sorted(path for path in folder.glob("*") if path.suffix in (".v", ".lpf", ".xdc"))
+    script = artix7.SYNTHESIS if design.part.artix7 else ecp5.synthesis_script([], "")
+    return fingerprint([*yowasp.versions().values(), script, synthesis.ADDER_RULE, *files])[:12]
+
+
+def _step_down(
+    route: Callable[..., Routed],
+    design: Design,
+    estimates: Collection[str],
+    work: Path,
+    notify: tools.Notify,
+) -> Routed:
+    """Routes an Artix-7. If it misses some of `estimates`, it is built again with those lowered."""
+    for _ in range(STEPS_DOWN):
+        try:
+            return route(design.mhz, estimates=estimates)
+        except artix7.EstimatesMissed as missed:
+            if min(missed.reached.values()) < ARTIX7_CLOCK_RANGE_MHZ[0]:
+                break
+            notify(f"{missed}; building again with lower clocks")
+            design = design.slowed_to(missed.reached)
+            shutil.rmtree(work / "firmware")
+            write_sources(design, work)
+    return route(design.mhz)
 
 
 def _clear(bitstream: Path, work: Path, marker: Path) -> None:
@@ -153,10 +200,15 @@ def artix7_toolchain() -> artix7.Toolchain | None:
 
 def write_sources(design: Design, folder: Path) -> str:
     """Writes the Verilog, constraints and ROM image. Returns the FPGA's full part number."""
+    from litex.build.generic_platform import ConstraintError
+
     from hashsoc.boards.support.top import generate_for_board
     from hashsoc.soc.naming import stable_names
 
     with stable_names():
-        platform = design.board.platform(design.variant)
-        generate_for_board(design.board, platform, design.plan, folder)
+        try:
+            platform = design.board.platform(design.variant)
+            generate_for_board(design.board, platform, design.plan, folder)
+        except ConstraintError as error:
+            raise CatalogueError(f"the platform of {design.board.name}: {error}") from error
     return platform.device

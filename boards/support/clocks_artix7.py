@@ -6,7 +6,7 @@ from litex.soc.cores.clock import S7PLL
 from migen import ClockDomain, Instance
 
 from hashsoc.boards.support.board import Board
-from hashsoc.boards.support.clocks import PllClocks
+from hashsoc.boards.support.clocks import PLLS, PllClocks, reset_from, shared_sources
 from hashsoc.soc.plan import Plan
 
 OUTPUTS_PER_PLL = 6
@@ -26,14 +26,16 @@ class Artix7Clocks(PllClocks):
         pin = platform.request(platform.default_clk_name)
         self.specials += Instance("BUFG", i_I=pin, o_O=self.oscillator)
 
-        reset = platform.request(board.reset_button) == board.pressed
+        reset = reset_from(platform, board.reset_button, board.pressed)
         if board.reference_mhz:
             hz, pll = board.reference_mhz * 1e6, self._pll(reset)
             reference = self._source_domain("reference", hz)
             pll.create_clkout(reference, hz, margin=1e-6, with_reset=False)
             reset = ~pll.locked  # The PHY stays in reset until its clock runs.
 
-        self._add_domains(plan, OUTPUTS_PER_PLL, reset)
+        sources = shared_sources(plan, PLLS * OUTPUTS_PER_PLL)
+        starts = range(0, len(sources), OUTPUTS_PER_PLL)
+        self._add_domains(plan, [sources[i : i + OUTPUTS_PER_PLL] for i in starts], reset)
 
     def add_phy(self, phy: Any, mhz: float) -> None:
         """Adds the clocks of a LiteEth PHY to `nets`."""

@@ -9,20 +9,32 @@ from hashsoc.boards.support.board import Board, choose, find_board
 from hashsoc.boards.support.parts import PARTS, Part
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.link import wire
-from hashsoc.soc.flow.ecp5.pll import VCO_MHZ, divider
+from hashsoc.soc.flow.ecp5.pll import VCO_MHZ
+from hashsoc.soc.flow.ecp5.tuning import exact_hz
 from hashsoc.soc.flow.report import Timing
 from hashsoc.soc.plan import Plan, choose_clocks, find_engines
 
 VCO_HZ = VCO_MHZ * 1_000_000
-"""Every clock is this frequency divided by an integer: 110, 91.7, 78.6, 68.8 MHz and so on."""
+"""Every clock is planned as this frequency divided by an integer: 110, 91.7 MHz and so on."""
 CLOCK_RANGE_MHZ = (5, 275)
 ARTIX7_CLOCK_RANGE_MHZ = (9, 275)
 """The Artix-7's VCO runs at twice `VCO_HZ`, and its largest divider is 128."""
+SPEED_GRADES = {6: 1.0, 7: 1.2, 8: 1.4}
+"""Each ECP5 grade's clocks, relative to the slowest. Grade 8 is measured, and 7 lies between."""
+ARTIX7_SPEED = 0.75
+"""Likewise an Artix-7's. It is a cautious guess, as none has been routed."""
+PORT_ROOM = 1.2
+"""Routing may leave an engine this much faster than planned, relative to the DMA."""
 
 
 def achievable_hz(mhz: float) -> int:
     """Returns the fastest PLL output frequency that is not above `mhz`."""
     return VCO_HZ // ceil(VCO_HZ / (mhz * 1e6))
+
+
+def _nearest_mhz(mhz: float, least: float) -> float:
+    """Returns the PLL output frequency that is nearest to `mhz`, rounded up to a whole kHz."""
+    return ceil(1000 * VCO_MHZ / round(VCO_MHZ / max(mhz, least))) / 1000
 
 
 @dataclass(frozen=True)
@@ -47,10 +59,22 @@ class Design:
         return mhz | ({"ethernet": self.board.ethernet_mhz} if plan.ip else {})
 
     def running_at(self, clocks: Mapping[str, Timing]) -> "Design":
-        """Returns this design with the engine clocks that a build has actually set."""
-        plan = self.plan
-        hz = tuple(VCO_HZ // divider(clocks[engine.name]) for engine in plan.engines)
-        return replace(self, plan=replace(plan, engine_hz=hz, planned_hz=plan.engine_hz))
+        """Returns this design with the clocks that a build has set. Its gateware is the same."""
+        _, dma_hz, *engine_hz = self.plan.planned_clocks.values()
+        plan = replace(self.plan, planned_hz=tuple(engine_hz), planned_dma_hz=dma_hz)
+        hz = {name: exact_hz(timing.target_mhz) for name, timing in clocks.items()}
+        return replace(self, plan=_with_clocks(plan, hz))
+
+    def slowed_to(self, mhz: Mapping[str, float]) -> "Design":
+        """Returns a design, with other gateware, in which these clocks are no faster than `mhz`."""
+        hz = {name: achievable_hz(limit) for name, limit in mhz.items()}
+        return replace(self, plan=_with_clocks(self.plan, hz))
+
+
+def _with_clocks(plan: Plan, hz: Mapping[str, int]) -> Plan:
+    engines = zip(plan.engines, plan.engine_hz, strict=True)
+    engine_hz = tuple(hz.get(engine.name, before) for engine, before in engines)
+    return replace(plan, engine_hz=engine_hz, dma_hz=hz.get("dma", plan.dma_hz))
 
 
 def choose_design(
@@ -75,7 +99,9 @@ def choose_design(
     )
 
     limits = ARTIX7_CLOCK_RANGE_MHZ if part.artix7 else CLOCK_RANGE_MHZ
-    usual = {"dma": target.dma_mhz} | {e.name: max(e.architecture.mhz, limits[0]) for e in chosen}
+    speed = ARTIX7_SPEED if part.artix7 else SPEED_GRADES[target.speed_grade]
+    slowest = {"dma": target.dma_mhz} | {engine.name: engine.architecture.mhz for engine in chosen}
+    usual = {name: _nearest_mhz(speed * mhz, limits[0]) for name, mhz in slowest.items()}
     if profile and profile in target.profile_mhz:
         usual = dict.fromkeys(usual, target.profile_mhz[profile])
     mhz = choose_clocks(usual, clocks or {}, limits)
@@ -92,6 +118,7 @@ def choose_design(
         sram_limit=part.sram_limit,
         batches=part.batches,
         row_limit=part.row_limit,
+        port_room=PORT_ROOM,
     )
     return Design(target, variant, profile, plan)
 

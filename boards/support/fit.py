@@ -37,7 +37,7 @@ def check_estimated_size(
 def _engine_luts(engine: Engine, recorded: Mapping[str, int], notify: Callable[[str], None]) -> int:
     """An unmeasured architecture counts as half of the smallest measured one of its family."""
     bare = replace(engine, units=1, salt=False, tree=False).name
-    # A tree engine is measured with its node store in LUTs, but an SoC puts that in block RAM.
+    # An older row of a tree engine has its node store in LUTs, but an SoC puts that in block RAM.
     if engine.name in recorded and not engine.tree:
         return recorded[engine.name]
     if bare in recorded:

@@ -109,13 +109,18 @@ def _variant(cable: Cable, expected: str, asked: bool, notify: Callable[[str], N
         notify(f"JTAG does not name the FPGA, so the {expected} is assumed")
         return expected
     board = cable.board
-    found = next((name for name in board.variants if name in variants_of(cable.model)), None)
-    if not found:
+    possible = sorted(variants_of(cable.model).intersection(board.variants))
+    if not possible:
         kinds = " or ".join(board.variants)
         raise DeviceError(f"the FPGA is an {cable.model}, but the {board.name} has the {kinds}")
-    if asked and found != expected:
+    if asked and expected in possible:
+        return expected
+    found = " or ".join(possible)
+    if asked:
         raise DeviceError(f"this {board.name} has the {found}, not the {expected}; drop --variant")
-    return found
+    if len(possible) > 1:
+        notify(f"this is the {found}; without --variant, the {possible[0]} is assumed")
+    return possible[0]
 
 
 def _wait_for_device(board: Board, port: str | None, seconds: float) -> tuple[str, Device]:

@@ -10,6 +10,7 @@ from hashsoc.boards.support.board import Board
 from hashsoc.boards.support.clocks_artix7 import Artix7Clocks
 from hashsoc.boards.support.clocks_ecp5 import Clocks
 from hashsoc.soc.flow.artix7 import xdc
+from hashsoc.soc.flow.ecp5 import tuning
 from hashsoc.soc.generate import TOP, generate
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.soc import HashSoC
@@ -40,3 +41,5 @@ def generate_for_board(board: Board, platform: Any, plan: Plan, folder: Path) ->
     )
     if artix7:
         xdc.rewrite(folder, TOP, clocks.nets)
+    else:
+        tuning.write_layout(folder, clocks.layout)

@@ -35,17 +35,17 @@ def _core(word_bits: int) -> CoreType:
         return architecture(name, 16 * rounds // half_gs * stages + 1, half_gs, stages, mhz)
 
     architectures = [
-        ring("x1", 16, 1, mhz=(18, 14)),
-        ring("f2h", 8, 1, mhz=(32, 25)),
-        ring("f4h", 4, 1, mhz=(46, 38)),
-        ring("x1-ppl2", 16, 2, mhz=(32, 25)),
-        ring("x1-ppl4", 16, 4, mhz=(50, 40)),
-        ring("f2h-ppl2", 8, 2, mhz=(50, 40)),
+        ring("x1", 16, 1, mhz=(25, 21)),
+        ring("f2h", 8, 1, mhz=(49, 37)),
+        ring("f4h", 4, 1, mhz=(56, 40)),
+        ring("x1-ppl2", 16, 2, mhz=(45, 35)),
+        ring("x1-ppl4", 16, 4, mhz=(61, 48)),
+        ring("f2h-ppl2", 8, 2, mhz=(71, 55)),
         ring("f2h-ppl4", 8, 4, mhz=(60, 50)),
-        architecture("f4h4v", 16 * rounds, 1, 1, mhz=(36, 30)),
+        architecture("f4h4v", 16 * rounds, 1, 1, mhz=(46, 36)),
     ]
     if narrow:
-        architectures.append(architecture("1g", 10 * rounds, 2, 1, mhz=(38, 32)))
+        architectures.append(architecture("1g", 10 * rounds, 2, 1, mhz=(57, 45)))
 
     return CoreType(
         name=f"blake{full_bits}",

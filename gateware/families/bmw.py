@@ -45,6 +45,6 @@ def _core(word_bits: int, sizes: tuple[int, int], mhz: tuple[float, ...]) -> Cor
 
 
 CORES = (
-    _core(32, (224, 256), mhz=(6, 37, 43, 43)),
-    _core(64, (384, 512), mhz=(5, 28, 31, 35)),
+    _core(32, (224, 256), mhz=(6, 50, 58, 38)),
+    _core(64, (384, 512), mhz=(5, 38, 42, 31)),
 )

@@ -18,18 +18,18 @@ CORES = (
         ),
         architectures=(
             Architecture("x1", cycles_per_block=16, mhz=92, parameters={"half_rounds": 2}),
-            Architecture("f2h", cycles_per_block=32, mhz=92, parameters={"half_rounds": 1}),
+            Architecture("f2h", cycles_per_block=32, mhz=110, parameters={"half_rounds": 1}),
             Architecture(
                 "f32h",
                 16 * (2 * ROUNDS + 1),
-                62,
+                104,
                 hardware="cubehash.serial:SerialCubeHash",
                 initial_blocks=FINAL_BLOCKS,
             ),
             Architecture(
                 "x1-ppl2",
                 32,
-                110,
+                105,
                 2,
                 hardware="cubehash.pipelined:PipelinedCubeHash",
                 saves_state=False,

@@ -56,12 +56,12 @@ UNITS = {
     "x1": (Unit(2, 16, halfway=False), 18),
     "2x8": (Unit(2, 8), 30),
     "2x4": (Unit(2, 4, cuts=2), 65),
-    "2x2": (Unit(2, 2, cuts=2), 65),
-    "2x1": (Unit(2, 1, cuts=2), 65),
+    "2x2": (Unit(2, 2, cuts=2), 105),
+    "2x1": (Unit(2, 1, cuts=2), 56),
     "1x16": (Unit(1, 16), 28),
     "1x8": (Unit(1, 8, cuts=1), 42),
     "1x4": (Unit(1, 4, cuts=3), 65),
-    "1x2": (Unit(1, 2, cuts=3), 65),
+    "1x2": (Unit(1, 2, cuts=3), 76),
 }
 """Each with its clock in MHz."""
 

@@ -35,4 +35,4 @@ def _core(columns: int, sizes: tuple[int, int], mhz: tuple[float, float, float])
     )
 
 
-CORES = (_core(4, (224, 256), mhz=(68, 34, 78)), _core(8, (384, 512), mhz=(50, 22, 61)))
+CORES = (_core(4, (224, 256), mhz=(124, 42, 118)), _core(8, (384, 512), mhz=(77, 27, 77)))

@@ -27,13 +27,13 @@ CORES = (
             for mode, bits in enumerate((224, 256, 384, 512))
         ),
         architectures=(
-            _architecture("x1", mhz=70),
-            _architecture("f2v", mhz=62, folds=2),
-            _architecture("x2", mhz=45, unrolled=2),
+            _architecture("x1", mhz=90),
+            _architecture("f2v", mhz=81, folds=2),
+            _architecture("x2", mhz=80, unrolled=2),
             _architecture("x1-ppl2", mhz=80, lanes=2),
             _architecture("x2-ppl2", mhz=70, unrolled=2, lanes=2),
-            _architecture("x1-otf", mhz=70, otf=True),
-            _architecture("f2v-otf", mhz=62, folds=2, otf=True),
+            _architecture("x1-otf", mhz=96, otf=True),
+            _architecture("f2v-otf", mhz=82, folds=2, otf=True),
         ),
         default="x1",
     ),

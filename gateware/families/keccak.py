@@ -55,9 +55,9 @@ CORES = (
             *(_shake(mode, bits) for mode, bits in enumerate(SHAKE_STRENGTHS, len(SIZES))),
         ),
         architectures=(
-            _architecture("x1", (), mhz=62),
+            _architecture("x1", (), mhz=97),
             _architecture("x1-ppl2", ("parity",), mhz=72),
-            _architecture("x1-ppl4", ("absorb", "parity", "theta"), mhz=80),
+            _architecture("x1-ppl4", ("absorb", "parity", "theta"), mhz=65),
         ),
         default="x1",
         state_bytes=STATE_BITS // 8,

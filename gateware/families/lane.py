@@ -31,7 +31,7 @@ def _core(columns: int, sizes: tuple[int, int]) -> CoreType:
         architectures=(
             Architecture("x1", cycles["x1"], mhz=35, sboxes=tuple(SBox)),
             Architecture(
-                "f6v", cycles["f6v"], mhz=80, parameters={"folded": True}, sboxes=tuple(SBox)
+                "f6v", cycles["f6v"], mhz=110, parameters={"folded": True}, sboxes=tuple(SBox)
             ),
         ),
         default="f6v",

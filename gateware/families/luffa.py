@@ -21,9 +21,9 @@ def _core(sizes: tuple[int, int], blank_rounds: int, injection_cycles: int) -> C
             for mode, bits in enumerate(sizes)
         ),
         architectures=(
-            Architecture("x1", cycles, 68, 1, parameters),
+            Architecture("x1", cycles, 130 if injection_cycles == 1 else 76, 1, parameters),
             Architecture("x8", 1, 12, 1, {"injection_cycles": 0}),
-            Architecture(f"x8-ppl{stages}", stages, 61, stages, parameters),
+            Architecture(f"x8-ppl{stages}", stages, 77, stages, parameters),
         ),
         default="x1",
     )

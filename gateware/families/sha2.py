@@ -20,8 +20,8 @@ def _core(name: str, word_bits: int, steps: int, mhz: float, sizes: dict[str, in
 
 
 CORES = (
-    _core("sha256", 32, 64, 62, {"sha224": 224, "sha256": 256}),
+    _core("sha256", 32, 64, 78, {"sha224": 224, "sha256": 256}),
     _core(
-        "sha512", 64, 80, 50, {"sha384": 384, "sha512": 512, "sha512-224": 224, "sha512-256": 256}
+        "sha512", 64, 80, 72, {"sha384": 384, "sha512": 512, "sha512-224": 224, "sha512-256": 256}
     ),
 )

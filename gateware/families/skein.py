@@ -99,7 +99,7 @@ def _core(state_bits: int) -> CoreType:
         words = state_bits // 64
         cycles = rounds * words // 2 + (rounds // 4 + 3) * words + 1
         hardware = "skein.serial:SerialSkein"
-        return Architecture(f"f{words // 2}v", cycles, 50, 1, {"rounds": rounds}, hardware=hardware)
+        return Architecture(f"f{words // 2}v", cycles, 80, 1, {"rounds": rounds}, hardware=hardware)
 
     return CoreType(
         name=f"skein{state_bits}",
@@ -118,12 +118,12 @@ def _core(state_bits: int) -> CoreType:
             for mode, suffix in enumerate(VERSIONS)
         ),
         architectures=(
-            architecture("x1", 1, 1, mhz=55),
-            architecture("x4", 4, 1, mhz=30),
-            architecture("x8", 8, 1, mhz=18),
-            architecture("x4-ppl2", 4, 2, mhz=43),
-            architecture("x4-ppl5", 4, 5, mhz=62),
-            architecture("x8-ppl10", 8, 10, mhz=62),
+            architecture("x1", 1, 1, mhz=61),
+            architecture("x4", 4, 1, mhz=37),
+            architecture("x8", 8, 1, mhz=21),
+            architecture("x4-ppl2", 4, 2, mhz=63),
+            architecture("x4-ppl5", 4, 5, mhz=73),
+            architecture("x8-ppl10", 8, 10, mhz=61),
             one_mix(),
         ),
         default="x8",

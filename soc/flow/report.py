@@ -1,10 +1,9 @@
 """The utilisation and timing of a routed design, read from a report in nextpnr's JSON format."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from hashsoc.soc.flow import tools
 
@@ -41,6 +40,9 @@ class Crossing:
     from_mhz: float
     to_mhz: float
     delay_ns: float
+    from_clocks: tuple[str, ...] = field(default=(), compare=False)
+    to_clocks: tuple[str, ...] = field(default=(), compare=False)
+    """The names of the clocks on each end's net."""
 
     @property
     def limit_ns(self) -> float:
@@ -66,39 +68,64 @@ class Routed:
         seed: int,
         clocks: Mapping[str, float],
         cells: Mapping[str, str] = RESOURCES,
+        named: Mapping[str, Sequence[str]] | None = None,
     ) -> "Routed":
         """Reads a report. `clocks` gives MHz by name, and `cells` the resource of each cell type.
 
-        The tools rename clock nets, so a net is matched to its clock by frequency.
+        `named` gives the clocks on each net whose name is known. Any other net is matched to the
+        remaining clocks by its frequency.
         """
         figures = json.loads(report.read_text())
         used, nets = figures["utilization"], figures["fmax"]
+        known = named or {}
+        unnamed = [name for name in clocks if not any(name in names for names in known.values())]
 
-        def runs_at(net: Any, mhz: float) -> bool:
-            return abs(net["constraint"] - mhz) < 0.05
+        def clocks_on(net: str) -> tuple[str, ...]:
+            names = known.get(net, unnamed)
+            return tuple(n for n in names if abs(nets[net]["constraint"] - clocks[n]) < 0.05)
 
         def timing(name: str, mhz: float) -> Timing:
-            achieved = [net["achieved"] for net in nets.values() if runs_at(net, mhz)]
+            achieved = [nets[net]["achieved"] for net in nets if name in clocks_on(net)]
             if not achieved:
                 raise tools.ToolError(f"nextpnr did not time the clock of {name} (see {report})")
             return Timing(round(mhz, 2), round(min(achieved), 2))
 
-        for name, net in nets.items():
-            if not any(runs_at(net, mhz) for mhz in clocks.values()):
-                raise tools.ToolError(f"the clock {name} has no known frequency (see {report})")
+        for net in nets:
+            if not clocks_on(net):
+                raise tools.ToolError(f"the clock {net} has no known frequency (see {report})")
         crossings = []
         for path in figures.get("critical_paths", []):
             ends = [path[end].rpartition(" ")[2] for end in ("from", "to")]
             if ends[0] != ends[1] and all(end in nets for end in ends):
                 source, target = (round(nets[end]["constraint"], 2) for end in ends)
                 delay = round(sum(step["delay"] for step in path["path"]), 2)
-                crossings.append(Crossing(source, target, delay))
+                crossings.append(Crossing(source, target, delay, *map(clocks_on, ends)))
         return cls(
             seed,
             {name: Usage(**used[cell]) for cell, name in cells.items()},
             {name: timing(name, mhz) for name, mhz in clocks.items()},
             tuple(crossings),
         )
+
+    def limit_mhz(self, name: str) -> float:
+        """The fastest that a clock may run, for its own paths and for `Crossing.limit_ns`."""
+        crossings = [crossing for crossing in self.crossings if crossing.delay_ns > 0]
+        leaving = [1e3 / c.delay_ns for c in crossings if name in c.from_clocks]
+        arriving = [2e3 / c.delay_ns for c in crossings if name in c.to_clocks]
+        return min([self.clocks[name].achieved_mhz, *leaving, *arriving])
+
+    def running_at(self, mhz: Mapping[str, float]) -> "Routed":
+        """Returns the same routing with these clocks, so that `misses` judges it anew."""
+
+        def now(names: Sequence[str], before: float) -> float:
+            return next((round(mhz[name], 2) for name in names if name in mhz), before)
+
+        clocks = {n: replace(t, target_mhz=now([n], t.target_mhz)) for n, t in self.clocks.items()}
+        crossings = (
+            replace(c, from_mhz=now(c.from_clocks, c.from_mhz), to_mhz=now(c.to_clocks, c.to_mhz))
+            for c in self.crossings
+        )
+        return replace(self, clocks=clocks, crossings=tuple(crossings))
 
     @property
     def misses(self) -> str:

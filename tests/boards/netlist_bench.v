@@ -18,8 +18,9 @@ module EHXPLLL (input CLKI, RST, STDBY, output reg CLKOP, CLKOS, LOCK, output CL
     parameter CLKOP_ENABLE = "", CLKOP_DIV = 1, CLKOP_CPHASE = 0, CLKOP_FPHASE = 0;
     parameter CLKOS_ENABLE = "", CLKOS_DIV = 1, CLKOS_CPHASE = 0, CLKOS_FPHASE = 0;
     parameter CLKOS2_ENABLE = "", CLKOS2_DIV = 1, CLKOS2_CPHASE = 0, CLKOS2_FPHASE = 0;
-    localparam RIGHT = FEEDBK_PATH == "INT_OS2" && 25 * CLKFB_DIV * CLKOS2_DIV == 550 * CLKI_DIV
-        && 550 <= 400 * CLKOS2_DIV;
+    localparam FEEDBACK_DIV = FEEDBK_PATH == "INT_OS2" ? CLKOS2_DIV
+        : FEEDBK_PATH == "INT_OS" ? CLKOS_DIV : 0;
+    localparam RIGHT = 25 * CLKFB_DIV * FEEDBACK_DIV == 550 * CLKI_DIV && 550 <= 400 * FEEDBACK_DIV;
 
     integer p = 0, s = 0, settling = 0;
     always @(posedge bench.clock_dma) begin

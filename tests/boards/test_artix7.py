@@ -37,6 +37,7 @@ print("Info: Critical path report for clock 'pll0_clk' (posedge -> posedge):")
 for period, net in re.findall(r"create_clock -period (\S+) .get_nets (\w+)", xdc):
     asked, spare = 1e3 / float(period), slack if net == "pll0_clk" else "9"
     asked, spare = (12, 99) if spare == "X" else (asked, float(spare))
+    spare = min(spare, float(os.environ.get("TOP_MHZ", 999)) - asked) if "pll" in net else spare
     print(f"Max frequency for clock   '{net}': {asked + spare:.2f} MHz (PASS at {asked:.2f} MHz)")
 print("Info: Max delay <async>          -> posedge pll0_clk: 99.00 ns")
 print(os.environ.get("ALSO", "Info: Max delay posedge pll1_clk -> posedge pll0_clk  : 2.00 ns"))
@@ -162,6 +163,32 @@ def test_openxc7_tries_seeds_until_timing_is_met_and_remembers(xc7, monkeypatch,
     first, _ = (call for call in xc7.calls if "--seed" in call)
     assert "xc7a35tcsg324.bin --xdc nextpnr.xdc --fasm routed.fasm --json " in first
     assert f"--part_file {tmp_path}/artix7/xc7a35tcsg324-1/part.yaml" in "".join(xc7.calls)
+
+
+def test_a_missed_clock_steps_down_unless_it_was_given(xc7, monkeypatch):
+    monkeypatch.setenv("SLACKS", "1 1 1 1")
+    monkeypatch.setenv("TOP_MHZ", "60")
+    copy_sources, written = build.write_sources, []
+
+    def write_sources(design, folder):
+        part = copy_sources(design, folder)
+        written.append(mhz := design.mhz["sha256:x1"])
+        pins = folder / xdc.NEXTPNR
+        pins.write_text(pins.read_text().replace("16.364", f"{1e3 / mhz:.3f}"))
+        return part
+
+    monkeypatch.setattr(build, "write_sources", write_sources)
+    report = xc7.build()
+    assert [round(mhz) for mhz in written] == [61, 55]
+    assert (report.seed, report.clocks["sha256:x1"].target_mhz) == (1, 55)
+    with pytest.raises(tools.TimingMissed, match=r"4 seeds: sha256:x1 reaches 60.0 of 61.11"):
+        xc7.build(clocks={"sha256:x1": 62})
+
+
+def test_the_basys3s_pins_and_part(tmp_path):
+    part = build.write_sources(choose_design("basys3", engines=["sha256:x1"]), tmp_path)
+    assert openxc7.xray_part(part) == "xc7a35tcpg236-1"
+    check_constraints(tmp_path, {"clk100": "W5", "serial_tx": "A18", "user_btnc": "U18"})
 
 
 def test_the_newer_openxc7_takes_other_flags_and_makes_its_database(xc7, monkeypatch, tmp_path):

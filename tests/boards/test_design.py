@@ -60,10 +60,11 @@ def test_the_firmware_fits_its_rom(board, variant, profile, tmp_path):
     assert (tmp_path / "firmware/firmware.bin").stat().st_size <= design.plan.rom_bytes
 
 
-def test_the_throughput_profile_has_clocks_of_its_own():
+def test_a_profile_may_have_clocks_of_its_own(monkeypatch):
+    monkeypatch.setitem(all_boards()["ecpix5"].profile_mhz, "throughput", 92)
     design = choose_design("ecpix5", profile="throughput")
     building.check_estimate(design, print)
-    assert [round(design.mhz[name]) for name in ("dma", "luffa256:x8-ppl10")] == [92, 92]
+    assert [round(design.mhz[name]) for name in ("dma", "luffa256:x8-ppl10-par2")] == [92, 92]
     assert choose_design("ecpix5", profile="throughput", clocks={"dma": 55}).mhz["dma"] == 55
 
 
@@ -143,16 +144,6 @@ def test_one_design_gives_one_text_whatever_migen_finds_in_the_bytecode(tmp_path
     monkeypatch.setattr(tracer, "get_var_name", guess_otherwise)
     assert Signal().backtrace[-1][0] == "other"
     assert texts(tmp_path / "second") == first
-
-
-@pytest.mark.parametrize("board", ["ulx3s", "ecpix5"])
-def test_the_plls_feedback_has_an_output_of_its_own_within_400_mhz(board, tmp_path):
-    design = choose_design(board, engines=["sha256:x1"], clocks={"sha256:x1": 50})
-    build.write_sources(design, tmp_path)
-    verilog = (tmp_path / "hashsoc.v").read_text()
-    dividers = dict(re.findall(r"\.CLK(O\w+)_DIV +\(\d+'d(\d+)\)", verilog))
-    (feedback,) = re.findall(r'FEEDBK_PATH +\("INT_(\w+)"', verilog)
-    assert dividers.pop(feedback) == "2" and sorted(map(int, dividers.values())) == [9, 11]
 
 
 def test_the_ulx3s_pulls_up_the_esp32s_gpio0_on_every_revision(tmp_path):

@@ -95,6 +95,16 @@ def test_it_names_the_baud_rate_and_the_address(command, loader, builds, soc, us
     assert command("selftest", "--board", "colorlight-i5")[0] == 0
 
 
+@pytest.mark.parametrize(("asked", "built"), [("25F", "25F"), ("12F", "12F"), (None, "12F")])
+def test_the_variant_asked_for_wins_if_jtag_cannot_tell(
+    command, loader, builds, soc, usb, asked, built
+):
+    loader.finds("LFE5UM-25")
+    usb.append(usb_port(soc[0], FT231X))
+    status, _, _ = command("flash", "ulx3s", *["--variant", asked] * bool(asked))
+    assert (status, builds[0]["variant"]) == (0, built)
+
+
 def test_the_newer_ecpix5_has_another_cable_and_more_ports(command, loader, builds, soc, usb):
     loader.finds("LFE5UM5G-85", cases=f"'-b ecpix5'*) echo '{NO_FTDI}'; exit 1;;")
     names = ["/nonexistent0", "/nonexistent1", soc[0]]
@@ -161,7 +171,7 @@ def test_a_failure_becomes_its_fix(
 @pytest.mark.parametrize(
     ("model", "arguments", "cause"),
     [
-        ("LFE5UM-25", ["ulx3s", "--variant", "85f"], "has the 12F, not the 85F"),
+        ("LFE5UM-25", ["ulx3s", "--variant", "85f"], "has the 12F or 25F, not the 85F"),
         ("xc7a200", ["ecpix5"], "the FPGA is an xc7a200, but the ecpix5 has the 85F or 45F"),
         ("xc7a100", ["arty"], "the bitstream is for another FPGA"),
     ],

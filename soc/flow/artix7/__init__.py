@@ -7,7 +7,7 @@ the ROM's contents after routing.
 import json
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from inspect import getfile
 from pathlib import Path
@@ -31,6 +31,14 @@ CELLS: Mapping[str, Mapping[str, int]] = {
     "block_rams": {"RAMB18E1": 1, "RAMB36E1": 2},
 }
 """How much of each resource a kind of cell takes."""
+
+
+class EstimatesMissed(tools.ToolError):
+    """A routing has missed clocks that may be lowered. `reached` gives their limits in MHz."""
+
+    def __init__(self, misses: str, reached: Mapping[str, float]) -> None:
+        super().__init__(misses)
+        self.reached = reached
 
 
 class Toolchain(Protocol):
@@ -82,8 +90,12 @@ def implement(
     notify: Notify,
     seeds: Sequence[int] = SEEDS,
     seconds: float = yowasp.SECONDS_PER_RUN,
+    estimates: Collection[str] = (),
 ) -> Artix7Routed:
-    """Builds `top`.bit from the Verilog and constraints in `folder`, only if timing is met."""
+    """Builds `top`.bit from the Verilog and constraints in `folder`, only if timing is met.
+
+    If a clock named in `estimates` is missed, it raises `EstimatesMissed` and tries no other seed.
+    """
     inputs = [*synthesis.sources(folder), *sorted(folder.glob("*.xdc"))]
     # These modules hold the tools' commands, so a change to one of them must miss the cache.
     code = [Path(__file__), Path(synthesis.__file__), Path(getfile(type(toolchain)))]
@@ -99,6 +111,8 @@ def implement(
         copy_for_seed(place / "route.log", folder, seed)
         report = copy_for_seed(place / "report.json", folder, seed)
         routed = Artix7Routed.load(report, seed, clocks, xdc.clock_nets(folder))
+        if missed := [name for name in estimates if not routed.clocks[name].met]:
+            raise EstimatesMissed(routed.misses, {name: routed.limit_mhz(name) for name in missed})
         if routed.misses:
             raise tools.TimingMissed(routed.misses)
         return place, routed

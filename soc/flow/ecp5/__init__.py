@@ -13,7 +13,7 @@ from pathlib import Path
 
 from hashsoc.soc.flow import synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.flow.ecp5 import pll, rom
+from hashsoc.soc.flow.ecp5 import pll, rom, tuning
 from hashsoc.soc.flow.report import Routed
 from hashsoc.soc.flow.seeds import SEEDS, copy_for_seed, try_seeds
 from hashsoc.soc.flow.tools import Notify
@@ -104,13 +104,15 @@ def implement(
     """Builds `top`.bit from the Verilog, `top`.lpf and `top`_rom.init in `folder`.
 
     The bitstream is written only if timing is met. `seconds` limits each run of a tool. The clocks
-    named in `estimates` may be lowered to meet timing. In that case `rewrite_rom` is called, and
-    must write a ROM image whose firmware reports the new clocks.
+    named in `estimates` are set near what they reach, or without `tuning.LAYOUT` only lowered. If
+    one changes, `rewrite_rom` must write a ROM image whose firmware reports the new clocks.
     """
     netlist, image = _netlist(folder, top, notify, seconds), folder / f"{top}_rom.init"
     constraints = folder / f"{top}.lpf"
     files = ["--json", f"{top}.json", "--lpf", constraints.name, "--textcfg", f"{top}.config"]
     arguments = [*device_flags(part), *files]
+    plls = tuning.read_layout(folder)
+    named = tuning.report_names(plls, netlist / f"{top}.json", top) if plls else {}
 
     def route(seed: int, placer: str, place: Path) -> None:
         notify(f"placing and routing with seed {seed}; this takes minutes")
@@ -122,7 +124,7 @@ def implement(
 
     stalls = 0
 
-    def attempt(seed: int) -> tuple[Path, Routed, Routed]:
+    def attempt(seed: int) -> tuple[Path, Routed, Routed, list[tuning.Pll]]:
         nonlocal stalls
         placer = PLACER if stalls < 2 else FALLBACK_PLACER
         key = fingerprint([netlist.name, constraints, *arguments, str(seed), placer])
@@ -131,18 +133,27 @@ def implement(
         if not (place / "report.json").exists():
             stalls += 1
             raise tools.Stalled(f"the {placer} placer has stalled")
-        asked = Routed.read(copy_for_seed(place / "report.json", folder, seed), seed, clocks)
-        routed = pll.slowed(asked, estimates)
+        report = copy_for_seed(place / "report.json", folder, seed)
+        asked = Routed.read(report, seed, clocks, named=named)
+        tuned = [tuning.tune(each, asked, estimates) for each in plls]
+        routed = (
+            asked.running_at(tuning.clocks_mhz(tuned)) if plls else pll.slowed(asked, estimates)
+        )
         if routed.misses:
-            raise tools.TimingMissed(asked.misses)
-        return place, asked, routed
+            raise tools.TimingMissed(routed.misses)
+        return place, asked, routed, tuned
 
-    place, asked, routed = try_seeds(seeds, attempt, notify)
-    if routed != asked:
-        notify(f"{asked.misses}, and gets the next slower clock that it meets")
+    place, asked, routed, tuned = try_seeds(seeds, attempt, notify)
+    if changed := {name: t for name, t in routed.clocks.items() if t != asked.clocks[name]}:
+        for name, timing in changed.items():
+            notify(f"{name} reaches {timing.achieved_mhz} MHz, and is set to {timing.target_mhz}")
         rewrite_rom(routed)
     rom.check_replaceable(place, top, folder / "trial")
-    pll.set_dividers(rom.replace(place, top, image), asked, routed)
+    config = rom.replace(place, top, image)
+    if plls:
+        tuning.configure(config, plls, tuned)
+    else:
+        pll.set_dividers(config, asked, routed)
     yowasp.run("ecppack", ["--compress", f"{top}.config", f"{top}.bit"], folder, "ecppack")
     return routed
 

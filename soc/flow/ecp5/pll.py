@@ -1,7 +1,7 @@
-"""Lowers a PLL output frequency in a routed ECP5 design.
+"""Lowers a PLL output frequency in a routed ECP5 design that does not describe its PLLs.
 
-Most engines' target clocks are estimates. If a routing misses one, changing the PLL's divider in
-the configuration gives a slower clock without routing again.
+An output is then known only by its frequency, and only its divider is changed. A board's design
+does describe them; see `tuning.py`.
 """
 
 import re
