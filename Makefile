@@ -13,7 +13,7 @@ DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 
 .PHONY: help setup demo lint format test test-full soak test-netlist bitstream flash selftest boards plots tree-plots lock clean
-.PHONY: test-install host-memory registers
+.PHONY: stale test-install host-memory registers
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'
@@ -82,6 +82,10 @@ selftest: setup ## Run the self-test on the attached BOARD=, or else on the defa
 
 boards: setup ## Build every board, or BOARDS='BOARD[:VARIANT[:PROFILE]] ...', into bench/boards.csv
 	$(BIN)/python -m hashsoc.bench.boards $(BOARDS)
+	$(BIN)/python -m tests.bench.board_rates
+
+stale: setup ## Mark the rows of bench/results.csv and bench/boards.csv that are of earlier gateware
+	$(BIN)/python -m tests.bench.stale
 
 lock: ## Bring requirements.lock in line with pyproject.toml (needs uv)
 	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

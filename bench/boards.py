@@ -9,8 +9,8 @@ from hashsoc.bench import say
 from hashsoc.bench.building import build
 from hashsoc.bench.records import BUILDS
 from hashsoc.bench.table import editing
-from hashsoc.boards.support.board import all_boards, find_board
-from hashsoc.boards.support.build import BuildReport
+from hashsoc.boards.support.board import all_boards, choose
+from hashsoc.boards.support.build import WORK, BuildReport, design_hash
 from hashsoc.boards.support.design import Design, choose_design
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
@@ -30,7 +30,8 @@ def designs(names: Sequence[str]) -> Iterator[Design]:
     for name in names or all_boards():
         board, _, rest = name.partition(":")
         variant, _, profile = rest.partition(":")
-        for each in [variant] if variant else find_board(board).variants:
+        variants = choose("board", board, all_boards()).variants
+        for each in [variant] if variant else variants:
             yield choose_design(board, each, profile or None)
 
 
@@ -50,6 +51,7 @@ def describe(design: Design, report: BuildReport | None) -> Row:
         "timing_met": "true" if report and report.bitstream else "false",
         "clocks_mhz": _pairs({name: round(mhz, 2) for name, mhz in design.mhz.items()}),
         "engines": " ".join(engine.name for engine in engines),
+        "stale": "false",
     }
     if report:
         row |= {name: report.utilisation[name].used for name in RESOURCES}
@@ -58,6 +60,7 @@ def describe(design: Design, report: BuildReport | None) -> Row:
             "achieved_mhz": _pairs({name: t.achieved_mhz for name, t in report.clocks.items()}),
             "mbit_s": round(sum(mbit_s(engine, design.mhz[engine.name]) for engine in engines)),
             "tools": _pairs(report.tools),
+            "design": report.design,
         }
     return row
 
@@ -73,19 +76,21 @@ def record(row: Row, path: Path) -> None:
 def measure(design: Design, path: Path, seconds: float) -> bool:
     """Builds the design and records the result. Returns False if the build failed."""
     name = f"{design.board.name}-{design.variant}-{design.profile}"
+    output = Path("build", "boards", name)
     try:
         report = build(
             design.board.name,
             variant=design.variant,
             profile=design.profile,
-            output=Path("build", "boards", name),
+            output=output,
             notify=lambda message: say(f"{name}: {message}"),
             seconds=seconds,
         )
     except (tools.ToolError, CatalogueError) as error:
         say(f"{name}: {error}")
         if isinstance(error, tools.TimingMissed):
-            record(describe(design, None), path)
+            failed = {"design": design_hash(design, output / WORK)}
+            record(describe(design, None) | failed, path)
         return False
     record(describe(design, report), path)
     print(f"{name}: {report.stage}, {report.utilisation['luts'].used:,} LUTs", flush=True)

@@ -43,6 +43,7 @@ class Netlist:
     mapping: str
     luts: int
     ffs: int
+    block_rams: int = 0
 
 
 def parameters() -> list[str]:
@@ -68,7 +69,7 @@ def count_cycles(core: Export, seconds: float) -> tuple[float, int]:
 
 def synthesise(core: Export, mapping: str, seconds: float) -> Netlist:
     """Synthesises the core. nextpnr counts the LUTs, as Yosys omits those of carries and RAMs."""
-    script, netlist = _script(core.module, mapping), f"{core.module}.json"
+    script, netlist = _for_core(core, _script(core.module, mapping)), f"{core.module}.json"
 
     def build(folder: Path) -> None:
         (folder / core.source).write_text(core.files[core.source])
@@ -79,9 +80,9 @@ def synthesise(core: Export, mapping: str, seconds: float) -> Netlist:
     folder = _step(
         "netlists", [core.files[core.source], script, synthesis.ADDER_RULE], seconds, build
     )
-    used = dict(re.findall(r"(TRELLIS_\w+): +(\d+)/", (folder / "nextpnr.log").read_text()))
+    used = dict(re.findall(r"(\w+): +(\d+)/", (folder / "nextpnr.log").read_text()))
     luts, ffs = int(used["TRELLIS_COMB"]), int(used["TRELLIS_FF"])
-    return Netlist(folder / netlist, mapping, luts, ffs)
+    return Netlist(folder / netlist, mapping, luts, ffs, int(used.get("DP16KD", 0)))
 
 
 def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: float) -> float:
@@ -134,7 +135,7 @@ def fits(netlist: Netlist, empty_rows: int) -> bool:
 
 def count_artix7(core: Export, seconds: float) -> tuple[int, int]:
     """Returns the core's Artix-7 LUTs (including LUT RAM) and flip-flops."""
-    script = f"read_verilog {core.source}; {ARTIX7}; tee -o cells.json stat -json"
+    script = f"read_verilog {core.source}; {_for_core(core, ARTIX7)}; tee -o cells.json stat -json"
 
     def build(folder: Path) -> None:
         (folder / core.source).write_text(core.files[core.source])
@@ -147,6 +148,11 @@ def count_artix7(core: Export, seconds: float) -> tuple[int, int]:
         return sum(number for kind, number in cells.items() if re.fullmatch(pattern, kind))
 
     return sum(count(kind) * luts for kind, luts in ARTIX7_LUTS.items()), count(r"FD[RSCP]E")
+
+
+def _for_core(core: Export, script: str) -> str:
+    """Allows block RAM to a `-tree` engine, whose controller is meant to keep its nodes there."""
+    return script.replace(" -nobram", "") if core.module.endswith("_tree") else script
 
 
 def _script(module: str, mapping: str) -> str:

@@ -62,7 +62,7 @@ def measure(
         if not _is_complete(known, method):
             row = _ecp5(name, core, method, outcome.troubles, notify)
             if not _same_goal(known, method) or _stage(row).reaches(_stage(known)):
-                outcome.row |= row | {"design": design} | yowasp.versions()
+                outcome.row |= row | {"design": design, "stale": "false"} | yowasp.versions()
             if not known:
                 outcome.row |= {"artix7_luts": "", "artix7_ffs": ""}
         if method.artix7 and not known.get("artix7_luts"):
@@ -137,6 +137,7 @@ def _ecp5(
         "stage": best.stage,
         "luts": best.netlist.luts,
         "ffs": best.netlist.ffs,
+        "block_rams": best.netlist.block_rams,
         "lanes": engine.lanes,
         "block_bits": block_bits,
         "cycles_per_block": f"{cycles:g}",

@@ -121,6 +121,9 @@ def _scatter(
             keys.append(Line2D([], [], ls="", marker=marker, c=colour, label=core.name))
     if any(point.stage != Stage.ROUTED for point in places):
         keys.append(Line2D([], [], ls="", marker="o", c="0.3", mfc="white", label="only placed"))
+    if stale := sum(point.stale for point in places):
+        note = f"{stale} of {len(places)} are of\nearlier gateware"
+        keys.append(Line2D([], [], ls="", label=note))
     return colours, keys
 
 

@@ -11,10 +11,12 @@ BUILDS = Layout(
     columns=(
         *("board", "variant", "profile", "stage", "timing_met", "luts", "flip_flops", "block_rams"),
         *("seed", "clocks_mhz", "achieved_mhz", "engines", "mbit_s", "tools"),
+        *("bench_mbit_s", "design", "stale"),
     ),
     key=("board", "variant", "profile"),
-    words=("board", "profile", "stage", "timing_met"),
+    words=("board", "profile", "stage", "timing_met", "design", "stale"),
     integers=("seed",),
+    optional=("bench_mbit_s", "design", "stale"),
 )
 """The layout of boards.csv."""
 

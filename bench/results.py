@@ -13,13 +13,15 @@ COLUMNS = (
     *("engine", "stage", "luts", "ffs", "fmax_mhz", "lanes", "block_bits", "cycles_per_block"),
     *("mbit_s", "mbit_s_per_lut", "latency_cycles", "port_bits", "artix7_luts", "artix7_ffs"),
     *("goal", "mapping", "seeds", "seed", "empty_rows", "design", "yosys", "nextpnr"),
+    *("block_rams", "stale"),
 )
 LAYOUT = Layout(
     COLUMNS,
     key=("engine",),
-    words=("engine", "stage", "goal", "mapping", "design"),
+    words=("engine", "stage", "goal", "mapping", "design", "stale"),
     integers=("luts", "ffs", "latency_cycles", "seeds", "empty_rows"),
     decimals=("fmax_mhz", "cycles_per_block", "mbit_s", "mbit_s_per_lut"),
+    optional=("block_rams", "stale"),
 )
 
 Row = dict[str, str]
@@ -54,6 +56,8 @@ class Figures:
     fmax_mhz: float | None
     mbit_s: float | None
     latency_cycles: int | None
+    stale: bool = False
+    """True if the row is marked as measured on an earlier version of the core or the flow."""
 
     @property
     def mbit_s_per_lut(self) -> float | None:
@@ -132,4 +136,5 @@ def _figures(row: Row) -> Figures:
         optional("fmax_mhz"),
         optional("mbit_s"),
         int(latency) if latency else None,
+        row.get("stale") == "true",
     )

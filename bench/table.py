@@ -34,6 +34,8 @@ class Layout:
     """These columns are converted to lower case when they are read."""
     integers: Collection[str]
     decimals: Collection[str] = ()
+    optional: Collection[str] = ()
+    """These columns are newer than the first release, so a table may lack them."""
 
 
 class Table:
@@ -76,10 +78,11 @@ class Table:
 
     def refuse_renamed(self, columns: Iterable[str]) -> None:
         """Raises if one of `columns` is missing and the user seems to have renamed it."""
-        missing = [column for column in columns if column not in self._places]
+        absent = {column for column in self._layout.optional if column not in self._places}
+        missing = [c for c in columns if c not in self._places and c not in absent]
         others = [i for i in range(len(self._headings)) if i not in self._places.values()]
         filled = [i for i in others if any(cells[i].strip() for _, cells in self._rows)]
-        if len(self._places) + len(filled) < len(self._layout.columns):
+        if len(self._places) + len(filled) < len(self._layout.columns) - len(absent):
             # Columns were deleted too, so a column of text is taken for the user's notes.
             number = re.compile(r"\s*[0-9][0-9., ]*")
             filled = [i for i in filled if any(number.fullmatch(c[i]) for _, c in self._rows)]

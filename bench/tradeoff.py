@@ -19,6 +19,7 @@ class Point:
     stage: Stage
     estimated: bool = False
     """True if the figures are scaled from one unit, whose clock and `stage` are kept."""
+    stale: bool = False
 
     @property
     def mbit_s_per_lut(self) -> float:
@@ -32,7 +33,8 @@ def points(table: Mapping[str, Figures]) -> list[Point]:
         if row.mbit_s and row.fmax_mhz:
             with suppress(catalogue.CatalogueError):
                 engine = catalogue.find_engine(row.engine)
-                found.append(Point(engine, row.luts, row.mbit_s, row.fmax_mhz, row.stage))
+                measured = row.luts, row.mbit_s, row.fmax_mhz, row.stage
+                found.append(Point(engine, *measured, stale=row.stale))
     return found
 
 

@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 
 from hashsoc.bench import boards, records
+from hashsoc.bench.table import Table
 from hashsoc.boards.support.build import BuildReport
 from hashsoc.boards.support.design import choose_design
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc.flow import tools
 from hashsoc.soc.flow.report import Timing, Usage
+from tests.bench import stale
 
 
 @pytest.fixture
@@ -37,10 +39,10 @@ def test_a_build_replaces_its_own_row_only(run):
     run(1, "ulx3s")
     status, rows = run(3, "ULX3S:12f:default")
     assert status == 0
-    assert {name: row["seed"] for name, row in rows.items()} == {"12F": "3", "45F": "1", "85F": "1"}
+    assert [row["seed"] for row in rows.values()] == ["3", "1", "1", "1"]
     row = rows["12F"]
     assert (row["stage"], row["timing_met"], row["block_rams"]) == ("routed", "true", "3")
-    assert row["clocks_mhz"] == "cpu=50.0 dma=61.11 sha256:x1=50.0"  # As the build lowered it.
+    assert row["clocks_mhz"] == "cpu=50.0 dma=50.0 sha256:x1=50.0"  # As the build set them.
     assert row["achieved_mhz"] == "cpu=66 dma=66 sha256:x1=66"
     assert row["mbit_s"] == str(round(512 * 50 / 65))
 
@@ -60,6 +62,33 @@ def test_a_wrong_name_is_refused_before_any_build(run, tmp_path, capsys):
         run(1, "ulx3s", "ulx3s:99F")
     assert "unknown variant '99F'" in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_released_table_with_notes_gains_the_new_columns(run, tmp_path):
+    released = [column for column in boards.COLUMNS if column not in records.BUILDS.optional]
+    old = dict.fromkeys(released, "") | {"board": "arty", "variant": "A7-35T", "profile": "bmw"}
+    lines = [[*old, "price"], [*old.values(), "129"]]
+    (tmp_path / "boards.csv").write_text("".join(",".join(line) + "\n" for line in lines))
+    status, rows = run(1, "ulx3s:12F")
+    assert (status, rows["A7-35T"]["price"], rows["12F"]["stale"]) == (0, "129", "false")
+
+
+def test_a_row_is_stale_unless_its_design_is_todays(tmp_path):
+    path = tmp_path / "boards.csv"
+    path.write_text("board,variant,profile,design\na,v,p,now\nb,v,p,then\nc,v,p,\n")
+    marks = stale.marks(path, records.BUILDS, lambda _: "now")
+    assert [mark["stale"] for mark in marks] == ["false", "true", "true"]
+
+
+def test_each_current_routed_clock_is_near_what_it_reached():
+    def pairs(cell):
+        return {name: float(mhz) for name, mhz in (pair.split("=") for pair in cell.split())}
+
+    rows = [row for _, row in Table(boards.RECORD, records.BUILDS).rows()]
+    for row in (row for row in rows if (row["timing_met"], row["stale"]) == ("true", "false")):
+        built, reached = pairs(row["clocks_mhz"]), pairs(row["achieved_mhz"])
+        for name in ("dma", *row["engines"].split()):
+            assert 0.8 <= built[name] / reached[name] <= 0.971, (row["board"], name)
 
 
 def test_rates_count_lanes_and_keccak_at_1088_bits():

@@ -4,11 +4,12 @@ import csv
 
 import pytest
 
-from hashsoc.bench import measure, results, tradeoff
+from hashsoc.bench import results, tradeoff
 from hashsoc.bench.papers import PAPERS
 from hashsoc.bench.results import Stage
+from hashsoc.bench.table import Table
 from hashsoc.gateware import catalogue
-from hashsoc.soc.export import export
+from tests.bench import stale
 from tests.support import VECTORS
 
 ROWS, FIGURES = results.read(), results.figures()
@@ -49,6 +50,7 @@ def test_routed_engines_beat_their_peers():
 
 
 @pytest.mark.full
-def test_no_row_is_stale():
-    designs = {name: measure.design_hash(export(catalogue.find_engine(name))) for name in ROWS}
-    assert designs == {name: row["design"] for name, row in ROWS.items()}
+@pytest.mark.parametrize(("path", "layout", "design_hash"), stale.TABLES, ids=["cores", "boards"])
+def test_exactly_the_stale_rows_are_marked(path, layout, design_hash):
+    marked = [{c: row[c] for c in (*layout.key, "stale")} for _, row in Table(path, layout).rows()]
+    assert marked == stale.marks(path, layout, design_hash), "run `make stale`"

@@ -11,11 +11,11 @@ from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Algorithm, Engine
 from hashsoc.host.cli import terminal
 from hashsoc.host.cli.commands import Status
-from hashsoc.host.cli.commands.figures import HEADINGS, ResultsOption, cells, load
+from hashsoc.host.cli.commands.figures import HEADINGS, ResultsOption, cells, explain_stale, load
 from hashsoc.host.cli.commands.options import JsonOption
 from hashsoc.host.errors import UsageError
 
-KEYS = ("stage", "luts", "ffs", "fmax_mhz", "mbit_s", "mbit_s_per_lut")
+KEYS = ("stage", "luts", "ffs", "fmax_mhz", "mbit_s", "mbit_s_per_lut", "stale")
 
 
 def cores(
@@ -69,6 +69,7 @@ def _list(engines: Sequence[Engine], table: Mapping[str, Figures], as_json: bool
     )
     terminal.write("")
     terminal.write("Figures are of the core alone on an ECP5 of speed grade 8; - is not measured.")
+    explain_stale(table[engine.name] for engine in engines if engine.name in table)
     terminal.write("Add -lut or -bram to ECHO, Groestl or LANE for S-boxes that are tables.")
     terminal.write("Add -parN to any engine for N units side by side, as in cubehash:x1-par4.")
     terminal.write("Add -pad, before any -parN, for a core that pads for itself outside the SoC.")
@@ -95,6 +96,7 @@ def _recommend(
         terminal.write_json([_description(engine) | {"units": engine.units} | figures])
         return Status.OK
     basis = f"estimated from one unit, {point.stage}" if point.estimated else point.stage
+    basis += ", of an earlier version of the core" * point.stale
     terminal.write_fields(
         {
             "engine": engine.name,

@@ -13,7 +13,7 @@ from hashsoc.bench.papers import PAPERS, Paper, find_paper
 from hashsoc.bench.results import Figures
 from hashsoc.host.cli import terminal
 from hashsoc.host.cli.commands import Status
-from hashsoc.host.cli.commands.figures import HEADINGS, ResultsOption, cells, load
+from hashsoc.host.cli.commands.figures import HEADINGS, ResultsOption, cells, explain_stale, load
 from hashsoc.soc.flow.outputs import Kind
 from hashsoc.soc.flow.tools import ToolError
 
@@ -71,6 +71,7 @@ def _rank(table: Mapping[str, Figures]) -> None:
     )
     terminal.write("")
     terminal.write("Ours are on ECP5; the papers' are on Virtex-5, whose slice has four LUT6.")
+    explain_stale(table[point.engine.name] for point in best)
 
 
 def _compare(paper: Paper, table: Mapping[str, Figures]) -> None:
@@ -96,6 +97,7 @@ def _compare(paper: Paper, table: Mapping[str, Figures]) -> None:
     terminal.write("")
     headings = ("engine", "slices", "Mbit/s", "Mbit/s/slice", "rank", *HEADINGS, "rank")
     terminal.write_table(headings, rows)
+    explain_stale(table.values())
 
 
 def _ranks(merits: Mapping[str, float]) -> dict[str, int]:
