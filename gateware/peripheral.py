@@ -26,6 +26,7 @@ from hashsoc.gateware.core import COUNT_BITS, RESULT_BITS, by_mode, final_word
 from hashsoc.gateware.engine import build_engine
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, Value, index_bits
+from hashsoc.gateware.pad.short import ShortPadder
 
 BUS_BITS = 32
 BURST_WORDS = 16
@@ -110,6 +111,7 @@ class HashPeripheral(LiteXModule):
                 ),
                 CSRField("load", description="The block is a chaining value or a salt."),
                 CSRField("interrupt", description="Raise `done` when the job has ended."),
+                CSRField("pad", description="The one block is a whole message; see `ending`."),
             ],
         )
         self.busy = CSRStatus(name="busy", description="A job is running.")
@@ -131,6 +133,14 @@ class HashPeripheral(LiteXModule):
         )
         self.cycles_low = CSRStatus(32, name="cycles_low", description="Cycles since reset.")
         self.cycles_high = CSRStatus(32, name="cycles_high", description="Their upper 32 bits.")
+        self.ending = CSRStorage(
+            name="ending",
+            description="For a job with `pad`. The bytes after the message are replaced by padding.",
+            fields=[
+                CSRField("bytes", 8, description="Of the message. Its padding must fit the block."),
+                CSRField("algorithm", 8, description="The place in the engine's list."),
+            ],
+        )
         cycles = Cat(self.cycles_low.status, self.cycles_high.status)
         self.sync += cycles.eq(cycles + 1)
 
@@ -146,6 +156,11 @@ class HashPeripheral(LiteXModule):
         word = Signal(index_bits(8 * engine.block_bytes // port_bits), name="word")
         remaining, count = Signal(32, name="remaining"), Signal(COUNT_BITS, name="count")
         block_bits = by_mode(engine, [8 * a.block_bytes for a in engine.algorithms], job.mode)
+
+        ending, position = self.ending.fields, Cat(part[: parts.bit_length() - 1], word)
+        self.padder = ShortPadder(engine, ending.algorithm, ending.bytes, position, read.data)
+        data = Signal(BUS_BITS, name="job_word")
+        self.comb += data.eq(Mux(job.pad, self.padder.word, read.data))
 
         side_band = {"lane": job.lane, "mode": job.mode, "load": job.load}
         side_band |= {"count": count, "tweak": self.tweak.storage}
@@ -170,7 +185,7 @@ class HashPeripheral(LiteXModule):
             read.ready.eq(1),
             If(
                 read.valid,
-                NextValue(sink.data, Cat(sink.data, read.data)[BUS_BITS:]),
+                NextValue(sink.data, Cat(sink.data, data)[BUS_BITS:]),
                 NextValue(part, part + 1),
                 If(part == parts - 1, NextValue(part, 0), NextState("OFFER")),
             ),

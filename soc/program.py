@@ -116,7 +116,11 @@ def require_picolibc() -> str:
 
 
 def link(
-    program: Program, plan: Plan, generated: Path, folder: Path, notify: tools.Notify
+    program: Program,
+    plan: Plan,
+    generated: Path,
+    folder: Path,
+    notify: tools.Notify = lambda _: None,
 ) -> Linked:
     """Builds in `folder`. `generated` holds the SoC's headers, and `notify` gets any warnings."""
     elf, arguments, image = (

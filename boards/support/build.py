@@ -16,6 +16,7 @@ from hashsoc.soc.flow.artix7 import openxc7, vivado
 from hashsoc.soc.flow.cache import fingerprint
 from hashsoc.soc.flow.report import Routed, Timing, Usage
 from hashsoc.soc.flow.seeds import SEEDS
+from hashsoc.soc.program import ROM_IMAGE, link
 
 NO_ARTIX7_TOOLS = (
     "an Artix-7 is routed by openXC7 (https://github.com/openXC7/toolchain-installer) or Vivado; "
@@ -211,4 +212,7 @@ def write_sources(design: Design, folder: Path) -> str:
             generate_for_board(design.board, platform, design.plan, folder)
         except ConstraintError as error:
             raise CatalogueError(f"the platform of {design.board.name}: {error}") from error
+    if design.program:
+        linked = link(design.program, design.plan, folder / "firmware", folder / "firmware")
+        linked.write_rom(folder / ROM_IMAGE, design.plan.rom_bytes)
     return platform.device

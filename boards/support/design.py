@@ -13,6 +13,7 @@ from hashsoc.soc.flow.ecp5.pll import VCO_MHZ
 from hashsoc.soc.flow.ecp5.tuning import exact_hz
 from hashsoc.soc.flow.report import Timing
 from hashsoc.soc.plan import Plan, choose_clocks, find_engines
+from hashsoc.soc.program import Program
 
 VCO_HZ = VCO_MHZ * 1_000_000
 """Every clock is planned as this frequency divided by an integer: 110, 91.7 MHz and so on."""
@@ -44,6 +45,8 @@ class Design:
     profile: str | None
     """None if the engines were named one by one."""
     plan: Plan
+    program: Program | None = None
+    """A user's program, which takes the firmware's place in the ROM."""
 
     @property
     def part(self) -> Part:

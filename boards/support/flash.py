@@ -32,6 +32,7 @@ class Flashed:
     ip: str | None
     """None without Ethernet, or for a bitstream that was built elsewhere."""
     engines: tuple[EngineStatus, ...]
+    """Empty for a board that runs a user's program."""
 
 
 def flash_design(
@@ -66,6 +67,8 @@ def flash_design(
     assert bitstream
     notify(f"{'writing the flash of' if persist else 'loading'} the {target.name} {variant}")
     cable.load(bitstream, variant, persist)
+    if design.program:
+        return Flashed(f"{_terminal_port(target, port)}@{target.baud}", None, ())
 
     name, device = _wait_for_device(target, port, BOOT_SECONDS if persist else START_SECONDS)
     with device:
@@ -121,6 +124,16 @@ def _variant(cable: Cable, expected: str, asked: bool, notify: Callable[[str], N
     if len(possible) > 1:
         notify(f"this is the {found}; without --variant, the {possible[0]} is assumed")
     return possible[0]
+
+
+def _terminal_port(board: Board, port: str | None) -> str:
+    """Returns the serial port of a board that runs a program. That does not answer a host."""
+    deadline = time.monotonic() + START_SECONDS
+    while not (names := [port] if port else [found.name for found in find_ports(board.bridges)]):
+        if time.monotonic() >= deadline:
+            raise DeviceError(f"the program is loaded, but the {board.name} shows no serial port")
+        time.sleep(0.2)
+    return names[0].partition("@")[0]
 
 
 def _wait_for_device(board: Board, port: str | None, seconds: float) -> tuple[str, Device]:

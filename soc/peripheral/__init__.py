@@ -21,7 +21,7 @@ LIBRARY = [
 REGISTERS = (
     *("address", "blocks", "count_low", "count_high", "tweak", "control", "busy", "errors"),
     *("result_index", "result", "ev_pending", "ev_enable"),
-    *("result_next", "cycles_low", "cycles_high"),
+    *("result_next", "cycles_low", "cycles_high", "ending"),
 )
 CONSTRUCTIONS = {kind for kind in Construction if kind <= Construction.CXOF}
 """Those that hash_modes.c has."""
@@ -56,7 +56,9 @@ class AddedEngine:
 
     def _header(self) -> str:
         name, engine = self.name, self.engine
-        algorithms = [algorithm_fields(algorithm) for algorithm in engine.all_algorithms]
+        algorithms = [
+            algorithm_fields(a) | {"number": i} for i, a in enumerate(engine.all_algorithms)
+        ]
         fields = {
             "registers": {r: Code(f"CSR_{name}_{r}_ADDR".upper()) for r in REGISTERS},
             "algorithms": Code(f"{name}_algorithms"),
@@ -65,6 +67,7 @@ class AddedEngine:
             "algorithm_count": len(algorithms),
             "lanes": engine.lanes,
             "salt_bytes": engine.core.salt_bytes * engine.salt,
+            "has_side_band": engine.side_band.count or engine.side_band.tweak_bits > 0,
         }
         return (
             f"/* {engine.name}, written by hashsoc. */\n#pragma once\n\n"
@@ -72,7 +75,7 @@ class AddedEngine:
             f'_Static_assert({engine.block_bytes} <= HASH_MAX_BLOCK_BYTES, "a block must fit");\n\n'
             "/* Weak, so that all the files that include this header share one copy. */\n"
             f"__attribute__((weak)) struct hash_lane hash_{name}_lane_states[{engine.lanes}];\n"
-            f"__attribute__((weak)) uint64_t hash_{name}_latest_serial;\n\n"
+            f"__attribute__((weak)) uint32_t hash_{name}_latest_serial;\n\n"
             f"static const struct hash_algorithm {name}_algorithms[] = {initialiser(algorithms)};\n"
             f"\nstatic const struct hash_engine {name} = {initialiser(fields)};\n"
         )
@@ -116,4 +119,5 @@ def algorithm_fields(algorithm: Algorithm) -> dict[str, object]:
         "result_bytes": algorithm.digest_bits // 8,
         "digest_bytes": algorithm.usual_bits // 8,
         "mode": algorithm.mode,
+        "quick": algorithm.plain and not algorithm.padding.counts_blocks,
     }

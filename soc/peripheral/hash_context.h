@@ -23,26 +23,30 @@ struct hash_algorithm {
     struct hash_padding padding;
     uint16_t block_bytes, result_bytes, digest_bytes;
     uint8_t mode;
+    uint8_t number; /* Its place in the engine's list. */
+    bool quick;     /* With no options, `hash_final` has a short way for it. */
 };
 
 /* Which context has a lane. */
 struct hash_lane {
     const struct hash_context *owner; /* NULL if the lane is free. Compared, never followed. */
-    uint64_t serial;                  /* Of the latest call on it; its context holds the same. */
-    uint8_t asked;                    /* The owner's `hash_options.lane`. */
-    bool superseded;                  /* A later message has asked for the same. */
+    uint32_t serial; /* Of the latest call on it, and odd. Its context holds the same. */
+    uint8_t asked;   /* The owner's `hash_options.lane`. */
+    bool superseded; /* A later message has asked for the same. */
 };
 
 /* The header that is named after an engine defines one. */
 struct hash_engine {
     struct {
         uintptr_t address, blocks, count_low, count_high, tweak, control, busy, errors;
-        uintptr_t result_index, result, ev_pending, ev_enable, result_next, cycles_low, cycles_high;
+        uintptr_t result_index, result, ev_pending, ev_enable, result_next, cycles_low, cycles_high,
+            ending;
     } registers;
     const struct hash_algorithm *algorithms;
     struct hash_lane *lane_states;
-    uint64_t *latest_serial;
+    uint32_t *latest_serial;
     uint8_t algorithm_count, lanes, salt_bytes;
+    bool has_side_band; /* Its core takes a count or a tweak. */
 };
 
 struct hash_context {
@@ -50,7 +54,9 @@ struct hash_context {
     const struct hash_engine *engine;
     const struct hash_algorithm *algorithm;
     const struct hash_padding *padding;
-    uint64_t sent, serial;
-    uint32_t lane, tweak, errors, held, output_bytes, is_hmac;
+    struct hash_lane *lane_state;
+    uint64_t sent;
+    uint32_t serial, lane, tweak, errors, held, output_bytes;
+    enum { HASH_QUICK, HASH_GENERAL, HASH_HMAC } way;
     uint8_t tail[2 * HASH_MAX_BLOCK_BYTES], key[HASH_MAX_BLOCK_BYTES];
 };

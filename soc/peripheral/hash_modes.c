@@ -80,7 +80,7 @@ static void begin_with_key(struct hash_context *context, uint8_t pad) {
 }
 
 static void begin_hmac(struct hash_context *context, const void *key, size_t size) {
-    context->is_hmac = true;
+    context->way = HASH_HMAC;
     hash_wipe(context->key, context->algorithm->block_bytes);
     if (size > context->algorithm->block_bytes) {
         begin_padded(context, NULL);
@@ -170,7 +170,7 @@ static void begin_cxof(struct hash_context *context, const struct hash_options *
 void hash_mode_begin(struct hash_context *context, const struct hash_options *options) {
     enum hash_construction construction = context->algorithm->construction;
     context->padding = &context->algorithm->padding;
-    context->is_hmac = false;
+    context->way = HASH_GENERAL;
     hash_string_begin(context, 0);
     if (construction == HASH_PADDED && options->key)
         begin_hmac(context, options->key, options->key_bytes);
@@ -190,13 +190,15 @@ void hash_mode_end(struct hash_context *context, uint8_t *digest, size_t size) {
     const struct hash_algorithm *algorithm = context->algorithm;
     const uint32_t step = algorithm->result_bytes;
     const bool is_skein = algorithm->construction == HASH_UBI;
+    if (context->way == HASH_QUICK)
+        context->padding = &algorithm->padding;
     if (is_kmac(algorithm)) {
         uint8_t trailer[KMAC_MAX_TRAILER_BYTES];
         bool fixed = algorithm->construction == HASH_KMAC;
         add(context, trailer, kmac_trailer(trailer, fixed ? 8 * context->output_bytes : 0));
     }
     hash_string_end(context);
-    if (context->is_hmac)
+    if (context->way == HASH_HMAC)
         end_hmac(context);
     if (is_skein)
         hash_read_result(context->engine, context->key, step);

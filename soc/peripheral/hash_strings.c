@@ -1,24 +1,10 @@
 #include "hash_strings.h"
 
-/* `count` is the message's bytes to the end of the first block, or 0 if that holds none. */
-HASH_INLINE void start_job(const struct hash_context *context, const uint8_t *data, uint32_t blocks,
-                           uint64_t count, uint32_t flags) {
-    const struct hash_engine *engine = context->engine;
-    hash_wait(engine);
-    HASH_REGISTER(engine, address) = (uint32_t)(uintptr_t)data;
-    HASH_REGISTER(engine, blocks) = blocks;
-    HASH_REGISTER(engine, count_low) = (uint32_t)(8 * count);
-    HASH_REGISTER(engine, count_high) = (uint32_t)(8 * count >> 32);
-    HASH_REGISTER(engine, tweak) = context->tweak;
-    HASH_REGISTER(engine, control) =
-        context->lane | context->algorithm->mode << HASH_MODE_SHIFT | flags;
-}
-
 static void start_blocks(struct hash_context *context, const uint8_t *data, uint32_t blocks,
                          uint32_t flags) {
     uint32_t size = context->algorithm->block_bytes;
-    start_job(context, data, blocks, context->sent + size,
-              flags | (context->sent ? 0 : HASH_FIRST));
+    hash_start_job(context, data, blocks, context->sent + size,
+                   flags | (context->sent ? 0 : HASH_FIRST));
     context->sent += (uint64_t)blocks * size;
 }
 
@@ -26,7 +12,7 @@ void hash_send_block(struct hash_context *context, const void *data, uint32_t si
                      uint32_t flags) {
     hash_wipe(context->tail, context->algorithm->block_bytes);
     hash_copy_bytes(context->tail, data, size);
-    start_job(context, context->tail, 1, 0, flags);
+    hash_start_job(context, context->tail, 1, 0, flags);
     hash_wait(context->engine);
 }
 
@@ -59,19 +45,6 @@ void hash_string_end(struct hash_context *context) {
     const uint8_t *end = context->tail + hash_pad_tail(context->padding, size, &tail);
     uint32_t first = sent ? 0 : HASH_FIRST;
     for (const uint8_t *block = context->tail; block != end; block += size, count = first = 0)
-        start_job(context, block, 1, count, first | (block + size == end ? HASH_LAST : 0));
+        hash_start_job(context, block, 1, count, first | (block + size == end ? HASH_LAST : 0));
     hash_wait(context->engine);
-}
-
-void hash_read_result(const struct hash_engine *engine, uint8_t *to, size_t size) {
-    volatile uint32_t *next = &HASH_REGISTER(engine, result_next);
-    uint8_t *end = to + size;
-    if ((uintptr_t)to % 4 == 0)
-        for (; end - to >= 8; to += 8) {
-            uint32_t low = *next, high = *next;
-            ((hash_word *)to)[0] = low, ((hash_word *)to)[1] = high;
-        }
-    while (to != end)
-        for (uint32_t word = *next, i = 0; i < 4 && to != end; i++, word >>= 8)
-            *to++ = (uint8_t)word;
 }

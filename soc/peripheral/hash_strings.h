@@ -6,15 +6,21 @@
 
 #define HASH_REGISTER(engine, name) (*(volatile uint32_t *)(engine)->registers.name)
 
-/* The `control` register; see gateware/peripheral.py. */
+/* The registers `control` and `ending`; see gateware/peripheral.py. */
 enum {
     HASH_MODE_SHIFT = 8,
     HASH_FIRST = 1 << 16,
     HASH_LAST = 1 << 17,
     HASH_LOAD = 1 << 18,
     HASH_INTERRUPT = 1 << 19,
+    HASH_PAD = 1 << 20,
+    HASH_NUMBER_SHIFT = 8,
 };
 
+/* What a short message runs. It lies in one piece, so that it cannot evict itself from a small
+ * direct-mapped instruction cache. */
+#define HASH_HOT __attribute__((section(".text.hash_hot")))
+#define HASH_COLD __attribute__((noinline))
 #define HASH_INLINE static inline __attribute__((always_inline))
 
 HASH_INLINE void hash_wait(const struct hash_engine *engine) {
@@ -28,6 +34,23 @@ HASH_INLINE void hash_string_begin(struct hash_context *context, uint32_t tweak)
     context->tweak = tweak;
 }
 
+/* `count` is the message's bytes to the end of the first block, or 0 if that holds none. */
+HASH_INLINE void hash_start_job(const struct hash_context *context, const uint8_t *data,
+                                uint32_t blocks, uint64_t count, uint32_t flags) {
+    const struct hash_engine *engine = context->engine;
+    if (!(flags & HASH_PAD)) /* That caller has waited, to write `ending`. */
+        hash_wait(engine);
+    HASH_REGISTER(engine, address) = (uint32_t)(uintptr_t)data;
+    HASH_REGISTER(engine, blocks) = blocks;
+    if (engine->has_side_band) {
+        HASH_REGISTER(engine, count_low) = (uint32_t)(8 * count);
+        HASH_REGISTER(engine, count_high) = (uint32_t)(8 * count >> 32);
+        HASH_REGISTER(engine, tweak) = context->tweak;
+    }
+    HASH_REGISTER(engine, control) =
+        context->lane | context->algorithm->mode << HASH_MODE_SHIFT | flags;
+}
+
 /* Returns while the engine may still be reading `data`. `flags` go with the last job. */
 void hash_string_add(struct hash_context *context, const void *data, size_t size, uint32_t flags);
 
@@ -38,7 +61,19 @@ void hash_string_end(struct hash_context *context);
 void hash_send_block(struct hash_context *context, const void *data, uint32_t size, uint32_t flags);
 
 /* Copies the start of the latest result. Call it once for a result. */
-void hash_read_result(const struct hash_engine *engine, uint8_t *to, size_t size);
+HASH_INLINE void hash_read_result(const struct hash_engine *engine, uint8_t *to, size_t size) {
+    volatile uint32_t *next = &HASH_REGISTER(engine, result_next);
+    uint8_t *end = to + size;
+    if ((uintptr_t)to % 4 == 0)
+        for (uint8_t *stop = to + size / 16 * 16; to != stop; to += 16) {
+            uint32_t a = *next, b = *next, c = *next, d = *next;
+            hash_word *words = (hash_word *)to;
+            words[0] = a, words[1] = b, words[2] = c, words[3] = d;
+        }
+    while (to != end)
+        for (uint32_t word = *next, i = 0; i < 4 && to != end; i++, word >>= 8)
+            *to++ = (uint8_t)word;
+}
 
 /* The modes, in hash_modes.c. The first says whether the algorithm takes these options. The second
  * sends what comes before the message, and the third what follows it. */
@@ -47,10 +82,13 @@ enum hash_status hash_mode_check(const struct hash_context *context,
 void hash_mode_begin(struct hash_context *context, const struct hash_options *options);
 void hash_mode_end(struct hash_context *context, uint8_t *digest, size_t size);
 
-/* The engine's algorithm of this name, or NULL. */
-const struct hash_algorithm *hash_algorithm_of(const struct hash_engine *engine, const char *name);
+/* Every engine of the SoC, and then NULL. `write_library` writes it. */
+extern const struct hash_engine *const hash_engines[];
 
-/* `hash_init`, once the algorithm has been found. */
-enum hash_status hash_open(struct hash_context *context, const struct hash_engine *engine,
-                           const struct hash_algorithm *algorithm,
-                           const struct hash_options *options);
+struct hash_choice {
+    const struct hash_engine *engine;
+    const struct hash_algorithm *algorithm;
+};
+
+/* The first engine that has the algorithm. Both fields are NULL if none has. */
+struct hash_choice hash_search(const char *name);

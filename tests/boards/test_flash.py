@@ -13,9 +13,10 @@ from hashsoc.boards import support
 from hashsoc.boards.support import build, flash, ports
 from hashsoc.boards.support.usb import DAPLINK, FT231X, FT2232H, FT4232H
 from hashsoc.host import Device, connect
+from hashsoc.soc.program import Program
 from hashsoc.soc.sim.simulator import serve
 from tests.boards.stand_ins import Programs, usb_port
-from tests.support import ENGINES
+from tests.support import ENGINES, ROOT
 
 NO_FTDI = "unable to open ftdi device: -3 (device not found)"
 
@@ -77,12 +78,21 @@ def test_it_builds_for_the_part_on_jtag_and_waits_for_the_port(
     monkeypatch.setattr(list_ports, "comports", lambda: next(looks))
     status, output, _ = command("flash", "ulx3s", "--engine", "sha256:x1")
     assert status == 0
-    assert builds == [{"variant": "45F", "profile": None, "engines": ["sha256:x1"], "ip": None}]
+    unset = dict.fromkeys(("profile", "ip", "program"))
+    assert builds == [{"variant": "45F", "engines": ["sha256:x1"], **unset}]
     assert loader.calls == [
         "openFPGALoader -b ulx3s --detect",
         f"openFPGALoader -b ulx3s {ecp5_bitstream}",
     ]
     assert output.count("OK") == len(ENGINES) and output.endswith(f"\n-d {soc[0]}\n")
+
+
+def test_a_program_is_loaded_and_not_asked_for_a_self_test(command, loader, builds, usb):
+    usb.append(usb_port("/nonexistent", FT231X))
+    hello = ROOT / "examples/hello/hello.c"
+    status, output, _ = command("flash", "ulx3s", "--program", hello, "--cflags", "-Os -DN=1")
+    assert (status, builds[0]["program"]) == (0, Program([hello], ["-Os", "-DN=1"], []))
+    assert len(loader.calls) == 2 and output.endswith("terminal on /nonexistent at 3000000 baud\n")
 
 
 def test_it_names_the_baud_rate_and_the_address(command, loader, builds, soc, usb):

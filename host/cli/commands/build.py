@@ -9,6 +9,7 @@ from typer import Argument, Option
 from hashsoc.gateware.link.wire import DEFAULT_IP
 from hashsoc.host.cli import terminal
 from hashsoc.host.cli.commands.options import EnginesOption, JsonOption, parse_clocks
+from hashsoc.host.cli.commands.run import FlagsOption, ProgramOption, program_for_board
 from hashsoc.soc.flow.tools import ToolError
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ def build(
     minutes: Annotated[
         int, Option("--time-limit", metavar="MINUTES", min=1, help="Limit for each tool run.")
     ] = 120,
+    files: ProgramOption = None,
+    flags: FlagsOption = None,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""
     from hashsoc.bench import building
@@ -61,6 +64,7 @@ def build(
         ip=ip,
         clocks=parse_clocks(clock),
         seconds=60 * minutes,
+        program=program_for_board(files, flags),
     )
     if as_json:
         terminal.write_json(asdict(report))

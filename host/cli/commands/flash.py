@@ -11,6 +11,7 @@ from hashsoc.host.cli import terminal
 from hashsoc.host.cli.commands import Status
 from hashsoc.host.cli.commands.build import BoardArgument, IpOption, ProfileOption, VariantOption
 from hashsoc.host.cli.commands.options import EnginesOption
+from hashsoc.host.cli.commands.run import FlagsOption, ProgramOption, program_for_board
 from hashsoc.host.cli.commands.selftest import write_verdicts
 from hashsoc.host.errors import UsageError
 
@@ -31,6 +32,8 @@ def flash(
         list[str] | None,
         Option("--device", "-d", metavar="PORT", help="The board's serial port, if ambiguous."),
     ] = None,
+    files: ProgramOption = None,
+    flags: FlagsOption = None,
 ) -> Status:
     """Build if need be, load a board, and run its self-test."""
     from hashsoc.bench import building
@@ -55,7 +58,12 @@ def flash(
         persist=persist,
         port=port or None,
         notify=terminal.say,
+        program=program_for_board(files, flags),
     )
+    if files:
+        name, _, baud = flashed.device.rpartition("@")
+        terminal.write(f"the program is loaded; open a terminal on {name} at {baud} baud")
+        return Status.OK
     write_verdicts(flashed.engines)
     terminal.write("")
     terminal.write(f"-d {flashed.device}")

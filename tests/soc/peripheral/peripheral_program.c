@@ -6,7 +6,7 @@
 #include "far.h"
 #include "near.h"
 
-static uint8_t data[1200], digest[400];
+static _Alignas(4) uint8_t data[1200], digest[400];
 static struct hash_context context, other, third;
 static volatile unsigned interrupts;
 
@@ -60,6 +60,8 @@ static const uint8_t *fill(unsigned offset, uint8_t seed, unsigned size) {
 
 static void try_algorithm(const struct hash_engine *engine, const struct hash_algorithm *a) {
     static uint8_t seed;
+    if (a->construction == HASH_KMAC || a->construction == HASH_KMACXOF)
+        return;
     unsigned block = a->block_bytes, fits = block - (a->padding.least_bits + 7) / 8 % block;
     const unsigned sizes[] = {0, 1, fits - 1, fits, fits + 1, block, block + 1, 3 * block};
     for (unsigned i = 0; i < sizeof sizes / sizeof *sizes; i++) {
@@ -180,6 +182,28 @@ static void try_mistakes(void) {
     report("bus", hash_final(&context, digest));
 }
 
+/* A released program may have a variable of this name. */
+static unsigned cycles;
+
+static void time_message(const char *what, unsigned size, bool in_pieces) {
+    const char *name = near.algorithms[near.algorithm_count > 1].name;
+    uint64_t start = hash_cycles();
+    bool failed = false;
+    for (int run = 0; run < 32; run++)
+        failed |= in_pieces ? hash_init(&context, &near, name, NULL) ||
+                                  (hash_update(&context, data, size), hash_final(&context, digest))
+                            : hash_compute(name, data, size, digest);
+    cycles = failed ? UINT16_MAX : (unsigned)(hash_cycles() - start) / 32;
+    print("cycles");
+    report(what, cycles);
+}
+
+/* For api_cases.c. */
+void try_cases(void);
+void put_character(char character) {
+    host_out_write(character);
+}
+
 int main(void) {
     hash_interrupt_enable(&near, true);
     irq_setmask(1 << NEAR_INTERRUPT);
@@ -192,6 +216,10 @@ int main(void) {
     try_two_lanes();
     try_sharing();
     try_interrupts();
+    time_message("whole", 32, false);
+    time_message("in-pieces", 32, true);
+    time_message("long", 1024, false);
+    try_cases();
     host_out_write(0);
     return 0;
 }

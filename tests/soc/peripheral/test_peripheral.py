@@ -28,10 +28,11 @@ from hashsoc.soc.generate import undated
 from hashsoc.soc.peripheral import add_hash_engine
 from hashsoc.soc.sim.verilator import compile_model
 from tests.models import model
+from tests.programs import api_cases
 from tests.support import pattern
 
 HERE, LITEX = Path(__file__).parent, Path(litex.soc.__file__).parent
-FAULTY, ROM_BYTES = 0x9000_0000, 0x4000
+FAULTY, ROM_BYTES = 0x9000_0000, 0x10000
 WARNINGS = ["-std=gnu11", "-Wall", "-Wextra", "-Werror"]
 NOT_OPEN = (
     *("never-opened", "second-final", "longest-unused", "aborted", "only-lane-taken"),
@@ -40,7 +41,7 @@ NOT_OPEN = (
 LINKER_SCRIPT = """
 INCLUDE regions.ld
 SECTIONS {
-    .text : { *crt0*(.text) *(.text* .rodata* .srodata*) . = ALIGN(4); } > rom
+    .text : { KEEP(*crt0*(.text)) *(.text* .rodata* .srodata*) . = ALIGN(4); } > rom
     .data : { _fdata = .; *(.data* .sdata*) . = ALIGN(4); _edata = .; } > sram AT > rom
     .bss : { _fbss = .; *(.sbss* .bss*) . = ALIGN(4); _ebss = .; } > sram
 }
@@ -52,7 +53,14 @@ _fstack = ORIGIN(sram) + LENGTH(sram);
 def stock_soc(**options):
     logging.disable(logging.INFO)
     platform = GenericPlatform("sim", [], name="sim")
-    return SoCCore(platform, 50e6, integrated_rom_size=ROM_BYTES, with_uart=False, **options)
+    return SoCCore(
+        platform,
+        50e6,
+        integrated_rom_size=ROM_BYTES,
+        integrated_sram_size=0x8000,
+        with_uart=False,
+        **options,
+    )
 
 
 def add_surroundings(soc):
@@ -84,9 +92,18 @@ def compile_program(soc, folder):
     (folder / "program.ld").write_text(LINKER_SCRIPT)
     gcc, cpu = tools.RISCV_GCC.path(), LITEX / "cores/cpu/vexriscv"
     flags = [*WARNINGS, "-Os", "-ffreestanding", "-nostdlib", "-misa-spec=2.2", "-march=rv32im"]
-    flags += ["-mabi=ilp32", "-I.", "-isystem", cpu, "-isystem", LITEX / "software/include"]
+    flags += [
+        "-mabi=ilp32",
+        "-I.",
+        "-ffunction-sections",
+        "-Wl,--gc-sections",
+        "-isystem",
+        cpu,
+        "-isystem",
+        LITEX / "software/include",
+    ]
     tools.run([gcc, *flags, "-c", cpu / "crt0.S"], folder)
-    sources = ["crt0.o", *HERE.glob("peripheral_*.c"), *folder.glob("*.c")]
+    sources = ["crt0.o", api_cases.SOURCE, *HERE.glob("peripheral_*.c"), *folder.glob("*.c")]
     tools.run([gcc, *flags, f"-DFAULTY={FAULTY}", *sources, "-Tprogram.ld", "-lgcc"], folder)
     tools.run([gcc.removesuffix("gcc") + "objcopy", "-O", "binary", "a.out", "rom"], folder)
     words = struct.iter_unpack("<I", (folder / "rom").read_bytes().ljust(ROM_BYTES, b"\0"))
@@ -98,13 +115,16 @@ def compile_program(soc, folder):
     params=[
         ("sha256:x1", "skein256:x4-ppl2"),
         pytest.param(("keccak:x1", "blake256:f2h-ppl2-salt"), marks=pytest.mark.full),
+        pytest.param(("ascon:x1", "blake2s:f2h-ppl2"), marks=pytest.mark.full),
     ],
     ids=",".join,
 )
 def run(request, tmp_path_factory):
     """The engines, and the lines that the program printed."""
     folder, (near, far) = tmp_path_factory.mktemp("peripheral"), request.param
-    soc = stock_soc()
+    engines = [catalogue.find_engine(name) for name in request.param]
+    (folder / "cases.h").write_text(api_cases.header(cases_of(engines)))
+    soc = stock_soc(bus_bursting=near != "ascon:x1")
     assert "CONFIG_CPU_HAS_DCACHE" in soc.constants
     ports = add_surroundings(soc)
     add_hash_engine(soc, near, "near").write_library(folder)
@@ -119,18 +139,39 @@ def run(request, tmp_path_factory):
     compile_program(soc, folder)
     program = compile_model("top", [*sorted(folder.glob("*.v")), HERE / "peripheral_harness.cpp"])
     lines = [line.split() for line in tools.run([program], folder).splitlines()]
-    return [catalogue.find_engine(name) for name in request.param], lines
+    return engines, lines
+
+
+def cases_of(engines):
+    """For the last algorithm of each construction."""
+    names = {(e, a.construction): a.name for e in engines for a in e.all_algorithms}
+    return [c for (e, _), name in names.items() for c in api_cases.cases_for(e, name, trees=False)]
+
+
+def test_every_call_of_the_common_header_gives_the_models_digest(run):
+    engines, lines = run
+    api_cases.check(cases_of(engines), [line for line in lines if len(line) == 4])
+
+
+def test_a_short_message_costs_at_most_800_cycles(run):
+    engines, lines = run
+    costs = {line[1]: int(line[2], 16) for line in lines if line[0] == "cycles"}
+    print(costs)
+    assert costs.keys() == {"whole", "in-pieces", "long"}
+    if engines[0].name == "sha256:x1":
+        assert max(costs["whole"], costs["in-pieces"]) <= 800
 
 
 def test_digests_of_unaligned_buffers_in_pieces(run):
     engines, lines = run
     hashed = [line for line in lines if len(line) == 5]
-    assert len(hashed) == 12 * sum(len(engine.algorithms) for engine in engines) + 9
+    unkeyed = [a for engine in engines for a in engine.all_algorithms if not a.takes.required]
+    assert len(hashed) == 12 * len(unkeyed) + 9
     for name, seed, size, salted, digest in hashed:
         data, options = pattern(int(seed, 16), int(size, 16)), {}
         if salted == "1":
             options["salt"] = data[: engines[1].core.salt_bytes]
-        if name.startswith(("skein", "shake")):
+        if name.startswith(("skein", "shake", "cshake")):
             options["length"] = 4 * len(digest)
         assert digest == model(name).digest(data, **options).hex(), (name, size)
 
@@ -152,7 +193,7 @@ def test_interrupts_and_mistakes(run):
 
 
 def test_the_library_pads_for_every_algorithm(tmp_path):
-    algorithms = catalogue.algorithms()
+    algorithms = [a for a in catalogue.algorithms() if a.construction in peripheral.CONSTRUCTIONS]
     table = initialiser([peripheral.algorithm_fields(algorithm) for algorithm in algorithms])
     (tmp_path / "pad.c").write_text(
         f'#include "hash_engine.h"\n#include "hash_padding.c"\n'
