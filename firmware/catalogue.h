@@ -12,9 +12,10 @@ struct algorithm {
     struct hash_padding padding;
     uint16_t block_bytes, digest_bytes; /* The latter is one result of the core. */
     uint16_t usual_bytes;               /* Its default length of output. */
-    uint8_t construction;               /* enum construction */
-    uint8_t mode;                       /* The value of the core's side band. */
-    uint8_t arguments;                  /* A bit for each enum argument that it takes. */
+    uint16_t chunk_bytes; /* If not 0, every message is a tree over such chunks, on all lanes. */
+    uint8_t construction; /* enum construction */
+    uint8_t mode;         /* The value of the core's side band. */
+    uint8_t arguments;    /* A bit for each enum argument that it takes. */
     /* With no arguments, its usual output is the start of the padded message's one result. */
     bool plain;
     bool whole_bytes; /* It is not defined for a partial last byte. */

@@ -32,6 +32,8 @@ class Construction(IntEnum):
     """As `KMAC`, with 0 for that length."""
     CXOF = 7
     """As `SPONGE`, after the customisation string's length and the padded string."""
+    BLAKE3 = 8
+    """A binary tree over the message's chunks, on all the lanes of an engine."""
 
 
 PLAIN_CONSTRUCTIONS = {
@@ -55,6 +57,16 @@ class TreeMode:
 
 
 @dataclass(frozen=True)
+class Chunks:
+    """Every message is a binary tree over chunks, so it takes all the lanes of its engine."""
+
+    size: int
+    """In bytes. A record, or a message of a batch, is one chunk at most."""
+    levels: int
+    """The most levels below the root."""
+
+
+@dataclass(frozen=True)
 class Takes:
     """What an algorithm takes beside its message. The host checks requests against this."""
 
@@ -73,6 +85,8 @@ class Takes:
     """It is not defined for a message that ends in a partial byte."""
     required: frozenset[Argument] = frozenset()
     """The arguments without which it gives no digest."""
+    exclusive: bool = False
+    """It takes only one of its arguments at a time."""
     copied: frozenset[Argument] = frozenset({Argument.SALT})
     """The arguments that its firmware copies. The DMA's checksum covers only the others."""
     in_records: frozenset[Argument] | None = frozenset(Argument)
@@ -100,6 +114,7 @@ class Algorithm:
     """Blocks of the buffer that its firmware needs for each lane, if more than HMAC does."""
     tag: str | None = None
     """Its tag in `b2sum`'s manner: `TAG` or `TAG-BITS`, and no tag if the digest shows the bits."""
+    chunks: Chunks | None = None
 
     @property
     def plain(self) -> bool:
@@ -272,6 +287,10 @@ class Engine:
     @property
     def tree_mode(self) -> TreeMode | None:
         return next((a.takes.tree for a in self.algorithms if a.takes.tree), None)
+
+    @property
+    def chunks(self) -> Chunks | None:
+        return self.algorithms[0].chunks
 
     @property
     def chains_calls(self) -> bool:

@@ -64,7 +64,8 @@ def run_bench(
         cpu_cycles += int.from_bytes(answer[:8], "little")
         digests += [digest.hex() for digest in recipe.split(answer[8:])]
 
-    compressions = messages * replace(recipe, records=batch).compressions(size)
+    recipe = replace(recipe, records=batch)
+    compressions = messages * recipe.compressions(size)
     return BenchResult(
         algorithm=recipe.name,
         engine=engine.name,
@@ -92,6 +93,6 @@ def _batch_limit(device: DeviceInfo, recipe: Parameters, size: int) -> int:
     if not recipe.fits_a_batch:
         raise UsageError(f"a batch gives digests of up to {recipe.algorithm.digest_bits} bits")
     port, room = recipe.engine.port_bytes, device.bench_bytes - recipe.output_stride
-    if size > (longest := room - room % port):
+    if size > (longest := min(room - room % port, recipe.chunk_bytes or room)):
         raise UsageError(f"a batch on this device takes messages of up to {longest} bytes")
     return device.bench_bytes // (round_up(size, port) + recipe.output_stride)

@@ -81,7 +81,8 @@ class Upload:
                 raise
             self.open = False
             bits = 8 * len(self._pending) - -(bits or 0) % 8
-            self._record_message_bytes([self._pending[: bits // 8]])
+            cut = bits // 8 - self.parameters.bytes_apart(size)
+            self._record_message_bytes([self._pending[:cut], self._pending[cut : bits // 8]])
             self._session.link.send(Request.END, self._tag, self._pending, bits)
 
     def cancel(self) -> None:
@@ -114,7 +115,8 @@ class Upload:
         for at in range(0, len(string) or 1, self.frame_bytes):
             payload, more = string[at : at + self.frame_bytes], at + self.frame_bytes < len(string)
             if checked:
-                self._record([payload])
+                chunk = self.parameters.chunk_bytes
+                self._record(_cut_at_leaves([payload], at, chunk) if chunk else [payload])
             kind = Request.ARGUMENT if more else Request.ARGUMENT_END
             self._session.link.send(kind, self._tag, payload)
 

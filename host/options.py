@@ -40,7 +40,9 @@ class Options:
     values_of: int | None = None
     """The input is not the message, but the chaining values of this level's nodes, in order."""
     customization: bytes | None = None
-    """The string that tells one use of cSHAKE, KMAC or Ascon-CXOF from another."""
+    """The string that tells one use of cSHAKE, KMAC or Ascon-CXOF from another.
+
+    With it BLAKE3 derives a key: this is the context, and the message is the key material."""
 
     def __post_init__(self) -> None:
         for name, value in list(vars(self).items()):
@@ -91,6 +93,8 @@ def check(name: str, options: Options, *, complete: bool = True) -> None:
     strings = options.strings_for(algorithm)
     for argument, string in strings.items():
         _check_argument(name, algorithm, argument, len(string))
+    if algorithm.takes.exclusive and len(strings) > 1:
+        raise UsageError(f"{name} takes a {' or a '.join(map(_noun, strings))}, not both")
     for argument in algorithm.takes.required if complete else ():
         _require(argument in strings, f"{name} needs a {_noun(argument)}")
 

@@ -63,10 +63,20 @@ class Parameters:
                     return f"for saved state, build with --engine {wanted}"
         return f"no engine can save the state of {self.name}"
 
+    @cached_property
+    def chunk_bytes(self) -> int | None:
+        """The size of the leaves, for an algorithm that hashes every message as a tree."""
+        chunks = catalogue.find_algorithm(self.name).chunks
+        return chunks.size if chunks else None
+
+    @property
+    def all_lanes(self) -> bool:
+        return bool(self.options.tree or self.records or self.chunk_bytes)
+
     @property
     def lanes(self) -> int:
         """The number of lanes that the message takes."""
-        return self.engine.lanes if self.options.tree or self.records else 1
+        return self.engine.lanes if self.all_lanes else 1
 
     @property
     def output_bytes(self) -> int:
@@ -105,12 +115,22 @@ class Parameters:
     def leaf_bytes(self) -> int | None:
         """The size of the nodes into which the firmware cuts the input, or None if it does not."""
         if not self.options.tree or self.tree_in_hardware:
-            return None
+            return self.chunk_bytes
         leaf, fanout, height = self.options.tree
         level = (self.options.values_of or 0) + 1  # The level whose nodes take the input.
         if level == height:  # The highest level is one node, of any size.
             return None
         return self.algorithm.block_bytes << (leaf if level == 1 else fanout)
+
+    def bytes_apart(self, message_bytes: int) -> int:
+        """The bytes at the end of a message that the firmware gives to the DMA by themselves.
+
+        That is the last block of a lone chunk, which a long output compresses many times.
+        """
+        lone_chunk = 0 < message_bytes <= (self.chunk_bytes or 0)
+        if not lone_chunk or self.output_bits <= self.algorithm.digest_bits:
+            return 0
+        return (message_bytes - 1) % self.algorithm.block_bytes + 1
 
     def wire_options(self) -> dict[Option, int]:
         """The options of the OPEN request. One whose value is 0 is left out."""
@@ -153,6 +173,8 @@ class Parameters:
         algorithm = self.algorithm
         blocks = self._blocks(message_bytes)
         outputs = -(-self.output_bits // algorithm.digest_bits)
+        if self.chunk_bytes:
+            return blocks + (self._chunks(message_bytes) - 1) + (outputs - 1)
         if algorithm.construction != Construction.UBI:
             return blocks - 1 + outputs * (1 + algorithm.final_blocks)
         configuration = 0 if self.records else 1  # Records share one, made beforehand.
@@ -161,7 +183,12 @@ class Parameters:
 
     def usable_lanes(self, message_bytes: int, messages: int) -> int:
         """How many lanes can work at once: one for each leaf of a tree, or for each message."""
+        if self.chunk_bytes and not self.records:
+            return min(self.engine.lanes, self._chunks(message_bytes))
         return min(self.engine.lanes, next(self._nodes(message_bytes), messages))
+
+    def _chunks(self, message_bytes: int) -> int:
+        return max(1, -(-message_bytes // (self.chunk_bytes or 1)))
 
     def _blocks(self, message_bytes: int) -> int:
         bits = 8 * message_bytes + self.algorithm.padding_bits

@@ -37,7 +37,8 @@ class RecordFormat:
             if candidate.resumes and candidate.resumes.bits > MAX_RECORDS_RESUMED_BITS:
                 continue
             slot = candidate.output_stride
-            if keyed or algorithm.construction == Construction.UBI:  # These take two passes.
+            hmac = keyed and Argument.KEY not in candidate.takes.arguments
+            if hmac or algorithm.construction == Construction.UBI:  # These take two passes.
                 slot = round_up(algorithm.digest_bits // 8, engine.port_bytes)
             return cls(
                 replace(candidate, records=True),
@@ -49,8 +50,9 @@ class RecordFormat:
 
     @property
     def max_bytes(self) -> int:
-        """The longest record that fits a frame."""
-        return self.frame_bytes - self._table_bytes(1)
+        """The longest record that fits a frame, and is not a tree."""
+        room = self.frame_bytes - self._table_bytes(1)
+        return min(room, self.parameters.chunk_bytes or room)
 
     def frames(self, records: Iterable[bytes]) -> Iterator[list[list[bytes]]]:
         """Divides the records among frames. A frame is a list of runs of records of one length."""

@@ -277,6 +277,8 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
     if engine.tree_mode:
         fields["tree_index"] = plan.tree_engines.index(engine)
         fields["leaf_slots"] = plan.tree_slots(engine)[0]
+    if engine.chunks:
+        fields["leaf_slots"] = plan.chunk_slots(engine)[0]
     return fields
 
 
@@ -306,6 +308,7 @@ def _algorithm(core: CoreType, algorithm: Algorithm) -> dict[str, object]:
         "block_bytes": algorithm.block_bytes,
         "digest_bytes": algorithm.digest_bits // 8,
         "usual_bytes": algorithm.usual_bits // 8,
+        "chunk_bytes": algorithm.chunks.size if algorithm.chunks else 0,
         "mode": algorithm.mode,
         "arguments": _argument_bits([*takes.arguments, *filter(implied.get, implied)]),
         "plain": algorithm.plain,

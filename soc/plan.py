@@ -20,6 +20,8 @@ TREE_SLOTS_RATIO = 4
 RUN_SLOTS_PER_LANE = 64
 RUN_RING_BYTES = 16 * 1024
 """With batches, the leaves' ring grows towards `RUN_SLOTS_PER_LANE`, up to this size."""
+CHUNK_SLOTS = 256
+"""The most chunks that are hashed before their parents are."""
 RECORD_GROUPS = 4
 """Frames of records whose digests may wait for their replies. Two can be in the engine."""
 
@@ -125,6 +127,7 @@ class Plan:
         wanted = 40 * 1024 + sum(1024 + 512 * len(e.algorithms) for e in self.engines)
         wanted += 2048 * any(e.core.firmware_algorithms for e in self.engines)
         wanted += 12 * 1024 * bool(self.tree_engines) + 4096 * any(e.ctx for e in self.engines)
+        wanted += 6 * 1024 * any(e.chunks for e in self.engines)
         return min(self.rom_limit, round_up(wanted, 16 * 1024))
 
     @property
@@ -236,6 +239,13 @@ class Plan:
         levels = range(self.tree_levels)
         return [max(leaves // TREE_SLOTS_RATIO**level, TREE_UPPER_SLOTS) for level in levels]
 
+    def chunk_slots(self, engine: Engine) -> list[int]:
+        """The same for an engine with `chunks`; see firmware/modes/blake3/blake3_parents.c."""
+        wanted = 1 << (RUN_SLOTS_PER_LANE * engine.lanes - 1).bit_length()
+        leaves = min(wanted, CHUNK_SLOTS) if self.batches else leaf_slots(engine)
+        levels = range(engine.chunks.levels if engine.chunks else 0)
+        return [max(leaves >> min(level, level // 2 + 1), TREE_UPPER_SLOTS) for level in levels]
+
     def tail_bytes(self, engine: Engine) -> int:
         """The most that the last bytes of a message take, with their padding."""
         return max(
@@ -250,7 +260,7 @@ class Plan:
     def shared_spaces(self) -> dict[Engine, range]:
         """For each engine, the bytes of a message that has all its lanes: a tree, or records.
 
-        firmware/modes/tree/ and records.c lay them out.
+        firmware/modes/tree/, blake3/ and records.c lay them out.
         """
         spaces, end = {}, self.workspaces[-1]
         for engine in self.engines:
@@ -260,6 +270,8 @@ class Plan:
             if engine.tree_mode:
                 blocks = sum(self.tree_slots(engine)) + self.tree_levels
                 size = max(size, round_up(blocks * engine.block_bytes, self.granule))
+            values = sum(self.chunk_slots(engine)) * engine.core.rated.digest_bits // 8
+            size = max(size, round_up(values, self.granule))
             spaces[engine] = range(end, end + size)
             end += size
         return spaces

@@ -97,7 +97,8 @@ enum refusal options_read(const struct piece *payload, struct options *options) 
         return REFUSAL_BAD_OPTION;
     const struct engine *engine = options->parameters.engine = &engines[options->engine];
     options->parameters.algorithm = &engine->algorithms[options->algorithm];
-    bool all_lanes = options->parameters.tree.leaf || options->parameters.records;
+    bool all_lanes = options->parameters.tree.leaf || options->parameters.records ||
+                     options->parameters.algorithm->chunk_bytes;
     if (lanes_working(engine) < (all_lanes ? engine->lanes : 1))
         return REFUSAL_DISABLED;
     return parameters_complete(&options->parameters);

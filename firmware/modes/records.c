@@ -186,7 +186,8 @@ static uint32_t read_runs(const struct message *message, const struct piece *fra
     for (uint32_t i = 0; i < count; i++) {
         runs[i] = buffer_word(piece_address(frame, 4 + 4 * i));
         uint32_t equal = runs[i] >> 16;
-        if (!equal || equal > RECORD_DIGEST_BYTES)
+        if (!equal || equal > RECORD_DIGEST_BYTES ||
+            !fits_a_record(message->parameters->algorithm, runs[i] & 0xffff))
             return 0;
         /* Skein marks its last block, so that cannot be one that is in the state already. */
         if (!(runs[i] & 0xffff) && parameters_resume(message->parameters) &&

@@ -40,7 +40,7 @@ static HOT void describe(uint32_t index, struct sample *sample, const void *cont
 
 static enum refusal run_streams(const struct options *options) {
     const struct parameters *parameters = &options->parameters;
-    uint32_t at_once = parameters->tree.leaf ? 1 : lanes_working(parameters->engine);
+    uint32_t at_once = parameters->all_lanes ? 1 : lanes_working(parameters->engine);
     enum refusal refusal = pattern_hash(options->bench_messages, at_once, describe, options, true);
     elapsed = pattern_cycles();
     return refusal;
@@ -177,6 +177,7 @@ static enum refusal check(const struct options *options) {
     if (lanes_working(parameters->engine) < parameters->engine->lanes)
         return REFUSAL_DISABLED;
     bool fits = options->bench_bytes <= RING_BYTES &&
+                fits_a_record(parameters->algorithm, options->bench_bytes) &&
                 batch_address(options) + (uint64_t)count * batch_stride(options) <= RING_BYTES;
     return fits ? REFUSAL_NONE : REFUSAL_BAD_BATCH;
 }

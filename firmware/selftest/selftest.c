@@ -50,8 +50,10 @@ static bool is_right(const struct round *round, uint32_t lane) {
 
 /* Returns false if a lane hung and others still work; the rounds must then start again. */
 static bool run_rounds(struct round round, struct engine_health *verdict) {
+    /* Messages that take all the lanes go one by one. Each starts on the lane after the last. */
+    uint32_t at_once = round.engine->algorithms->chunk_bytes ? 1 : round.lanes;
     for (; round.number < round.answer_count; round.number++) {
-        enum refusal refusal = pattern_hash(round.lanes, round.lanes, describe, &round, false);
+        enum refusal refusal = pattern_hash(round.lanes, at_once, describe, &round, false);
         if (refusal == REFUSAL_TIMED_OUT && !verdict->disabled)
             return false;
         for (uint32_t lane = 0; lane < round.lanes; lane++)
@@ -65,6 +67,8 @@ static bool run_cases(const struct engine *engine, struct engine_health *verdict
     uint32_t working = lanes_working(engine);
     uint32_t tree_count = working == engine->lanes ? engine->tree_answer_count : 0;
     verdict->passed = 0;
+    if (engine->algorithms->chunk_bytes && working < engine->lanes)
+        return true; /* It takes no message now. */
     return run_rounds((struct round){engine, engine->answers, engine->answer_count, working, 0},
                       verdict) &&
            run_rounds((struct round){engine, trees, tree_count, 1, 0}, verdict);

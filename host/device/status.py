@@ -44,7 +44,7 @@ class StatusMonitor:
         if not state.enabled:
             cause = "failed its self-test" if state.failed else "has hung or failed,"
             return f"{state.name} {cause} and is disabled"
-        if state.disabled_lanes and (parameters.options.tree or parameters.records):
+        if state.disabled_lanes and parameters.all_lanes:
             work = "a batch" if parameters.records else "a tree"
             return f"{work} needs every lane, and one of {state.name} hung and is disabled"
         return None
