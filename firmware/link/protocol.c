@@ -178,6 +178,8 @@ static void continue_message(struct record *request) {
     if (request->tag >= MAX_MESSAGES || !messages[request->tag].open)
         return;
     struct message *message = &messages[request->tag];
+    if (HAS_BLAKE3)
+        request->secret = message->parameters->derives_key;
     if (request->kind == REQUEST_CANCEL) {
         message_abandon(message, REFUSAL_CANCELLED);
     } else if (!is_next_piece(message, request)) {

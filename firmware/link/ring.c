@@ -31,6 +31,8 @@ struct record *ring_next(void) {
     uint32_t header = buffer_word(cursor % RING_BYTES), bits = header >> 16;
     record->kind = (uint8_t)header;
     record->tag = (uint8_t)(header >> 8);
+    if (HAS_BLAKE3)
+        record->secret = false;
     record->payload = (struct piece){
         .address = (cursor + GRANULE) % RING_BYTES,
         .bits = bits,
@@ -52,7 +54,7 @@ void ring_collect(void) {
     uint32_t before = oldest;
     for (; oldest != newest && !records[oldest % RECORDS].payload.users; oldest++) {
         const struct record *record = &records[oldest % RECORDS];
-        if (record_is_argument(record))
+        if (record_is_argument(record) || (HAS_BLAKE3 && record->secret))
             wipe_up_to(record->end);
         tail = record->end;
     }

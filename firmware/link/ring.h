@@ -8,6 +8,7 @@ struct record {
     struct piece payload; /* It stays in place for as long as it has users. */
     uint32_t end;
     uint8_t kind, tag;
+    bool secret; /* It is wiped like an argument: it holds material from which a key is derived. */
 };
 
 static inline bool record_is_argument(const struct record *record) {

@@ -40,6 +40,7 @@ struct parameters {
     bool all_lanes;       /* The message takes its whole engine. Set by `parameters_complete`. */
     bool records;         /* The input is many short messages; see modes/records.h. */
     bool saves;           /* The output is the state; see modes/state.h. */
+    bool derives_key;     /* The message and its output are keys. Set by `parameters_complete`. */
     struct tree_shape tree;
     uint64_t resumed_bits; /* Of the message, in the state that it starts from; or 0. */
 };
@@ -59,5 +60,5 @@ static inline bool parameters_resume(const struct parameters *parameters) {
 /* Whether the message must be wiped. A saved state counts as a key. */
 static inline bool parameters_are_secret(const struct parameters *parameters) {
     return parameters_have(parameters, ARGUMENT_KEY) || parameters_save(parameters) ||
-           parameters_resume(parameters);
+           parameters_resume(parameters) || (HAS_BLAKE3 && parameters->derives_key);
 }
