@@ -60,6 +60,7 @@ system_packages() {
     need gcc-riscv64-unknown-elf riscv64-elf-gcc have_riscv_gcc
     need openfpgaloader openfpgaloader have openFPGALoader
     need tcl tcl-tk have tclsh
+    need b3sum b3sum have b3sum
     need clang-format clang-format have clang-format
     need clang llvm have clang
     need libclang-rt-dev llvm have_libfuzzer

@@ -14,6 +14,7 @@ ENGINES = ("cubehash:x1-par4", "sha256:x1", "sha512:x1")
 SIM = "sim:" + ",".join(ENGINES)
 SKEIN_ENGINES = ("skein256:x8-par2-tree", "skein512:x8", "skein1024:x8")
 SKEIN_SIM = "sim:" + ",".join(SKEIN_ENGINES)
+BLAKE3_SIM = "sim:blake3:x1-ppl4"
 MODERN_ENGINES = ("blake2s:f2h", "blake2b:f2h", "ascon:x1", "keccak:x1")
 MODERN_SIM = "sim:" + ",".join(MODERN_ENGINES)
 CTX_ENGINES = (

@@ -16,9 +16,10 @@ gives one digest for each, as `gateware/core.py` describes. A message has fewer 
 - A partial byte has its bits at the top, but for SHA-3, SHAKE and Ascon at the bottom.
 - `lane` may change after any whole block of message, and after a `last` word.
 - A `-salt` lane needs a salt before its first message. Zeros fill up one that is short or empty.
-- Skein and BLAKE2 must know that a block is the last (`Algorithm.marks_last_block`), so there only
+- Skein, BLAKE2 and BLAKE3 must know that a block is the last (`marks_last_block`), so there only
   an empty message may end with 0 `bits`.
 - BLAKE2 takes whole bytes. Its `load` words are the chaining value of the next message alone.
+- BLAKE3 takes whole bytes too. Its parents wait for the end of a block that has been begun.
 - An extendable output has its default length.
 - A family with a `front_end` of its own describes its further fields there.
 

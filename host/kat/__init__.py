@@ -7,7 +7,18 @@ file that is not its own. To add one, list that function in `READERS`.
 from dataclasses import replace
 
 from hashsoc.host import spelling
-from hashsoc.host.kat import acvp, acvp_json, ascon, blake2, hmac, nist, shake, skein, sp800_185
+from hashsoc.host.kat import (
+    acvp,
+    acvp_json,
+    ascon,
+    blake2,
+    blake3,
+    hmac,
+    nist,
+    shake,
+    skein,
+    sp800_185,
+)
 from hashsoc.host.kat.suites import KatError, Mixed, Result, Skipped, Suite
 from hashsoc.host.kat.text import MAX_CHARACTERS, MAX_LINES, read_text
 
@@ -28,6 +39,7 @@ READERS = (
     acvp.read,
     skein.read,
     blake2.read,
+    blake3.read,
     sp800_185.read,
     ascon.read,
     hmac.read,

@@ -53,12 +53,27 @@ PAD = (
 )
 PAD_SALT = "A lane needs a salt before its first message: {} bytes, or an empty one for none."
 PAD_UBI = "Only an empty message may end with a word of 0 `sink_bits`."
+PAD_CHUNKS = (
+    "Each lane builds the tree of its own message. After every second chunk the input stalls while"
+    " parents are hashed. They enter the core between blocks, so finish a block before you wait for"
+    " another lane's digest."
+)
 CONSTRUCTIONS = {
     Construction.SPONGE: "After an XOF's result, each further `last` block of zeros gives more.",
     Construction.BLAKE2: (
         "A message starts from the default parameter block. For any other, send a `load` block"
         " straight before it, which starts with the IV XOR the parameter block. A key, filled with"
         " zeros, is the message's first block."
+    ),
+    Construction.BLAKE3: (
+        "The core does the compressions, and you build the tree; a `-pad` core does both. Send"
+        " each chunk and each parent from `first` to `last`; its chaining value is the result. With"
+        " a key, send a `load` block that starts with the key in place of `first`. The counter, the"
+        " block's length and CHUNK_START follow from `sink_count`, which is 512 for a parent. Bits"
+        " 1 to 6 of `sink_tweak` are the other flags; CHUNK_END and ROOT apply to a `last` block"
+        " only. For block t of a long output, repeat the root with 8192 t added to `sink_count`,"
+        " and again with bit 7 for its second 32 bytes. Bit 0 makes the length 0, for an empty"
+        " message's output. The test bench has messages of one chunk."
     ),
     Construction.CXOF: (
         "For Ascon-CXOF128, the first block is the number of bits in the customisation string,"
@@ -164,7 +179,8 @@ def _messages(engine: Engine) -> list[str]:
         ),
     )
     salt = [PAD_SALT.format(engine.core.salt_bytes)] * engine.salt
-    return [table, PAD, *salt, *[PAD_UBI] * engine.core.rated.marks_last_block]
+    notes = [PAD_UBI] * engine.core.rated.marks_last_block + [PAD_CHUNKS] * bool(engine.chunks)
+    return [table, PAD, *salt, *notes]
 
 
 def _padding(algorithm: Algorithm) -> tuple[str, str]:

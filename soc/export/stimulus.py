@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hashsoc.gateware.core import RESULT_BITS
+from hashsoc.gateware.families import blake3
 from hashsoc.gateware.families.skein import COUNTER_BITS, CallType, Tweak, configuration
 from hashsoc.gateware.family import Algorithm, Construction, Engine
 from hashsoc.gateware.padding import BitOrder
@@ -63,6 +64,8 @@ def message_blocks(engine: Engine, algorithm: Algorithm, data: bytes, bits: int)
     if algorithm.construction == Construction.CXOF:
         empty_string = bytes(algorithm.block_bytes) + pad(algorithm, b"", 0)
         data, bits = empty_string + data, 8 * len(empty_string) + bits
+    if algorithm.construction == Construction.BLAKE3:  # One chunk: a tree feeds results back.
+        return padded_blocks(algorithm, data, bits, blake3.Tweak.CHUNK_END | blake3.Tweak.ROOT)
     if algorithm.construction != Construction.UBI:
         return [zeros] * engine.salt + padded_blocks(algorithm, data, bits)
 

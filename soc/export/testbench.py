@@ -100,6 +100,8 @@ def _runs(engine: Engine) -> list[list[Message]]:
         for answer in known_answers(engine.core)
         if not answer.key_bytes and not any(answer.tree)
     ]
+    if engine.chunks and not engine.pad:
+        known = [message for message in known if message.bits <= 8 * engine.chunks.size]
     rated = engine.core.rated
     # Skein's configuration results share the result port with the digests. The timed messages are
     # long enough for all of them to leave first.

@@ -18,6 +18,7 @@ from hashsoc.soc.firmware_tables import config_files, known_answers
 from hashsoc.soc.generate import FIRMWARE
 from tests.firmware.selftest_vectors import answer
 from tests.models import model
+from tests.models.blake3 import Blake3
 from tests.models.common.base import Model
 from tests.models.hmac import keyed_digest
 from tests.models.skein import Skein
@@ -56,6 +57,13 @@ class SkeinStandIn(Skein):
         return counted(zlib.crc32(chain + side + block.data, self.constant), self.block_bytes)
 
 
+class Blake3StandIn(Blake3):
+    iv = bytes(32)
+
+    def compress(self, chain, block, counter, length, flags):
+        return counted(zlib.crc32(chain + struct.pack("<QII", counter, length, flags) + block), 64)
+
+
 def counted(start, size):
     return b"".join(((start + i) % 2**32).to_bytes(4, "little") for i in range(size // 4))
 
@@ -65,6 +73,8 @@ def stand_in(name):
     algorithm = catalogue.find_algorithm(name)
     if algorithm.construction == Construction.UBI:
         return SkeinStandIn(algorithm.block_bytes, algorithm.mode)
+    if algorithm.construction == Construction.BLAKE3:
+        return Blake3StandIn()
     return PaddedStandIn(name)
 
 

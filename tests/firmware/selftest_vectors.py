@@ -38,6 +38,10 @@ def cases(core):
         if algorithm.construction == Construction.UBI:
             yield algorithm, 8 * block + 3, {"key": 20, "length": 8 * block + 64}
             yield algorithm, 8 * block * 21 + 3, {"tree": (1, 2, 255), "length": 256}
+        elif algorithm.chunks:
+            yield algorithm, 8 * block + 72, {"key": 32, "length": 1048}
+            yield algorithm, 8 * algorithm.chunks.size + 8, {"customization": 20}
+            yield algorithm, 8 * algorithm.chunks.size * 6 + 24, {"length": 512}
         else:
             yield from own_arguments(algorithm)
     for algorithm in core.firmware_algorithms:

@@ -123,6 +123,36 @@ static void run_ubi(const struct work *work, uint32_t block) {
     }
 }
 
+/* The side band is read as gateware/cores/blake3 describes. The IV stands as zeros. */
+static void run_blake3(const struct work *work) {
+    const struct dma_descriptor *descriptor = &work->descriptor;
+    uint8_t *chain = lanes[work->lane].chain;
+    uint32_t block = BLAKE3_BLOCK_BYTES, tweak = descriptor->tweak;
+    assert(descriptor->head == (descriptor->load ? block : 0));
+    if (descriptor->first)
+        memset(chain, 0, BLAKE3_VALUE_BYTES);
+    else if (descriptor->load)
+        memcpy(chain, memory + descriptor->chain, BLAKE3_VALUE_BYTES);
+    for (uint32_t at = 0; at < descriptor->size; at += block) {
+        uint32_t through = at + block < descriptor->bits / 8 ? at + block : descriptor->bits / 8;
+        uint64_t last_byte = through > at ? descriptor->count / 8 + through - 1 : 0;
+        bool last = descriptor->last && at + block == descriptor->size;
+        bool starts = last_byte % BLAKE3_CHUNK_BYTES < block && !(tweak & BLAKE3_PARENT);
+        uint32_t held = BLAKE3_EMPTY | BLAKE3_UPPER_HALF | !last * (BLAKE3_CHUNK_END | BLAKE3_ROOT);
+        const struct {
+            uint64_t counter;
+            uint32_t length, flags;
+        } side = {last_byte / BLAKE3_CHUNK_BYTES,
+                  through > at && !(tweak & BLAKE3_EMPTY) ? last_byte % block + 1 : 0,
+                  (tweak & ~held) | starts};
+        uint32_t crc =
+            crc32(crc32(0, chain, BLAKE3_VALUE_BYTES), (const Bytef *)&side, sizeof side);
+        lanes[work->lane].crc =
+            read_body(crc, work, at, block) + (tweak & BLAKE3_UPPER_HALF ? 8 : 0);
+        count_up(chain, lanes[work->lane].crc, BLAKE3_VALUE_BYTES);
+    }
+}
+
 const struct engine *engine_of(uint32_t lane) {
     assert(lane < LANE_COUNT);
     const struct engine *engine = engines;
@@ -156,6 +186,8 @@ struct outcome stand_in_run(const struct work *work) {
     assert(descriptor->size < DMA_MAX_BYTES && descriptor->bits <= 8 * descriptor->size);
     if (algorithm->construction == CONSTRUCTION_UBI)
         run_ubi(work, algorithm->block_bytes);
+    else if (algorithm->construction == CONSTRUCTION_BLAKE3)
+        run_blake3(work);
     else
         run_padded(work, engine);
 

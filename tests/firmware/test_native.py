@@ -17,7 +17,8 @@ from tests.firmware.native import stand_in_digest
 from tests.support import defined_bits, pattern, wait_for_reply
 from tests.wrapping import hash_across_ring_end
 
-PADDED = [c for c in catalogue.cores() if c.algorithms[0].construction != Construction.UBI]
+TREES = (Construction.UBI, Construction.BLAKE3)
+PADDED = [c for c in catalogue.cores() if c.algorithms[0].construction not in TREES]
 PLAN = simulated_plan(
     [
         catalogue.default_engine(core.algorithms[0].name, salt=core.salt_bytes > 0).name

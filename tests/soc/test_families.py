@@ -16,6 +16,7 @@ ONE_OF_EACH = (
     "ascon:x1",
     "blake256:f4h-salt",
     "blake2s:f4h",
+    "blake3:f4h",
     "bmw256:f32h",
     "cubehash:x1",
     "echo256:2x1-salt",

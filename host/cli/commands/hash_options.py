@@ -45,7 +45,11 @@ KeyIdOption = Annotated[
 NonceOption = Annotated[str | None, Option("--nonce", metavar="HEX", help="Skein's nonce.")]
 CustomizationOption = Annotated[
     str | None,
-    Option("--customization", metavar="TEXT", help="The string of cSHAKE, KMAC or Ascon-CXOF."),
+    Option(
+        "--customization",
+        metavar="TEXT",
+        help="The string of cSHAKE, KMAC or Ascon-CXOF; or the context for BLAKE3 to derive a key.",
+    ),
 ]
 
 

@@ -24,6 +24,7 @@ ENGINES = [
     "skein512:x1-tree",
     "blake2s:f2h",
     "ascon:x1",
+    "blake3:f4h-par3",
 ]
 PLAN = replace(simulated_plan(ENGINES), ring_bytes=8192, ip=DEFAULT_IP)
 """Every construction, and a ring that a short script fills."""

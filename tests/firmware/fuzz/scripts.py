@@ -57,6 +57,10 @@ def recipes(engine):
         yield arguments(Argument.SALT, Argument.KEY)
     if construction != Construction.PADDED:
         yield {Option.OUTPUT_BITS: 3001}
+    if construction == Construction.BLAKE3:
+        yield arguments(Argument.KEY)
+        yield arguments(Argument.KEY) | {Option.OUTPUT_BITS: 3000}
+        yield arguments(Argument.CUSTOMIZATION)
     if construction == Construction.UBI:
         yield arguments(*engine.algorithms[-1].takes.arguments)
         yield tree(1, 1, 255) | arguments(Argument.KEY)
@@ -89,7 +93,8 @@ def message(engine, options, tag, flags=0, port_bytes=4):
         sizes = algorithm.takes.arguments.get(argument, ANY_SIZE)
         if argument == Argument.KEY and tag and block // 8 + 5 in sizes:
             steps.append(send(Request.ARGUMENT, tag, block))
-        steps.append(send(Request.ARGUMENT_END, tag, 8 * (engine.core.salt_bytes or 5)))
+        size = engine.core.salt_bytes or max(5, sizes[0])
+        steps.append(send(Request.ARGUMENT_END, tag, 8 * size))
     if Option.RESUME in options:
         steps.append(send(Request.ARGUMENT_END, tag, 8 * engine.core.state_bytes))
     if Option.RECORDS in options:
@@ -98,6 +103,8 @@ def message(engine, options, tag, flags=0, port_bytes=4):
         return [*steps, send(Request.END, tag)]
     tail = block if options.keys() & {Option.TREE_FROM, Option.SAVE} else block - 3
     tail = defined_bits(algorithm, tail)
+    if algorithm.chunks and tag:
+        steps += [send(Request.DATA, tag, 21 * block)] * 2
     return [*steps, send(Request.DATA, tag, 5 * block), send(Request.END, tag, tail)]
 
 

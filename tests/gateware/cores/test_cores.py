@@ -19,6 +19,7 @@ QUICK = {
     "ascon:x4",
     "blake256:f2h-ppl2",
     "blake256:f4h4v-salt",
+    "blake3:x1-ppl4",
     "bmw256:f4h-ppl4",
     "bmw256:x1",
     "cubehash:f2h",

@@ -20,6 +20,7 @@ FULL = {
     "ascon:x1-pad",
     "blake256:f2h-ppl2-salt-pad",
     "blake2b:f2h-ppl2-pad",
+    "blake3:f2h-pad",
     "blake512:f4h4v-pad",
     "bmw256:x1-pad",
     "bmw512:f32h-pad",
@@ -81,7 +82,7 @@ class Traffic:
         """Skein gets `length` or else any, and a `-salt` engine now and then another salt."""
         bits = defined_bits(algorithm, bits)
         data, options = self.random.randbytes(bits // 8 + 1), {}
-        if Argument.CUSTOMIZATION in algorithm.takes.arguments:
+        if Argument.CUSTOMIZATION in algorithm.takes.arguments and not algorithm.chunks:
             options["customization"] = self.random.randbytes(self.random.choice([0, 0, 3, 8, 21]))
         if self.engine.chains_calls:
             options["length"] = length or 32 * self.random.randint(1, algorithm.digest_bits // 32)
@@ -222,6 +223,8 @@ def short_cases(engine, algorithm):
 
 @pytest.mark.parametrize("step", [29, pytest.param(1, marks=pytest.mark.full)])
 def test_official_short_cases(bench, step):
+    if bench.engine.chunks:
+        pytest.skip("tests/gateware/cores/test_blake3.py has its official cases")
     for algorithm in bench.engine.algorithms:
         traffic, cases = Traffic(bench, 5), list(short_cases(bench.engine, algorithm))
         assert len(cases) > 50

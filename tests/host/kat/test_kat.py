@@ -11,7 +11,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.host import kat
 from tests.host.cli.helpers import complaints, refusal
 from tests.host.kat.helpers import MODERN_FILES, verdicts
-from tests.support import MODERN_SIM, SIM, SKEIN_SIM, hashsoc, vectors
+from tests.support import BLAKE3_SIM, MODERN_SIM, SIM, SKEIN_SIM, hashsoc, vectors
 
 SPREAD = 14
 """Cases a file. Thirteen steps divide no file evenly, so most cases end inside a byte."""
@@ -111,6 +111,7 @@ FAMILIES = (
         monte_carlo="SHAKE256Monte.rsp.xz",
     ),
     Family("blake2", ("blake2s", "blake2b"), MODERN_SIM, MODERN_FILES["blake2"]),
+    Family("blake3", ("blake3",), BLAKE3_SIM, ("test_vectors.json.xz",)),
     Family("ascon", ("ascon",), MODERN_SIM, MODERN_FILES["ascon"]),
     Family("sp800-185", ("keccak",), MODERN_SIM, MODERN_FILES["sp800-185"]),
 )
@@ -122,7 +123,7 @@ def assert_passes(result, count):
 
 
 def count_cases(path):
-    answers = rb'\n(MD =|Output =|Out =|Result:|hash:| +"out":)'
+    answers = rb'\n(MD =|Output =|Out =|Result:|hash:| +"(out|input_len|keyed_hash|derive_key)":)'
     return len(re.findall(answers, lzma.decompress(path.read_bytes())))
 
 

@@ -1,6 +1,7 @@
 """Exported cores, in the tools that their users have."""
 
 import random
+from dataclasses import replace
 from importlib.resources import files
 
 import pytest
@@ -19,6 +20,7 @@ from tests.support import defined_bits, hashsoc
 LINT = ["verilator", "--lint-only", "-Wall", "-Wno-UNUSED"]
 QUICK = ("sha256:x1-pad-par2", "skein256:x4-ppl2", "bmw256:f32h")
 VARIANTS = ("blake256:f4h4v-salt", "blake256:f2h-salt-pad", "skein256:x8-par2-tree")
+VARIANTS += ("blake3:f2h-pad", "blake3:x1-ppl4-pad")
 VARIANTS += ("bmw256:f4h-ppl4-ctx", "cubehash:f32h-ctx", "keccak:x1-ctx", "sha256:x1-ctx")
 VARIANTS += ("ascon:x2-pad-par2", "blake2s:f2h-pad")
 
@@ -121,6 +123,8 @@ def test_the_stimulus_is_padded_as_the_model_pads(algorithm):
     for bits in (defined_bits(algorithm, n) for n in (0, 7, block, fits - 1, fits, fits + 1)):
         if algorithm.construction == Construction.UBI:
             expected = hasher.ubi_blocks(data, bits, 0)
+        elif algorithm.construction == Construction.BLAKE3:
+            expected = [replace(b, tweak=0) for b in hasher.transcript(data, bits, mode=0)[0]]
         else:
             expected, _ = hasher.transcript(data, bits)
         blocks = stimulus.padded_blocks(algorithm, data, bits)
