@@ -12,6 +12,7 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
     "skein": ("skein512:x8-ppl10",),
     "standards": ("sha256:x1", "sha512:x1", "keccak:x1"),
     "finalists": ("blake256:f2h", "groestl256:f8v", "jh:x1"),
+    "modern": ("blake2s:f2h", "blake3:f2h", "ascon:x1", "keccak:x1"),
     "early": ("lane256:f6v", "hamsi256:x1", "echo256:2x4", "luffa256:x1"),
 }
 """Together the profiles contain every hash family. A small part has its own `default`."""
