@@ -67,6 +67,7 @@ system_packages() {
     need picolibc-riscv64-unknown-elf "" have_picolibc
     need openfpgaloader openfpgaloader have openFPGALoader
     need tcl tcl-tk have tclsh
+    need b3sum b3sum have b3sum
     need clang-format clang-format have clang-format
     need clang llvm have clang
     need libclang-rt-dev llvm have_libfuzzer
