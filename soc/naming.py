@@ -6,6 +6,7 @@ versions. Names decide the order in which Yosys works, so they change a design's
 
 import inspect
 import threading
+import traceback
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,3 +62,16 @@ def stable_names() -> Iterator[None]:
         patch.object(specials, "get_obj_var_name", _given_or_default),
     ):
         yield
+
+
+@contextmanager
+def without_callers_names() -> Iterator[None]:
+    """Within this, Migen guesses names as usual, which suits waveforms, but not from our callers.
+
+    It would look at the whole stack, where a variable's name need not even be legal in Verilog.
+    """
+    callers = {frame for frame, _ in traceback.walk_stack(inspect.currentframe())}
+    with _MIGEN:
+        guess = tracer.get_var_name
+        with patch.object(tracer, "get_var_name", lambda f: None if f in callers else guess(f)):
+            yield

@@ -197,7 +197,7 @@ static COLD enum hash_status with_the_cpu(const struct hash_batch *batch,
 
     struct stream *stream;
     recipe.parameters.records = true;
-    if (parameters_complete(&recipe.parameters) ||
+    if (!fits_a_record(choice.algorithm, batch->size) || parameters_complete(&recipe.parameters) ||
         lanes_working(choice.engine) < choice.engine->lanes)
         return hash_one_by_one(batch, layout);
     if ((status = stream_open(&recipe, &stream)))

@@ -9,6 +9,7 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import ClockDomain, Module, Mux, Signal
 
 from hashsoc.soc.generate import TOP, generate
+from hashsoc.soc.naming import without_callers_names
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.sim.host_calls import HostCall
 from hashsoc.soc.sim.host_port import HostPort
@@ -82,6 +83,7 @@ def engine_is_busy(soc: HashSoC, index: int) -> Signal:
     return busy
 
 
+@without_callers_names()
 def generate_simulated(plan: Plan, baud: int | None, folder: Path) -> None:
     platform = GenericPlatform("sim", [], name="sim")
     ports = Ports(plan, baud)

@@ -76,6 +76,7 @@ def cases_for(engine, name, trees=True):
     usual, *others = option_sets(engine, algorithm, trees)
     cases = [Case(algorithm, size, usual) for size in (0, block - 1, 2 * block, 2400)]
     cases += [Case(algorithm, 0, usual, 3), Case(algorithm, block, usual, 20, kept=16)]
+    cases.append(Case(algorithm, 1100, usual, 2))
     cases.append(Case(algorithm, 37, usual, 5, kept=7))
     for i, options in enumerate(others):
         cases.append(Case(algorithm, 2400 if "tree" in options else (900, 0)[i % 2], options))

@@ -2,15 +2,16 @@
 // The two ECP5 cells in it have stand-ins: the PLL passes its input clock on.
 module bench;
     localparam CYCLES_PER_BIT = 48_000_000 / 115_200;
-    reg clock = 0;
+    reg clock = 0, running = 0;
     reg [7:0] character;
     wire tx;
     always #1 clock = !clock;
-    lattice_ecp5_evn soc (.clk12(clock), .rst_n($time > 20), .serial_rx(1'b1), .serial_tx(tx));
+    lattice_ecp5_evn soc (.clk12(clock), .rst_n(running), .serial_rx(1'b1), .serial_tx(tx));
 
     initial #2_000_000 $fatal(1, "no whole line");
     initial begin
-        repeat (100) @(posedge clock);
+        repeat (20) @(negedge clock);
+        running = 1;
         do begin
             @(negedge tx) repeat (CYCLES_PER_BIT / 2) @(posedge clock);
             repeat (8) begin

@@ -51,6 +51,7 @@ def test_every_call_gives_the_models_digest(run, tmp_path, engines, name):
     [
         KECCAK,
         ("blake2s:f2h", "ascon:x1", "blake256:f2h-salt", "cubehash:x1-ppl2"),
+        ("blake3:f2h-par2",),
         ("skein512:x8-ctx", "keccak:x1-ctx"),
     ],
     ids=",".join,
