@@ -76,7 +76,7 @@ def measure(
 
 def design_hash(core: Export) -> str:
     """Returns a hash of the Verilog and the flow. A row with a different hash is out of date."""
-    return fingerprint([core.files[core.source], *flow.parameters()])[:12]
+    return fingerprint([core.design, *flow.parameters()])[:12]
 
 
 def _stage(row: Row) -> Stage:

@@ -1,22 +1,27 @@
-"""An engine as stand-alone Verilog, with a description and a self-checking test bench."""
+"""An engine as stand-alone Verilog, with a description, a test bench and a FuseSoC core file."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from hashsoc.gateware.bus.selection import select
+from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.engine import build_engine
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value
-from hashsoc.soc.export import datasheet, testbench, verilog
+from hashsoc.soc.export import bus as buses
+from hashsoc.soc.export import datasheet, package, testbench, verilog
+from hashsoc.soc.export.names import check_module_name
 from hashsoc.soc.flow.outputs import Kind
 from hashsoc.soc.naming import stable_names
 
 EXPORTED = Kind(
     "a file that hashsoc exported",
-    rb"// \S+, from hashsoc\.|// A self-checking test bench for |// (run|lane), last, "
-    rb"|# [^`]+`[^\n]+ written by `hashsoc export ",
+    package.START + rb"|// \S+, from hashsoc\.|// A self-checking test bench for "
+    rb"|// (run|lane), last, |# [^`]+`[^\n]+ written by `hashsoc export ",
 )
-"""The pattern matches the start of the core, the test bench, its .hex files and the datasheet."""
+"""The pattern also matches the files of release 0.1.0, which had no notice."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,11 @@ class Export:
         return f"{self.module}.v"
 
     @property
+    def design(self) -> str:
+        """The core's Verilog without the notice of its licence and origin."""
+        return package.without_notice(self.files[self.source])
+
+    @property
     def bench(self) -> str:
         return f"{self.module}_tb.v"
 
@@ -40,9 +50,40 @@ class Export:
         EXPORTED.write(folder, {name: text.encode() for name, text in self.files.items()})
 
 
-def export(engine: Engine) -> Export:
-    """Exports the engine with the narrowest input port that sustains its rate, reproducibly."""
-    module = re.sub(r"\W", "_", engine.name)
+def export(
+    engine: Engine,
+    *,
+    bus: str | None = None,
+    algorithms: Sequence[str] = (),
+    width: int | None = None,
+    name: str | None = None,
+) -> Export:
+    """Exports the engine, reproducibly. The options are those of `hashsoc export`.
+
+    A request that cannot be built is a `CatalogueError`.
+    """
+    if bus is None:
+        if algorithms or width is not None:
+            raise CatalogueError(f"{'-a' if algorithms else '--width'} needs --bus")
+        words, module = [engine.name], _module_name(name, engine.name)
+        width, files = _with_own_ports(engine, module)
+    else:
+        selection, bus = select(engine, algorithms), bus.lower()
+        plain, width = selection.engine.behind_padding, buses.checked_width(bus, width, selection)
+        words = [plain.name, "--bus", bus, "--width", str(width)]
+        words += [f"-a {offer.name}" for offer in selection.offers if algorithms]
+        module = _module_name(name, f"{plain.name}_{bus}")
+        files = buses.files(bus, selection, width, module)
+    command = " ".join(["hashsoc export", *words, *[f"--name {module}"] * (name is not None)])
+    return Export(module, width, package.complete(files, module, command))
+
+
+def _module_name(name: str | None, default: str) -> str:
+    return re.sub(r"\W", "_", default) if name is None else check_module_name(name)
+
+
+def _with_own_ports(engine: Engine, module: str) -> tuple[int, dict[str, str]]:
+    """Returns the width of the input port, the narrowest that sustains the rate, and the files."""
     with stable_names():
         core = build_engine(engine, engine.port_bits())
         fields = {**_payload(core.sink), "first": core.sink.first, "last": core.sink.last}
@@ -58,13 +99,12 @@ def export(engine: Engine) -> Export:
 
     shapes = {"clk": ("in", 1), "rst": ("in", 1)}
     shapes |= {name: ("out" if name in outputs else "in", len(s)) for name, s in ports.items()}
-    heading = f"// {engine.name}, from hashsoc. {module}.md describes its ports and timing.\n"
     files = {
-        f"{module}.v": f"{heading}\n`timescale 1ns / 1ps\n\n{text}",
+        f"{module}.v": package.source(engine.name, module, text),
         f"{module}.md": datasheet.describe(engine, module, shapes),
         **testbench.files(engine, module, {name: len(s) for name, s in fields.items()}),
     }
-    return Export(module, len(core.sink.data), files)
+    return len(core.sink.data), files
 
 
 def _payload(endpoint: Value) -> dict[str, Value]:

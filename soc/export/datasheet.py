@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from hashsoc.gateware.family import Algorithm, Construction, Engine
 from hashsoc.gateware.padding import BitOrder
+from hashsoc.soc.export import package
 
 MEANINGS = {
     "clk": "The clock. All ports are sampled on its rising edge.",
@@ -90,7 +91,7 @@ def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) 
         f"`{module}.v` is one Verilog-2001 module with no vendor cells, written by"
         f" `hashsoc export {engine.name}`. Its registers and memories have initial values.",
         "## Ports",
-        _table(
+        table(
             ("Port", "Direction", "Bits", "Meaning"),
             ((f"`{name}`", *shape, meanings[name]) for name, shape in ports.items()),
         ),
@@ -99,7 +100,7 @@ def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) 
         "## Algorithms",
         *(_messages(engine) if engine.pad else _blocks(engine)),
         "## Timing",
-        _table(
+        table(
             ("", rated.name),
             [
                 ("Lanes, each with one message in flight", lanes),
@@ -112,18 +113,25 @@ def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) 
         "The core takes the next block while it works on this one. For its full rate, give the"
         " lanes a block each in turn. The test bench prints the cycles a block and the latency"
         " that it counts. Ports are not all registered: `sink_ready` may depend on `sink_lane`.",
-        "## Test bench",
-        f"```sh\niverilog -o tb {module}_tb.v {module}.v && vvp tb\n"
-        f"verilator --binary {module}_tb.v {module}.v && obj_dir/V{module}_tb\n```",
-        f"It ends with `PASS`, or fails with an error status. `{module}_stimulus.hex` shows each"
-        " message word by word.",
+        *bench_section(module),
     ]
     return "\n\n".join(sections) + "\n"
 
 
+def bench_section(module: str) -> list[str]:
+    return [
+        "## Test bench",
+        f"```sh\niverilog -o tb {module}_tb.v {module}.v && vvp tb\n"
+        f"verilator --binary {module}_tb.v {module}.v && obj_dir/V{module}_tb\n"
+        f"fusesoc --cores-root . run --target sim {package.core_name(module)}  # Or: lint.\n```",
+        f"It ends with `PASS`, or fails with an error status. `{module}_stimulus.hex` shows each"
+        " message word by word.",
+    ]
+
+
 def _blocks(engine: Engine) -> list[str]:
     """Returns the paragraphs on the padded blocks that a core without `-pad` takes."""
-    table = _table(
+    listing = table(
         ("Algorithm", "`sink_mode`", "Block bits", "Result bits", "Padding", "Partial byte"),
         (
             (a.name, a.mode, 8 * a.block_bytes, a.digest_bits, *_padding(a))
@@ -134,7 +142,7 @@ def _blocks(engine: Engine) -> list[str]:
     notes = [text for kind, text in CONSTRUCTIONS.items() if kind in kinds]
     notes += [SALT.format(engine.core.salt_bytes)] * engine.salt + [TREE] * engine.tree
     notes += [CTX.format(engine.core.state_bytes)] * engine.ctx
-    return [table, *notes]
+    return [listing, *notes]
 
 
 def _messages(engine: Engine) -> list[str]:
@@ -143,7 +151,7 @@ def _messages(engine: Engine) -> list[str]:
     def partial_byte(algorithm: Algorithm) -> str:
         return "low bits" if algorithm.padding.order == BitOrder.LOW else "high bits"
 
-    table = _table(
+    listing = table(
         ("Algorithm", "`sink_algorithm`", "Block bits", "Digest bits", "Partial byte"),
         (
             (a.name, place, 8 * a.block_bytes, a.usual_bits, partial_byte(a))
@@ -151,7 +159,7 @@ def _messages(engine: Engine) -> list[str]:
         ),
     )
     salt = [PAD_SALT.format(engine.core.salt_bytes)] * engine.salt
-    return [table, PAD, *salt, *[PAD_UBI] * engine.chains_calls]
+    return [listing, PAD, *salt, *[PAD_UBI] * engine.chains_calls]
 
 
 def _padding(algorithm: Algorithm) -> tuple[str, str]:
@@ -169,6 +177,6 @@ def _padding(algorithm: Algorithm) -> tuple[str, str]:
     return "; ".join(filter(steps.get, steps)), ORDERS[rule.order]
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [f"| {' | '.join(map(str, row))} |" for row in (headings, *rows)]
     return "\n".join([lines[0], "|---" * len(headings) + "|", *lines[1:]])

@@ -1,5 +1,6 @@
 """Names the signals of a flattened module, and finds the submodule that drives each."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +9,23 @@ from litex.gen.fhdl.verilog import _ieee_1800_2017_verilog_reserved_keywords as 
 from migen import Memory, Module
 from migen.fhdl.tools import list_targets
 
+from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.logic import Value
+
+KEYWORDS = frozenset(word.strip() for word in keywords)
+MAX_NAME = 64
+
+
+def check_module_name(name: str) -> str:
+    """Returns `name` if it can name a Verilog module, files, and the start of C identifiers."""
+    if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name) or len(name) > MAX_NAME:
+        raise CatalogueError(
+            f"{name!r} cannot name a module; start with a letter, and use up to {MAX_NAME} letters"
+            " and digits, with single underscores between them"
+        )
+    if name in KEYWORDS:
+        raise CatalogueError(f"{name!r} cannot name a module; it is a keyword of SystemVerilog")
+    return name
 
 
 @dataclass(frozen=True)
@@ -27,8 +44,14 @@ class Part:
 class Names:
     """Gives each signal its name in the source, prefixed by its submodule's path if names clash."""
 
-    def __init__(self, top: Module, ports: Mapping[str, Value], outputs: Iterable[Value]) -> None:
-        """`top` must be finalised."""
+    def __init__(
+        self,
+        top: Module,
+        ports: Mapping[str, Value],
+        outputs: Iterable[Value],
+        reserved: Iterable[str] = (),
+    ) -> None:
+        """`top` must be finalised. No signal gets one of the names in `reserved`."""
         self.parts = dict.fromkeys(outputs, Part(0, (), type(top).__name__))
         # A finalised module has its submodules' statements too, so the innermost comes last.
         for order, (path, module) in enumerate(_walk(top, ())):
@@ -39,7 +62,7 @@ class Names:
             self.parts |= dict.fromkeys(driven, Part(order, path, type(module).__name__))
 
         self._names = {signal: name for name, signal in ports.items()}
-        self._taken = {*ports, *(word.strip() for word in keywords)}
+        self._taken = {*ports, *reserved, *KEYWORDS}
         inner = sorted(self.parts.keys() - self._names.keys(), key=lambda item: item.duid)
         preferred = {item: _given_name(item) for item in inner}
         for memory in (item for item in inner if isinstance(item, Memory)):

@@ -1,10 +1,11 @@
 """Generates a core's test bench, with the self-test's known answers as stimulus and results."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate, chain, zip_longest
 from pathlib import Path
 from string import Template
+from typing import TypeVar
 
 from hashsoc.gateware.core import RESULT_BITS
 from hashsoc.gateware.family import Algorithm, Construction, Engine
@@ -17,6 +18,7 @@ TEMPLATE = Path(__file__).with_suffix(".v")
 SHORT_BYTES = 64
 """The length of the message whose latency is measured."""
 EXTRA_BLOCKS = 6
+Case = TypeVar("Case")
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,38 @@ class Exchange:
     result_bytes: int
 
 
+@dataclass(frozen=True)
+class Wiring:
+    """How the bench connects to a core."""
+
+    fields: Mapping[str, int]
+    """The width of each field of an input word."""
+    prefix: str
+    """With a field's name, this gives its port."""
+    ports: Mapping[str, str]
+    """The bench's expression for each of the other ports."""
+    result_bytes: int = RESULT_BITS // 8
+    ties: Mapping[str, str] = field(default_factory=dict)
+    """The values of the bench's wires that the core does not drive."""
+
+
 def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, str]:
     """Returns the test bench's files by name. `fields` gives each `sink` field's width."""
+    known = known_messages(engine)
     runs = [
         [_exchange(engine, fields["data"], i % engine.lanes, m) for i, m in enumerate(messages)]
-        for messages in _runs(engine)
+        for messages in (on_every_lane(engine, known), *timed_runs(engine, engine.core.rated))
     ]
+    results = (f"source_{name}" for name in ("valid", "ready", "data", "lane", "last"))
+    ports = {name: name for name in ("clk", "rst", "sink_valid", "sink_ready", *results)}
+    return render(engine, module, runs, Wiring(fields, "sink_", ports, ties={"source_keep": "~0"}))
+
+
+def render(
+    engine: Engine, module: str, runs: Sequence[list[Exchange]], wiring: Wiring
+) -> dict[str, str]:
+    """Returns the files of a bench with the four `runs` that `testbench.v` describes."""
+    fields, size = wiring.fields, wiring.result_bytes
     digits = {name: -(-bits // 4) for name, bits in fields.items()}
     *starts, run_start = accumulate((4 * count for count in digits.values()), initial=0)
     columns = {"run": 1} | dict(reversed(digits.items()))
@@ -63,8 +91,11 @@ def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, s
             words.append(f"// {title}")
             words += (_hex(word | {"run": number}, columns) for word in block)
     words += ["// the end", _hex({"run": len(runs)}, columns)]
-    results = [[line for exchange in run for line in _result_lines(exchange)] for run in runs]
+    results = [[line for each in run for line in _result_lines(each, size)] for run in runs]
     due = list(accumulate(map(_entries, results)))
+    connections = dict(wiring.ports)
+    for (name, bits), start in zip(fields.items(), starts, strict=True):
+        connections[wiring.prefix + name] = f"word[{start}+:{bits}]"
 
     bench = Template(TEMPLATE.read_text()).substitute(
         engine=engine.name,
@@ -75,16 +106,17 @@ def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, s
         words=_entries(words) - 1,
         results=due[-1],
         due=" ".join(f"due[{run}] = {count};" for run, count in enumerate(due)),
-        sink=",\n        ".join(
-            f".sink_{name}(word[{start}+:{bits}])"
-            for (name, bits), start in zip(fields.items(), starts, strict=True)
-        ),
+        result_bytes=size,
+        ties="".join(
+            f"assign {name} = {value};\n    " for name, value in wiring.ties.items()
+        ).strip(),
+        connections=connect(connections),
         timeout=5000 + 40 * engine.cycles_per_block,
-        answers=len(runs[0]),
+        answers=sum(any(exchange.results) for exchange in runs[0]),
         extra_blocks=EXTRA_BLOCKS,
         short_bytes=SHORT_BYTES,
     )
-    heading = "// lane, last, bytes known, data"
+    heading = "// lane, last, bytes, known bytes, data"
     return {
         f"{module}_tb.v": bench,
         f"{module}_stimulus.hex": "\n".join(words) + "\n",
@@ -92,21 +124,33 @@ def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, s
     }
 
 
-def _runs(engine: Engine) -> list[list[Message]]:
-    """Returns the messages of the four runs. Keys and trees are omitted: they feed results back."""
+def connect(ports: Mapping[str, str]) -> str:
+    """Returns the port list of an instance."""
+    return ",\n        ".join(f".{port}({value})" for port, value in ports.items())
+
+
+def known_messages(engine: Engine) -> list[Message]:
+    """Returns the self-test's answers. Keys and trees are omitted: they feed results back."""
     algorithms = {algorithm.name: algorithm for algorithm in engine.algorithms}
-    known = [
+    return [
         Message(algorithms[answer.algorithm], answer.bits, answer.seed, answer.digest)
         for answer in known_answers(engine.core)
-        if not answer.key_bytes and not any(answer.tree)
+        if answer.algorithm in algorithms and not answer.key_bytes and not any(answer.tree)
     ]
-    rated = engine.core.rated
+
+
+def on_every_lane(engine: Engine, cases: Sequence[Case]) -> list[Case]:
+    """Repeats `cases` until each lane has one."""
+    return [cases[i % len(cases)] for i in range(max(len(cases), engine.lanes))]
+
+
+def timed_runs(engine: Engine, rated: Algorithm) -> list[list[Message]]:
+    """Returns the messages of the three runs in which the bench counts cycles."""
     # Skein's configuration results share the result port with the digests. The timed messages are
     # long enough for all of them to leave first.
     early = engine.lanes * rated.digest_bits // RESULT_BITS // engine.cycles_per_block
     blocks = 4 + early * (rated.construction == Construction.UBI)
     return [
-        [known[i % len(known)] for i in range(max(len(known), engine.lanes))],
         [Message(rated, 8 * rated.block_bytes * blocks)] * engine.lanes,
         [Message(rated, 8 * rated.block_bytes * (blocks + EXTRA_BLOCKS))] * engine.lanes,
         [Message(rated, 8 * SHORT_BYTES)],
@@ -144,12 +188,16 @@ def _in_turn(run: list[Exchange]) -> list[tuple[str, list[Word]]]:
     return [entry for turn in zip_longest(*queues.values()) for entry in turn if entry]
 
 
-def _result_lines(exchange: Exchange) -> Iterator[str]:
+def _result_lines(exchange: Exchange, size: int) -> Iterator[str]:
     yield f"// {exchange.title}"
+    digits = {"lane": 2, "last": 1, "bytes": 2, "known": 2, "data": 2 * size}
     for result in exchange.results:
-        for at in range(0, exchange.result_bytes, 4):
-            known, last = result[at : at + 4], at + 4 == exchange.result_bytes
-            yield f"{exchange.lane:02x}_{last:d}_{len(known)}_{int.from_bytes(known, 'little'):08x}"
+        for at in range(0, exchange.result_bytes, size):
+            known, left = result[at : at + size], exchange.result_bytes - at
+            word = {"lane": exchange.lane, "last": left <= size, "bytes": min(left, size)}
+            yield _hex(
+                word | {"known": len(known), "data": int.from_bytes(known, "little")}, digits
+            )
 
 
 def _hex(word: Word, digits: Mapping[str, int]) -> str:

@@ -10,13 +10,14 @@
 
 module ${module}_tb;
     localparam LANES = ${lanes}, WORDS = ${words}, RESULTS = ${results}, RUNS = 4;
+    localparam BYTES = ${result_bytes}, BITS = 8 * BYTES;  // Of a result word.
     localparam TIMEOUT = ${timeout};  // Cycles without a transfer.
 
     reg clk = 0;
     always #5 clk = ~clk;
 
     reg [${word_bits}-1:0] stimulus [0:WORDS];
-    reg [47:0] expected [0:RESULTS-1];
+    reg [BITS+27:0] expected [0:RESULTS-1];
     integer place [0:LANES-1];  // Where the search for each lane's next `expected` word starts.
     integer due [0:RUNS-1];  // Result words to the end of each run.
     integer took [0:RUNS-1];
@@ -33,20 +34,13 @@ module ${module}_tb;
     reg [15:0] noise = 1;
     wire [${word_bits}-1:0] word = stimulus[sent];
     wire sink_ready, source_valid, source_last;
-    wire [31:0] source_data;
+    wire [BITS-1:0] source_data;
+    wire [BYTES-1:0] source_keep;
     wire [${lane_bits}-1:0] source_lane;
 
+    ${ties}
     ${module} core (
-        .clk(clk),
-        .rst(rst),
-        .sink_valid(sink_valid),
-        .sink_ready(sink_ready),
-        ${sink},
-        .source_valid(source_valid),
-        .source_ready(source_ready),
-        .source_data(source_data),
-        .source_lane(source_lane),
-        .source_last(source_last)
+        ${connections}
     );
 
     task fail(input [8*40-1:0] cause);
@@ -56,8 +50,8 @@ module ${module}_tb;
         end
     endtask
 
-    // An entry of `expected` is: lane (8 bits), last (4), how many bytes are known (4), data (32).
-    reg [47:0] entry;
+    // An entry of `expected` is: lane (8 bits), last (4), bytes (8), known bytes (8), data.
+    reg [BITS+27:0] entry;
     reg [7:0] from;
     integer at;
     task check;
@@ -65,14 +59,17 @@ module ${module}_tb;
             from = 0;
             from[${lane_bits}-1:0] = source_lane;
             at = place[source_lane];
-            while (at < due[run] && expected[at][47:40] != from) at = at + 1;
+            while (at < due[run] && expected[at][BITS+20+:8] != from) at = at + 1;
             if (at < due[run]) entry = expected[at];
             else fail("a result that is not due");
-            if (((source_data ^ entry[31:0]) & ~(32'hffffffff << 8 * entry[35:32])) !== 0) begin
-                $$display("result word %0d is %h, not %h", at, source_data, entry[31:0]);
+            if (^source_data === 1'bx
+                || ((source_data ^ entry[BITS-1:0]) & ~({BITS{1'b1}} << 8 * entry[BITS+:8])) !== 0
+            ) begin
+                $$display("result word %0d is %h, not %h", at, source_data, entry[BITS-1:0]);
                 fail("a wrong digest");
             end
-            if (source_last !== entry[36]) fail("a result of the wrong length");
+            if ({source_last, source_keep} !== {entry[BITS+16], ~({BYTES{1'b1}} << entry[BITS+8+:8])})
+                fail("a result of the wrong length");
             place[source_lane] = at + 1;
         end
     endtask

@@ -5,12 +5,14 @@ Each signal is driven in one place, and what no output depends on is left out.
 
 import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from math import inf
 
 from migen import READ_FIRST, Constant, Memory, Module, Signal
 from migen.fhdl.structure import _ArrayProxy
 
+from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.logic import Value
 from hashsoc.soc.export.drivers import Branch, Choice, Step, Write, covers, drivers, table
 from hashsoc.soc.export.expressions import Printer, number, select
@@ -23,9 +25,32 @@ WIDE = 16
 """
 
 
-def convert(top: Module, name: str, ports: Mapping[str, Value], outputs: Collection[str]) -> str:
-    """Returns a Verilog module with `clk`, `rst` and `ports`. `outputs` names the output ports."""
-    return _Writer(top, {"clk": Signal(), "rst": Signal(), **ports}, outputs).module(name)
+@dataclass(frozen=True)
+class Clocking:
+    """The clock and reset ports. The reset is synchronous."""
+
+    clock: str = "clk"
+    reset: str = "rst"
+    reset_is_low: bool = False
+    initial_values: bool = True
+    """If not, the reset sets every register, and only a ROM has initial contents."""
+
+
+AS_IN_A_SOC = Clocking()
+
+
+def convert(
+    top: Module,
+    name: str,
+    ports: Mapping[str, Value],
+    outputs: Collection[str],
+    clocking: Clocking = AS_IN_A_SOC,
+) -> str:
+    """Returns a Verilog module with a clock, a reset and `ports`, of which `outputs` are named."""
+    ports = {clocking.clock: Signal(), clocking.reset: Signal(), **ports}
+    if name in ports:
+        raise CatalogueError(f"{name!r} cannot name this module; it is one of its ports")
+    return _Writer(top, name, ports, outputs, clocking).module()
 
 
 def span(bits: int) -> str:
@@ -33,10 +58,20 @@ def span(bits: int) -> str:
 
 
 class _Writer:
-    def __init__(self, top: Module, ports: Mapping[str, Value], outputs: Collection[str]) -> None:
+    def __init__(
+        self,
+        top: Module,
+        name: str,
+        ports: Mapping[str, Value],
+        outputs: Collection[str],
+        clocking: Clocking,
+    ) -> None:
         fragment = top.get_fragment()
+        self.name, self.initial_values = name, clocking.initial_values
+        self.clocked = f"always @(posedge {clocking.clock})"
+        self.reset = ~ports[clocking.reset] if clocking.reset_is_low else ports[clocking.reset]
         self.wanted = [signal for port, signal in ports.items() if port in outputs]
-        self.ports, self.names = ports, Names(top, ports, self.wanted)
+        self.ports, self.names = ports, Names(top, ports, self.wanted, reserved=[name])
         self.comb, self.sync = drivers(fragment.comb), drivers(fragment.sync.get("sys", []))
         memories = [special for special in fragment.specials if isinstance(special, Memory)]
         self.reads = {port.dat_r: (memory, port) for memory in memories for port in memory.ports}
@@ -52,7 +87,7 @@ class _Writer:
                 self.places.setdefault(item, (item.duid, inf))
                 self.declarations[item], self.logic[item] = self._define(item)
 
-    def module(self, name: str) -> str:
+    def module(self) -> str:
         parts, outside = self.names.parts, set(self.ports.values())
         ports = [
             f"output {self.declarations[signal]}"
@@ -70,7 +105,7 @@ class _Writer:
                     declarations.append(f"{self.declarations[item]};")
                 lines = self.logic[item]
                 logic += lines if len(lines) == 1 else ["", *lines, ""]
-        header = [f"module {name} (", *(f"{INDENT}{port}," for port in ports[:-1])]
+        header = [f"module {self.name} (", *(f"{INDENT}{port}," for port in ports[:-1])]
         lines = [*header, INDENT + ports[-1], ");", *declarations, *logic, "", "endmodule"]
         return "".join(f"{_wrap(line)}\n" for line in _without_repeated_gaps(lines))
 
@@ -99,7 +134,7 @@ class _Writer:
             return self._memory(item)
         name, bits = self.names[item], len(item)
         wire, reg = f"wire {span(bits)}{name}", f"reg  {span(bits)}{name}"
-        register = f"{reg} = {number(item.reset.value, bits)}"
+        register = f"{reg} = {number(item.reset.value, bits)}" if self.initial_values else reg
         if item in self.reads:
             memory, port = self.reads[item]
             word = f"{self._use(memory)}[{self._text(port.adr)}]"
@@ -108,14 +143,14 @@ class _Writer:
             if port.mode != READ_FIRST:
                 raise NotImplementedError(f"no Verilog for {name}, which is not READ_FIRST")
             enable = "" if port.re is None else f"if ({self._text(port.re)}) "
-            return register, [f"always @(posedge clk) {enable}{name} <= {word};"]
+            return register, [f"{self.clocked} {enable}{name} <= {word};"]
 
         initial = Write(0, bits, item.reset)
         if item in self.sync:
             steps = self.sync[item]
-            if not item.reset_less:
-                steps = [Branch(self.ports["rst"], [initial], steps)]
-            return register, self._block("always @(posedge clk)", steps, item, "<=")
+            if not (item.reset_less and self.initial_values):
+                steps = [Branch(self.reset, [initial], steps)]
+            return register, self._block(self.clocked, steps, item, "<=")
 
         steps = self.comb.get(item, [])
         starts = [i for i, step in enumerate(steps) if covers(step, bits)]
@@ -144,12 +179,16 @@ class _Writer:
         lines.append(f"{INDENT}{loop} {name}[{at}] = {number(0, width)};")
         lines += [f"{INDENT}{name}[{i}] = {number(v, width)};" for i, v in enumerate(contents) if v]
         lines.append("end")
+        if not self.initial_values and any(port.we is not None for port in memory.ports):
+            if any(contents):
+                raise NotImplementedError(f"no reset can give the RAM {name} its contents")
+            lines = []
         for port in memory.ports:
             if port.we is not None:
                 if len(port.we) > 1:
                     raise NotImplementedError(f"no Verilog for writing part of a word of {name}")
                 enable, address, data = map(self._text, (port.we, port.adr, port.dat_w))
-                lines.append(f"always @(posedge clk) if ({enable}) {name}[{address}] <= {data};")
+                lines.append(f"{self.clocked} if ({enable}) {name}[{address}] <= {data};")
         return f"reg  {span(width)}{name} [0:{memory.depth - 1}]", lines
 
     def _block(self, head: str, steps: Sequence[Step], signal: Value, arrow: str) -> list[str]:

@@ -1,7 +1,7 @@
 """`hashsoc export`: a core as stand-alone Verilog."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,13 +14,31 @@ from hashsoc.soc.flow import tools
 def export(
     name: Annotated[str, Argument(metavar="ENGINE", help="Such as sha256:x1.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The output folder.")],
+    bus: Annotated[
+        str | None,
+        Option(
+            "--bus", metavar="BUS", help="axi-stream, axi-lite or wishbone. The core then pads."
+        ),
+    ] = None,
+    algorithms: Annotated[
+        list[str] | None,
+        Option("--algorithm", "-a", metavar="ALG", help="With --bus: keep only this. It repeats."),
+    ] = None,
+    width: Annotated[
+        int | None,
+        Option(metavar="BITS", help="Of axi-stream: 8 to 512. By default, enough for full rate."),
+    ] = None,
+    module: Annotated[
+        str | None, Option("--name", metavar="MODULE", help="Names the module and its files.")
+    ] = None,
 ) -> Status:
-    """Write a core as Verilog, with its description and a test bench."""
+    """Write a core as Verilog, with its description, a test bench and a FuseSoC core file."""
     engine = catalogue.find_engine(name)
     tools.require_litex()
     from hashsoc.soc.export import export as export_engine
 
-    exported = export_engine(engine)
+    options: dict[str, Any] = {"bus": bus, "algorithms": algorithms, "width": width, "name": module}
+    exported = export_engine(engine, **{k: v for k, v in options.items() if v is not None})
     try:
         exported.write(output)
     except OSError as error:

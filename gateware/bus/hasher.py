@@ -1,0 +1,67 @@
+"""What the buses share: the engine behind its input queues, and the base of a top module."""
+
+from dataclasses import dataclass
+
+from litex.soc.interconnect.stream import Endpoint, PipeValid
+from migen import Module
+
+from hashsoc.gateware.bus.queues import InputQueues
+from hashsoc.gateware.bus.selection import Selection
+from hashsoc.gateware.engine import build_engine
+from hashsoc.gateware.logic import Logic, Value, lookup
+
+
+def registered(module: Module, name: str, endpoint: Endpoint) -> Endpoint:
+    """Adds a register stage behind `endpoint`, and returns the stage's output."""
+    stage = PipeValid(endpoint.description)
+    setattr(module.submodules, f"{name}_stage", stage)
+    output = Endpoint(endpoint.description, name=name)
+    module.comb += endpoint.connect(stage.sink), stage.source.connect(output)
+    return output
+
+
+class Hasher(Logic):
+    """`sink` takes beats of `beat_bits`, as `InputQueues` does. `source` is the engine's."""
+
+    def __init__(self, selection: Selection, beat_bits: int) -> None:
+        engine, offers = selection.trimmed, selection.offers
+        port_bits, blocks = engine.port_bits(), [offer.algorithm.block_bytes for offer in offers]
+        self.submodules.queues = queues = InputQueues(beat_bits, port_bits, engine.lanes, blocks)
+        word = registered(self, "queued", queues.source)
+        self.submodules.core = core = build_engine(engine, port_bits)
+        self.sink, self.source = queues.sink, core.source
+
+        places = [selection.engine.algorithms.index(offer.algorithm) for offer in offers]
+        self.comb += [
+            word.connect(core.sink, keep={"valid", "ready", "last", "data", "lane"}),
+            core.sink.bits.eq(word.size << 3),
+            core.sink.algorithm.eq(lookup(places, word.algorithm)),
+        ]
+        if hasattr(core.sink.payload, "digest_words"):
+            self.comb += core.sink.digest_words.eq(lookup(selection.digest_words, word.algorithm))
+
+
+@dataclass(frozen=True)
+class Port:
+    signal: Value
+    is_output: bool
+    meaning: str
+
+
+class BusCore(Logic):
+    """A top module. `ports` has all its ports by name, except the clock and the reset."""
+
+    standard: str
+    clock = "aclk"
+    reset = "aresetn"
+    reset_is_low = True
+
+    def __init__(self) -> None:
+        self.ports: dict[str, Port] = {}
+
+    def input(self, name: str, signal: Value, meaning: str) -> Value:
+        self.ports[name] = Port(signal, False, meaning)
+        return signal
+
+    def output(self, name: str, value: Value, meaning: str) -> None:
+        self.ports[name] = Port(self.wire(name, value), True, meaning)

@@ -1,0 +1,165 @@
+"""The registers of `register_map.py` in front of a `Hasher`, on a bus of no particular standard."""
+
+from litex.soc.interconnect.stream import Endpoint
+from migen import Array, C, Cat, If, Mux, Signal
+
+from hashsoc.gateware.bus.hasher import Hasher, registered
+from hashsoc.gateware.bus.register_map import (
+    BUS_BITS,
+    LANE_BYTES,
+    Event,
+    Register,
+    Status,
+    identity,
+)
+from hashsoc.gateware.bus.selection import Selection
+from hashsoc.gateware.lane_memory import LaneMemory
+from hashsoc.gateware.logic import Logic, Value, gate, index_bits, lookup
+
+OFFSET_BITS = index_bits(LANE_BYTES)
+
+
+class Registers(Logic):
+    """An access takes effect in the cycle in which `access.valid` and `access.ready` are both set.
+
+    In that cycle, `read_data` and `refused` are its answer. A refused access reads 0, and changes
+    nothing but an error bit. Only a write of message waits, until the lane's queue has room. The
+    engine never waits for the bus, as each lane has its own place for a digest.
+    """
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection, lanes = selection, selection.engine.lanes
+        self.address_bits = OFFSET_BITS + (lanes - 1).bit_length()
+        layout = [("write", 1), ("address", self.address_bits), ("data", BUS_BITS), ("strobes", 4)]
+        self.access = access = Endpoint(layout, name="access")
+        self.submodules.hasher = hasher = Hasher(selection, BUS_BITS)
+        self.lanes = [_Lane(len(hasher.sink.algorithm)) for _ in range(lanes)]
+        for number, lane in enumerate(self.lanes):
+            setattr(self.submodules, f"lane{number}", lane)
+
+        self.lane = self.wire("lane", access.address[OFFSET_BITS:] if lanes > 1 else C(0))
+        self.status, self.algorithm = self._of_lane("status"), self._of_lane("algorithm")
+        reads, writes = self._decode()
+        errors = self._check(reads, writes)
+        self.refused = self.wire("refused", errors != 0)
+        self.irq = self.delay("irq", Cat(lane.events & lane.enable for lane in self.lanes) != 0)
+
+        values = {
+            Register.ID: C(identity(selection), BUS_BITS),
+            Register.STATUS: self.status,
+            Register.EVENTS: self._of_lane("events"),
+            Register.ENABLE: self._of_lane("enable"),
+            Register.DIGEST: self._keep_digests(hasher.source),
+        }
+        reads[Register.DIGEST] &= self._is(Status.VALID)
+        word = C(0, BUS_BITS)
+        for register, value in values.items():
+            word |= gate(self.wire(f"gives_{register.name.lower()}", reads[register]), value)
+        self.read_data = self.wire("read_data", word)
+
+        self._send_message(writes, hasher.sink)
+        for number, lane in enumerate(self.lanes):
+            here = self.wire(f"lane{number}_accessed", access.valid & (self.lane == number))
+            self.comb += If(
+                here,
+                lane.errors.eq(errors),
+                lane.start.eq(writes[Register.START] & ~self.refused),
+                lane.end.eq(writes[Register.LAST] & self._is(Status.OPEN) & access.ready),
+                lane.clear.eq(writes[Register.EVENTS]),
+                lane.set_enable.eq(writes[Register.ENABLE]),
+            )
+            self.comb += lane.data.eq(access.data)
+
+    def _of_lane(self, name: str) -> Value:
+        values = Array(getattr(lane, name) for lane in self.lanes)
+        return self.wire(name, values[self.lane] if self.lanes[1:] else values[0])
+
+    def _is(self, state: Status) -> Value:
+        return self.status[state.bit_length() - 1]
+
+    def _decode(self) -> tuple[dict[Register, Value], dict[Register, Value]]:
+        """For each register, whether the access is a read of it, and whether a whole write."""
+        access = self.access
+        word = self.wire("register", access.address[2:OFFSET_BITS])
+        at = {register: word == register // 4 for register in Register}
+        at[Register.LAST] = word[2:] == Register.LAST // 16
+        length = lookup(self.selection.digest_words, self.algorithm)
+        at[Register.DIGEST] = word[-1] & (word[:-1] < length)
+
+        exists = self.wire("lane_exists", self.lane <= len(self.lanes) - 1)
+        read = self.wire("reads", exists & ~access.write)
+        write = self.wire("writes", exists & access.write & (access.strobes == 0xF))
+        both = (Register.EVENTS, Register.ENABLE)
+        readable = (Register.ID, Register.STATUS, *both, Register.DIGEST)
+        writable = (*both, Register.START, Register.DATA, Register.LAST)
+        return (
+            {r: self.wire(f"reads_{r.name.lower()}", read & at[r]) for r in readable},
+            {r: self.wire(f"writes_{r.name.lower()}", write & at[r]) for r in writable},
+        )
+
+    def _check(self, reads: dict[Register, Value], writes: dict[Register, Value]) -> Value:
+        """The error bits that the access sets, in their places in EVENTS."""
+        start, message = writes[Register.START], writes[Register.DATA] | writes[Register.LAST]
+        count, number = len(self.selection.offers), self.access.data
+        low = len(self.algorithm)
+        causes = {
+            Event.BAD_ORDER: start & (self._is(Status.OPEN) | self._is(Status.BUSY))
+            | message & ~self._is(Status.OPEN)
+            | reads[Register.DIGEST] & ~self._is(Status.VALID),
+            Event.BAD_ALGORITHM: start & ((number[low:] != 0) | (number[:low] > count - 1)),
+            Event.BAD_ACCESS: Cat(*reads.values(), *writes.values()) == 0,
+        }
+        return self.wire("errors", Cat(causes.get(event, C(0)) for event in Event))
+
+    def _send_message(self, writes: dict[Register, Value], sink: Endpoint) -> None:
+        access, beat = self.access, Endpoint(sink.description, name="written")
+        message = (writes[Register.DATA] | writes[Register.LAST]) & self._is(Status.OPEN)
+        message = self.wire("writes_message", message)
+        self.comb += [
+            beat.valid.eq(access.valid & message),
+            beat.data.eq(access.data),
+            beat.last.eq(writes[Register.LAST]),
+            beat.size.eq(Mux(beat.last, access.address[2:4], 4)),
+            beat.lane.eq(self.lane),
+            beat.algorithm.eq(self.algorithm),
+            access.ready.eq(beat.ready | ~message),
+            registered(self, "posted", beat).connect(sink),
+        ]
+
+    def _keep_digests(self, words: Endpoint) -> Value:
+        """Stores each lane's digest, and returns the word of it that the access addresses."""
+        bits, several = index_bits(max(self.selection.digest_words)), len(self.lanes) > 1
+        if 4 << bits > LANE_BYTES - Register.DIGEST:
+            raise ValueError(f"the digests of {self.selection.engine.name} do not fit in DIGEST")
+        index = Signal(bits, name="digest_index")
+        self.submodules.digests = digests = LaneMemory("digests", BUS_BITS, len(self.lanes) << bits)
+        digests.write(words.valid, Cat(index, *[words.lane] * several), words.data)
+        self.sync += If(words.valid, index.eq(Mux(words.last, 0, index + 1)))
+        self.comb += words.ready.eq(1)
+        for number, lane in enumerate(self.lanes):
+            self.comb += lane.done.eq(words.valid & words.last & (words.lane == number))
+        return digests.read(Cat(self.access.address[2 : 2 + bits], *[self.lane] * several))
+
+
+class _Lane(Logic):
+    """One lane's registers. `errors` and the inputs of one bit are strobes."""
+
+    def __init__(self, algorithm_bits: int) -> None:
+        self.start, self.end, self.done, self.clear, self.set_enable = (
+            Signal(name=name) for name in ("start", "end_message", "done", "clear", "set_enable")
+        )
+        self.data = Signal(BUS_BITS, name="data")
+        self.errors = Signal(len(Event), name="errors")
+        self.status = Signal(len(Status), name="status")
+        self.events = Signal(len(Event), name="events")
+        self.enable = Signal(len(Event), name="enable")
+        self.algorithm = Signal(algorithm_bits, name="algorithm")
+
+        kept = gate(~self.start, self.events & ~gate(self.clear, self.data[: len(Event)]))
+        self.sync += [
+            self.events.eq(kept | self.errors | Mux(self.done, Event.DONE.value, 0)),
+            If(self.set_enable, self.enable.eq(self.data)),
+            If(self.start, self.status.eq(Status.OPEN.value), self.algorithm.eq(self.data)),
+            If(self.end, self.status.eq(Status.BUSY.value)),
+            If(self.done, self.status.eq(Status.VALID.value)),
+        ]

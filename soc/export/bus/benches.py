@@ -1,0 +1,127 @@
+"""The test benches of cores on buses, with those of the self-test's answers that have whole bytes."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from pathlib import Path
+from string import Template
+
+from hashsoc.gateware.bus.hasher import BusCore
+from hashsoc.gateware.bus.register_map import LANE_BYTES, Event, Register, Status, identity
+from hashsoc.gateware.bus.selection import Offer, Selection
+from hashsoc.soc.export import testbench
+from hashsoc.soc.export.testbench import Exchange, Message
+
+TEMPLATE = Path(__file__).with_name("registers_tb.v")
+MASTERS = {"AXI4-Lite": "axi_lite_master.v", "Wishbone": "wishbone_master.v"}
+ALL_BITS = 0xFFFFFFFF
+
+
+class Step(IntEnum):
+    """As `registers_tb.v` has them."""
+
+    WRITE = 0
+    READ = 1
+    AWAIT_IRQ = 2
+
+
+def stream(selection: Selection, top: BusCore, module: str) -> dict[str, str]:
+    """Uses the bench of a core with its own ports."""
+    engine, offers = selection.engine, selection.offers
+    rated = next((offer for offer in offers if offer.algorithm == engine.core.rated), offers[0])
+    timed = [[(rated, m) for m in run] for run in testbench.timed_runs(engine, rated.algorithm)]
+    fields = {
+        name: len(top.ports[f"s_axis_t{name}"].signal)
+        for name in ("data", "keep", "id", "user", "last")
+        if f"s_axis_t{name}" in top.ports
+    }
+    size = fields["keep"]
+
+    def exchange(lane: int, offer: Offer, message: Message) -> Exchange:
+        data, turns = message.data[: message.bits // 8], dict[int, list[dict[str, int]]]()
+        for at in range(0, max(len(data), 1), size):
+            part = data[at : at + size]
+            beat = {"data": int.from_bytes(part, "little"), "keep": 2 ** len(part) - 1}
+            beat |= {"id": lane, "user": offers.index(offer), "last": at + size >= len(data)}
+            turns.setdefault(at // offer.algorithm.block_bytes, []).append(beat)
+        title = f"lane {lane}: {message.title}"
+        return Exchange(title, lane, [*turns.values()], [message.digest], offer.digest_bits // 8)
+
+    runs = [
+        [exchange(i % engine.lanes, *case) for i, case in enumerate(cases)]
+        for cases in (_cases(selection), *timed)
+    ]
+    ports = {"aclk": "clk", "aresetn": "!rst"}
+    ports |= {f"s_axis_t{name}": f"sink_{name}" for name in ("valid", "ready")}
+    results = ("valid", "ready", "data", "keep", "last")
+    ports |= {f"m_axis_t{name}": f"source_{name}" for name in results}
+    ports |= {"m_axis_tid": "source_lane"} if "id" in fields else {}
+    ties = {} if "id" in fields else {"source_lane": "0"}
+    wiring = testbench.Wiring(fields, "s_axis_t", ports, size, ties)
+    return testbench.render(engine, module, runs, wiring)
+
+
+def registers(selection: Selection, top: BusCore, module: str) -> dict[str, str]:
+    cases = _cases(selection)
+    lines = ["// step, address, bits that are checked, data", "// the identity, and an error"]
+    lines += [
+        _step(Step.READ, Register.ID, identity(selection)),
+        _step(Step.WRITE, Register.DATA, 0),
+        _step(Step.READ, Register.EVENTS, Event.BAD_ORDER),
+    ]
+    for i, (offer, message) in enumerate(cases):
+        lane = i % selection.engine.lanes
+        lines.append(f"// lane {lane}: {message.title}")
+        lines += _steps(lane * LANE_BYTES, selection.offers.index(offer), offer, message)
+
+    master = Template(TEMPLATE.with_name(MASTERS[top.standard]).read_text())
+    address_bits = (LANE_BYTES * selection.engine.lanes - 1).bit_length()
+    bench = Template(TEMPLATE.read_text()).substitute(
+        engine=selection.engine.behind_padding.name,
+        module=module,
+        address_bits=address_bits,
+        master=master.substitute(module=module).rstrip(),
+        steps=sum(not line.startswith("//") for line in lines),
+        timeout=5000 + 40 * selection.engine.cycles_per_block,
+        answers=sum(bool(message.digest) for _, message in cases),
+    )
+    return {f"{module}_tb.v": bench, f"{module}_stimulus.hex": "\n".join(lines) + "\n"}
+
+
+def _cases(selection: Selection) -> list[tuple[Offer, Message]]:
+    """Each algorithm also gets a message of several blocks, whose digest is not known."""
+    known, cases = testbench.known_messages(selection.engine), []
+    for offer in selection.offers:
+        cases += [
+            (offer, message)
+            for message in known
+            if message.algorithm == offer.algorithm
+            and message.bits % 8 == 0
+            and 8 * len(message.digest) == offer.digest_bits
+        ]
+        cases.append((offer, Message(offer.algorithm, 8 * (offer.algorithm.block_bytes + 5))))
+    return testbench.on_every_lane(selection.engine, cases)
+
+
+def _steps(base: int, number: int, offer: Offer, message: Message) -> Iterator[str]:
+    def word(data: bytes, index: int) -> int:
+        return int.from_bytes(data[4 * index : 4 * index + 4], "little")
+
+    whole, odd = divmod(message.bits // 8, 4)
+    yield _step(Step.WRITE, base + Register.START, number)
+    yield _step(Step.WRITE, base + Register.ENABLE, Event.DONE)
+    yield from (
+        _step(Step.WRITE, base + Register.DATA, word(message.data, i)) for i in range(whole)
+    )
+    yield _step(Step.WRITE, base + Register.LAST + 4 * odd, word(message.data, whole))
+    yield _step(Step.AWAIT_IRQ, 0, 1)
+    yield _step(Step.READ, base + Register.STATUS, Status.VALID)
+    for i in range(offer.digest_bits // 32):
+        checked = ALL_BITS if message.digest else 0
+        yield _step(Step.READ, base + Register.DIGEST + 4 * i, word(message.digest, i), checked)
+    yield _step(Step.READ, base + Register.EVENTS, Event.DONE)
+    yield _step(Step.WRITE, base + Register.EVENTS, Event.DONE)
+    yield _step(Step.AWAIT_IRQ, 0, 0)
+
+
+def _step(step: Step, address: int, data: int, checked: int = ALL_BITS) -> str:
+    return f"{step:x}_{address:04x}_{checked * (step == Step.READ):08x}_{data:08x}"
