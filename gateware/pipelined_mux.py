@@ -36,6 +36,7 @@ class PipelinedMux(Logic):
         """A chain of one LUT for each pair. It carries `odd` up to the chosen pair, then data."""
         bits = len(words[0])
         word = Mux(odd, 2**bits - 1, 0)
-        for chosen, low, high in zip(pairs, words[::2], words[1::2], strict=False):
+        highs = [*words[1::2], words[-1]]  # The last of an odd number pairs with itself.
+        for chosen, low, high in zip(pairs, words[::2], highs, strict=False):
             word = self.wire("choice", Mux(chosen, word & high | ~word & low, word), bits)
         return word

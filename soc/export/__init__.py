@@ -30,16 +30,13 @@ class Export:
     port_bits: int
     files: dict[str, str]
     """The text of each file, by its name."""
+    design: str = ""
+    """What identifies the circuit: its `Verilog.unnamed`, without the notice."""
 
     @property
     def source(self) -> str:
         """The name of the core's file."""
         return f"{self.module}.v"
-
-    @property
-    def design(self) -> str:
-        """The core's Verilog without the notice of its licence and origin."""
-        return package.without_notice(self.files[self.source])
 
     @property
     def bench(self) -> str:
@@ -66,24 +63,24 @@ def export(
         if algorithms or width is not None:
             raise CatalogueError(f"{'-a' if algorithms else '--width'} needs --bus")
         words, module = [engine.name], _module_name(name, engine.name)
-        width, files = _with_own_ports(engine, module)
+        width, design, files = _with_own_ports(engine, module)
     else:
         selection, bus = select(engine, algorithms), bus.lower()
         plain, width = selection.engine.behind_padding, buses.checked_width(bus, width, selection)
         words = [plain.name, "--bus", bus, "--width", str(width)]
         words += [f"-a {offer.name}" for offer in selection.offers if algorithms]
         module = _module_name(name, f"{plain.name}_{bus}")
-        files = buses.files(bus, selection, width, module)
+        design, files = buses.files(bus, selection, width, module)
     command = " ".join(["hashsoc export", *words, *[f"--name {module}"] * (name is not None)])
-    return Export(module, width, package.complete(files, module, command))
+    return Export(module, width, package.complete(files, module, command), design)
 
 
 def _module_name(name: str | None, default: str) -> str:
     return re.sub(r"\W", "_", default) if name is None else check_module_name(name)
 
 
-def _with_own_ports(engine: Engine, module: str) -> tuple[int, dict[str, str]]:
-    """Returns the width of the input port, the narrowest that sustains the rate, and the files."""
+def _with_own_ports(engine: Engine, module: str) -> tuple[int, str, dict[str, str]]:
+    """Returns `Export`'s `port_bits`, the fewest that sustain the rate, `design` and `files`."""
     with stable_names():
         core = build_engine(engine, engine.port_bits())
         fields = {**_payload(core.sink), "first": core.sink.first, "last": core.sink.last}
@@ -95,7 +92,7 @@ def _with_own_ports(engine: Engine, module: str) -> tuple[int, dict[str, str]]:
         ports |= {f"source_{name}": signal for name, signal in source.items()}
         ports["source_last"] = core.source.last
         outputs = {name for name in ports if name.startswith("source") != name.endswith("ready")}
-        text = verilog.convert(core, module, ports, outputs)
+        text, unnamed = verilog.write(core, module, ports, outputs)
 
     shapes = {"clk": ("in", 1), "rst": ("in", 1)}
     shapes |= {name: ("out" if name in outputs else "in", len(s)) for name, s in ports.items()}
@@ -104,7 +101,7 @@ def _with_own_ports(engine: Engine, module: str) -> tuple[int, dict[str, str]]:
         f"{module}.md": datasheet.describe(engine, module, shapes),
         **testbench.files(engine, module, {name: len(s) for name, s in fields.items()}),
     }
-    return len(core.sink.data), files
+    return len(core.sink.data), package.source(engine.name, module, unnamed), files
 
 
 def _payload(endpoint: Value) -> dict[str, Value]:

@@ -54,7 +54,7 @@ class Names:
         """`top` must be finalised. No signal gets one of the names in `reserved`."""
         self.parts = dict.fromkeys(outputs, Part(0, (), type(top).__name__))
         # A finalised module has its submodules' statements too, so the innermost comes last.
-        for order, (path, module) in enumerate(_walk(top, ())):
+        for order, (path, module) in enumerate(walk(top, ())):
             fragment = module._fragment
             memories = [special for special in fragment.specials if isinstance(special, Memory)]
             read = [port.dat_r for memory in memories for port in memory.ports]
@@ -83,6 +83,12 @@ class Names:
         self._taken.add(name)
         self._names[item] = name
 
+    def rename(self, item: Value, wish: str) -> tuple[str, str]:
+        """Returns the old name and the new one."""
+        old = self._names[item]
+        self.add(item, wish)
+        return old, self._names[item]
+
     def get(self, item: Value) -> str | None:
         return self._names.get(item)
 
@@ -90,10 +96,10 @@ class Names:
         return self._names[item]
 
 
-def _walk(module: Module, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Module]]:
+def walk(module: Module, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Module]]:
     yield path, module
     for name, inner in module._submodules:
-        yield from _walk(inner, (*path, name or type(inner).__name__.lower()))
+        yield from walk(inner, (*path, name or type(inner).__name__.lower()))
 
 
 def _given_name(item: Value) -> str:

@@ -47,10 +47,6 @@ def complete(files: Mapping[str, str], module: str, command: str) -> dict[str, s
     }
 
 
-def without_notice(text: str) -> str:
-    return text.split("\n", len(NOTICE) + 1)[-1] if NOTICE[0] in text.partition("\n")[0] else text
-
-
 def core_name(module: str) -> str:
     return f"hashsoc:cores:{module}"
 

@@ -8,12 +8,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from math import inf
+from typing import NamedTuple
 
 from migen import READ_FIRST, Constant, Memory, Module, Signal
 from migen.fhdl.structure import _ArrayProxy
 
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.logic import Value
+from hashsoc.soc.export.anonymous import with_names
 from hashsoc.soc.export.drivers import Branch, Choice, Step, Write, covers, drivers, table
 from hashsoc.soc.export.expressions import Printer, number, select
 from hashsoc.soc.export.names import Names
@@ -39,18 +41,31 @@ class Clocking:
 AS_IN_A_SOC = Clocking()
 
 
-def convert(
+class Verilog(NamedTuple):
+    text: str
+    unnamed: str
+    """The same module, before the signals of Migen's and LiteX's own parts got their names."""
+
+
+def convert(top: Module, name: str, ports: Mapping[str, Value], outputs: Collection[str]) -> str:
+    """Returns a Verilog module with `clk`, `rst` and `ports`. `outputs` names the output ports."""
+    return write(top, name, ports, outputs).text
+
+
+def write(
     top: Module,
     name: str,
     ports: Mapping[str, Value],
     outputs: Collection[str],
     clocking: Clocking = AS_IN_A_SOC,
-) -> str:
-    """Returns a Verilog module with a clock, a reset and `ports`, of which `outputs` are named."""
+) -> Verilog:
+    """Works like `convert`, with any `clocking`."""
     ports = {clocking.clock: Signal(), clocking.reset: Signal(), **ports}
     if name in ports:
         raise CatalogueError(f"{name!r} cannot name this module; it is one of its ports")
-    return _Writer(top, name, ports, outputs, clocking).module()
+    writer = _Writer(top, name, ports, outputs, clocking)
+    text = writer.module()
+    return Verilog(with_names(text, top, writer.names), text)
 
 
 def span(bits: int) -> str:

@@ -83,7 +83,7 @@ class Function(Logic):
     def inject(self, state: list[Chain], block: Chain, five: Value) -> list[Chain]:
         """The second half: the chain before, where there are four or more; the block; the tweak."""
         if len(state) > 3:
-            before = [choose(five, state[4], state[3]), *state[:-1]]
+            before = [choose(five, state[-1], state[3]), *state[:-1]]
             state = [add(double(h), b) for h, b in zip(state, before, strict=True)]
         tweaked = []
         for j, chain in enumerate(state):

@@ -28,13 +28,14 @@ def checked_width(bus: str, width: int | None, selection: Selection) -> int:
     return width
 
 
-def files(bus: str, selection: Selection, width: int, module: str) -> dict[str, str]:
+def files(bus: str, selection: Selection, width: int, module: str) -> tuple[str, dict[str, str]]:
+    """Returns `Export`'s `design` and `files`, the latter still without their notices."""
     with stable_names():
         top = AxiStream(selection, width) if bus == STREAM else REGISTER_BUSES[bus](selection)
         ports = {name: port.signal for name, port in top.ports.items()}
         outputs = {name for name, port in top.ports.items() if port.is_output}
         clocking = verilog.Clocking(top.clock, top.reset, top.reset_is_low, initial_values=False)
-        text = verilog.convert(top, module, ports, outputs, clocking)
+        text, unnamed = verilog.write(top, module, ports, outputs, clocking)
 
     title = f"{selection.engine.behind_padding.name} on {top.standard}"
     if bus == STREAM:
@@ -43,7 +44,7 @@ def files(bus: str, selection: Selection, width: int, module: str) -> dict[str, 
     else:
         usage = datasheet.registers(selection, module)
         others = benches.registers(selection, top, module) | driver.files(selection, module)
-    return {
+    return package.source(title, module, unnamed), {
         f"{module}.v": package.source(title, module, text),
         f"{module}.md": datasheet.describe(title, selection, top, module, usage),
         **others,

@@ -1,4 +1,4 @@
-"""The test benches of cores on buses, with those of the self-test's answers that have whole bytes."""
+"""The test benches of cores on buses, with the self-test's answers for whole bytes."""
 
 from collections.abc import Iterator
 from enum import IntEnum

@@ -1,0 +1,154 @@
+"""Cores on buses, driven by the bus models of cocotbext-axi and cocotbext-wishbone."""
+
+import re
+from math import inf
+from pathlib import Path
+
+import pytest
+
+from hashsoc.bench import results
+from hashsoc.gateware import catalogue
+from hashsoc.gateware.bus.axi_stream import WIDTHS
+from hashsoc.gateware.bus.selection import select
+from hashsoc.soc.flow import tools
+from tests.soc.export.bus.harness import MODULE, exported, simulate
+from tests.soc.export.test_export import LINT, icarus
+
+WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
+FIGURES = results.figures()
+SKEINS = ["skein256-160", "skein256-256-v1.2", "skein256-32"]
+
+
+def full(*values):
+    return pytest.param(*values, marks=pytest.mark.full)
+
+
+def small_engine(core):
+    """The smallest that has been measured."""
+    names = [f"{core.name}:{architecture.name}" for architecture in core.architectures]
+    return min(names, key=lambda name: FIGURES[name].luts if name in FIGURES else inf)
+
+
+def passes_lint_and_bench(folder, *arguments):
+    """Returns the cycles a block, if the bench counts them."""
+    core = exported(folder, *arguments)
+    assert "%Warning" not in tools.run([*LINT, core.source], folder)
+    assert not re.search(r"^(wire|reg) .*signal(_\d+)?;", core.files[core.source], re.M)
+    output = icarus(folder, core.bench, core.source)
+    assert output.splitlines()[-1].startswith("PASS")
+    counted = re.search(r"cycles_per_block (\S+)", output)
+    return counted and float(counted[1])
+
+
+@pytest.mark.parametrize(
+    ("engine", "algorithms", "width"),
+    [
+        ("sha256:x1", ["sha256"], 32),
+        ("sha256:x1-par3", [], 128),
+        ("skein256:x1", SKEINS, 8),
+        *(full("sha256:x1", [], width) for width in WIDTHS),
+        *(full("skein256:x4-ppl2", SKEINS, width) for width in (16, 64, 512)),
+        full("keccak:x1-ppl2", ["sha3-256", "shake128", "keccak512"], 256),
+        full("hamsi256:x1-ppl2", [], 512),
+    ],
+)
+def test_a_stream(engine, algorithms, width, tmp_path):
+    simulate(tmp_path, "stream_cases", engine, "axi-stream", algorithms, width)
+
+
+@pytest.mark.parametrize(
+    ("engine", "bus", "algorithms"),
+    [
+        ("sha256:x1", "axi-lite", []),
+        ("sha256:x1-par3", "wishbone", ["sha224"]),
+        full("sha256:x1-par3", "axi-lite", []),
+        full("skein256:x1", "wishbone", SKEINS),
+        full("skein1024:x1", "axi-lite", []),
+    ],
+)
+def test_the_registers_and_the_driver(engine, bus, algorithms, tmp_path):
+    exported(tmp_path, engine, bus, algorithms)
+    source = Path(__file__).with_name("driver_on_model.c")
+    tools.run(["gcc", *WARNINGS, "-I.", "-shared", "-fPIC", source, "-o", "driver.so"], tmp_path)
+    simulate(tmp_path, "register_cases", engine, bus, algorithms)
+
+
+def test_the_driver_needs_no_library(tmp_path):
+    exported(tmp_path, "sha256:x1", "wishbone")
+    flags = ["-march=rv32i", "-mabi=ilp32", "-Os", "-ffreestanding", "-nostdlib", "-Wl,-e0"]
+    tools.run([tools.RISCV_GCC.path(), *WARNINGS, *flags, f"{MODULE}.c"], tmp_path)
+    tools.run([tools.CXX.path(), "-Wall", "-Werror", "-fsyntax-only", f"{MODULE}.c"], tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("engine", "width", "cycles"),
+    [
+        ("sha256:x1", 8, 65),
+        ("sha256:x1-par2", 8, 128),
+        ("hamsi256:x1", 16, 3),
+        ("cubehash:x1-par4", 64, 16),
+        full("cubehash:x1-par4", 512, 16),
+        full("keccak:x1", 64, 24),
+        full("keccak:x1-ppl2", 128, 48),
+        full("hamsi256:x3", 32, 1),
+        full("hamsi256:x3-ppl4", 32, 4),
+        full("luffa256:x8", 256, 1),
+        full("luffa256:x8-ppl10", 256, 10),
+        full("bmw256:f4h-ppl4", 128, 16),
+        full("skein256:x8-ppl10", 32, 92),
+        full("lane256:f6v-bram", 16, 61),
+    ],
+)
+def test_a_stream_keeps_the_core_or_the_bus_busy(engine, width, cycles, tmp_path):
+    assert passes_lint_and_bench(tmp_path, engine, "axi-stream", [], width) == cycles
+
+
+@pytest.mark.parametrize(
+    ("engine", "algorithm"),
+    [
+        pytest.param(
+            engine, offer.name, marks=[] if offer.name == "keccak224" else pytest.mark.full
+        )
+        for engine in map(small_engine, catalogue.cores())
+        for offer in select(catalogue.find_engine(engine)).offers
+    ],
+)
+def test_every_algorithm_alone(engine, algorithm, tmp_path):
+    simulate(tmp_path, "stream_cases", engine, "axi-stream", [algorithm], only="null_beats")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("engine", [*map(small_engine, catalogue.cores())])
+def test_every_core_on_every_bus(engine, tmp_path):
+    for bus in ("axi-stream", "axi-lite", "wishbone"):
+        passes_lint_and_bench(tmp_path, engine, bus)
+    simulate(tmp_path, "stream_cases", engine, "axi-stream", only="mid_message|any_beat")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("engine", catalogue.engines(), ids=lambda engine: engine.name)
+def test_every_architecture_starts_from_x_with_its_last_algorithm(engine, tmp_path):
+    last = select(engine).offers[-1].name
+    passes_lint_and_bench(tmp_path, engine.name, "wishbone", [last])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("bus", ["axi-stream", "axi-lite", "wishbone"])
+def test_the_bench_passes_in_verilator_from_random_state(bus, tmp_path):
+    core = exported(tmp_path, "skein256:x4-ppl2", bus)
+    tools.run(["verilator", "--binary", "--x-initial", "unique", core.bench, core.source], tmp_path)
+    for seed in range(1, 20):
+        options = ["+verilator+rand+reset+2", f"+verilator+seed+{seed}"]
+        assert "PASS" in tools.run([tmp_path / f"obj_dir/V{MODULE}_tb", *options], tmp_path)
+
+
+@pytest.mark.parametrize("bus", ["axi-stream", "axi-lite", "wishbone"])
+def test_the_bench_finds_a_wrong_constant(bus, tmp_path):
+    core = exported(tmp_path, "sha256:x1", bus)
+    text = core.files[core.source]
+    assert not re.search(r"^initial\b|^(    output )?reg .*=", text, re.M)
+    (tmp_path / core.source).write_text(text.replace("32'hc67178f2", "32'hc67178f3"))
+    tools.run([tools.IVERILOG.path(), "-o", "bench", core.bench, core.source], tmp_path)
+    with pytest.raises(tools.ToolError):
+        tools.run([tools.VVP.path(), "bench"], tmp_path, tmp_path / "log")
+    assert "FAIL: a wrong" in (tmp_path / "log").read_text()
