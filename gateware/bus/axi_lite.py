@@ -63,9 +63,8 @@ class AxiLite(BusCore):
 
     def _channel(self, name: str, **fields: int) -> Endpoint:
         channel = Endpoint(list(fields.items()), name=name)
-        forward, backward = self.input, self.output
-        if name in ("b", "r"):
-            forward, backward = backward, forward
+        is_answer = name in ("b", "r")
+        forward, backward = (self.output, self.input) if is_answer else (self.input, self.output)
         for field in fields:
             forward(f"s_axi_{name}{field}", getattr(channel, field), FIELDS[field])
         forward(f"s_axi_{name}valid", channel.valid, f"The {CHANNELS[name]} is valid.")

@@ -59,9 +59,10 @@ class BusCore(Logic):
     def __init__(self) -> None:
         self.ports: dict[str, Port] = {}
 
-    def input(self, name: str, signal: Value, meaning: str) -> Value:
-        self.ports[name] = Port(signal, False, meaning)
-        return signal
+    def input(self, name: str, value: Value, meaning: str) -> Value:
+        self.ports[name] = Port(value, False, meaning)
+        return value
 
-    def output(self, name: str, value: Value, meaning: str) -> None:
+    def output(self, name: str, value: Value, meaning: str) -> Value:
         self.ports[name] = Port(self.wire(name, value), True, meaning)
+        return value

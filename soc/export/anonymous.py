@@ -15,7 +15,7 @@ ANONYMOUS = re.compile(r"(.*_)?signal(_\d+)?")
 
 
 def with_names(text: str, top: Module, names: Names) -> str:
-    """Returns the Verilog `text` of `top` with better names, which also replace those in `names`."""
+    """Returns the Verilog `text` of `top` with better names. `names` gets them too."""
     renamed: dict[Value, tuple[str, str]] = {}
     for signal, wish in _wishes(top, names):
         if signal in names.parts and signal not in renamed:
