@@ -91,7 +91,7 @@ def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) 
         f"`{module}.v` is one Verilog-2001 module with no vendor cells, written by"
         f" `hashsoc export {engine.name}`. Its registers and memories have initial values.",
         "## Ports",
-        table(
+        markdown_table(
             ("Port", "Direction", "Bits", "Meaning"),
             ((f"`{name}`", *shape, meanings[name]) for name, shape in ports.items()),
         ),
@@ -100,7 +100,7 @@ def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) 
         "## Algorithms",
         *(_messages(engine) if engine.pad else _blocks(engine)),
         "## Timing",
-        table(
+        markdown_table(
             ("", rated.name),
             [
                 ("Lanes, each with one message in flight", lanes),
@@ -131,7 +131,7 @@ def bench_section(module: str) -> list[str]:
 
 def _blocks(engine: Engine) -> list[str]:
     """Returns the paragraphs on the padded blocks that a core without `-pad` takes."""
-    listing = table(
+    table = markdown_table(
         ("Algorithm", "`sink_mode`", "Block bits", "Result bits", "Padding", "Partial byte"),
         (
             (a.name, a.mode, 8 * a.block_bytes, a.digest_bits, *_padding(a))
@@ -142,7 +142,7 @@ def _blocks(engine: Engine) -> list[str]:
     notes = [text for kind, text in CONSTRUCTIONS.items() if kind in kinds]
     notes += [SALT.format(engine.core.salt_bytes)] * engine.salt + [TREE] * engine.tree
     notes += [CTX.format(engine.core.state_bytes)] * engine.ctx
-    return [listing, *notes]
+    return [table, *notes]
 
 
 def _messages(engine: Engine) -> list[str]:
@@ -151,7 +151,7 @@ def _messages(engine: Engine) -> list[str]:
     def partial_byte(algorithm: Algorithm) -> str:
         return "low bits" if algorithm.padding.order == BitOrder.LOW else "high bits"
 
-    listing = table(
+    table = markdown_table(
         ("Algorithm", "`sink_algorithm`", "Block bits", "Digest bits", "Partial byte"),
         (
             (a.name, place, 8 * a.block_bytes, a.usual_bits, partial_byte(a))
@@ -159,7 +159,7 @@ def _messages(engine: Engine) -> list[str]:
         ),
     )
     salt = [PAD_SALT.format(engine.core.salt_bytes)] * engine.salt
-    return [listing, PAD, *salt, *[PAD_UBI] * engine.chains_calls]
+    return [table, PAD, *salt, *[PAD_UBI] * engine.chains_calls]
 
 
 def _padding(algorithm: Algorithm) -> tuple[str, str]:
@@ -177,6 +177,6 @@ def _padding(algorithm: Algorithm) -> tuple[str, str]:
     return "; ".join(filter(steps.get, steps)), ORDERS[rule.order]
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [f"| {' | '.join(map(str, row))} |" for row in (headings, *rows)]
     return "\n".join([lines[0], "|---" * len(headings) + "|", *lines[1:]])

@@ -3,7 +3,7 @@
 from hashsoc.gateware.bus import register_map
 from hashsoc.gateware.bus.hasher import BusCore
 from hashsoc.gateware.bus.selection import Selection
-from hashsoc.soc.export.datasheet import bench_section, table
+from hashsoc.soc.export.datasheet import bench_section, markdown_table
 
 STREAM = (
     "A packet on `s_axis` is a message, and the core answers it with one packet on `m_axis`: its"
@@ -51,9 +51,11 @@ def describe(title: str, selection: Selection, top: BusCore, module: str, usage:
         " reset sets every register and aborts all messages. No register or RAM needs an initial"
         " value; only the ROMs of a `-bram` engine have initial contents.",
         "## Ports",
-        table(("Port", "Direction", "Bits", "Meaning"), ((f"`{n}`", *rest) for n, *rest in ports)),
+        markdown_table(
+            ("Port", "Direction", "Bits", "Meaning"), ((f"`{n}`", *rest) for n, *rest in ports)
+        ),
         "## Algorithms",
-        table(
+        markdown_table(
             ("Number", "Algorithm", "Block bits", "Digest bits"),
             (
                 (number, offer.name, 8 * offer.algorithm.block_bytes, offer.digest_bits)
@@ -83,12 +85,12 @@ def registers(selection: Selection, module: str) -> list[str]:
         "## Registers",
         f"Registers have 32 bits. ID reads {register_map.identity(selection):#010x}."
         + windows * (lanes > 1),
-        table(
+        markdown_table(
             ("Offset", "Register", "Access", "Meaning"),
             ((f"{r:#04x}", r.name, *texts) for r, texts in register_map.REGISTERS.items()),
         ),
         *(
-            table(
+            markdown_table(
                 ("Bit", heading, "Meaning"),
                 ((flag.bit_length() - 1, flag.name, text) for flag, text in flags.items()),
             )
@@ -120,4 +122,8 @@ def _timing(selection: Selection, width: int, cycles_a_beat: int) -> list[str]:
             f"{block_bits * engine.lanes * cycles_a_beat / width:g}",
         ),
     ]
-    return ["## Timing", table(("", engine.core.name), rows), "The larger number sets the rate."]
+    return [
+        "## Timing",
+        markdown_table(("", engine.core.name), rows),
+        "The larger number sets the rate.",
+    ]

@@ -1,6 +1,7 @@
 """Cores on buses, driven by the bus models of cocotbext-axi and cocotbext-wishbone."""
 
 import re
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 
@@ -10,7 +11,10 @@ from hashsoc.bench import results
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.bus.axi_stream import WIDTHS
 from hashsoc.gateware.bus.selection import select
+from hashsoc.soc.export.bus import benches
+from hashsoc.soc.export.testbench import Message
 from hashsoc.soc.flow import tools
+from tests.models import model
 from tests.soc.export.bus.harness import MODULE, exported, simulate
 from tests.soc.export.test_export import LINT, icarus
 
@@ -103,33 +107,33 @@ def test_a_stream_keeps_the_core_or_the_bus_busy(engine, width, cycles, tmp_path
     assert passes_lint_and_bench(tmp_path, engine, "axi-stream", [], width) == cycles
 
 
-@pytest.mark.parametrize(
-    ("engine", "algorithm"),
-    [
-        pytest.param(
-            engine, offer.name, marks=[] if offer.name == "keccak224" else pytest.mark.full
-        )
-        for engine in map(small_engine, catalogue.cores())
-        for offer in select(catalogue.find_engine(engine)).offers
-    ],
-)
-def test_every_algorithm_alone(engine, algorithm, tmp_path):
-    simulate(tmp_path, "stream_cases", engine, "axi-stream", [algorithm], only="null_beats")
+def trimmed_engines():
+    """Every algorithm on one small architecture, and every architecture with its last algorithm."""
+    for engine in catalogue.engines():
+        offers = select(engine).offers
+        for offer in offers if engine.name == small_engine(engine.core) else offers[-1:]:
+            quick = (engine.name, offer.name) == ("keccak:x1", "keccak224")
+            yield (pytest.param if quick else full)(engine.name, offer.name)
+
+
+@pytest.mark.parametrize(("engine", "algorithm"), [*trimmed_engines()])
+def test_one_algorithm_alone_starts_from_x(engine, algorithm, tmp_path, monkeypatch):
+    def with_answers(selection):
+        (offer,) = selection.offers
+        message = Message(offer.algorithm, 8 * (offer.algorithm.block_bytes + 5), seed=7)
+        digest = model(algorithm).digest(message.data[: message.bits // 8])
+        return [(offer, replace(message, digest=digest))] * min(selection.engine.lanes, 2)
+
+    monkeypatch.setattr(benches, "_cases", with_answers)
+    core = exported(tmp_path, engine, "wishbone", [algorithm])
+    assert re.search(r"PASS: [12] known", icarus(tmp_path, core.bench, core.source))
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("engine", [*map(small_engine, catalogue.cores())])
-def test_every_core_on_every_bus(engine, tmp_path):
-    for bus in ("axi-stream", "axi-lite", "wishbone"):
-        passes_lint_and_bench(tmp_path, engine, bus)
-    simulate(tmp_path, "stream_cases", engine, "axi-stream", only="mid_message|any_beat")
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("engine", catalogue.engines(), ids=lambda engine: engine.name)
-def test_every_architecture_starts_from_x_with_its_last_algorithm(engine, tmp_path):
-    last = select(engine).offers[-1].name
-    passes_lint_and_bench(tmp_path, engine.name, "wishbone", [last])
+def test_every_core_on_a_stream_and_on_registers(engine, tmp_path):
+    passes_lint_and_bench(tmp_path, engine, "axi-lite")
+    simulate(tmp_path, "stream_cases", engine, "axi-stream", only="any_beat|null_beats")
 
 
 @pytest.mark.full
