@@ -47,6 +47,10 @@ def _wishes(top: Module, names: Names) -> Iterator[tuple[Value, str]]:
                 payload = (name for name, *_ in value.payload.layout)
                 for field in ("valid", "ready", "first", "last", *payload):
                     yield getattr(value, field), f"{prefix}_{attribute}_{field}"
+        for state, statements in module.actions.items() if isinstance(module, FSM) else ():
+            for statement in statements:  # `FSM.ongoing` adds an assignment.
+                if is_anonymous(target := getattr(statement, "l", None)):
+                    yield target, f"{prefix}_in_{str(state).lower()}"
 
     # What is left is local to a function of the library, and is named after what it drives.
     for prefix, module in reversed(library):
