@@ -137,7 +137,10 @@ def known_messages(engine: Engine) -> list[Message]:
     return [
         Message(algorithms[answer.algorithm], answer.bits, answer.seed, answer.digest)
         for answer in known_answers(engine.core)
-        if answer.algorithm in algorithms and not answer.key_bytes and not any(answer.tree) and answer.bits <= longest
+        if answer.algorithm in algorithms
+        and not answer.key_bytes
+        and not any(answer.tree)
+        and answer.bits <= longest
     ]
 
 
