@@ -135,7 +135,7 @@ class HashPeripheral(LiteXModule):
         self.cycles_high = CSRStatus(32, name="cycles_high", description="Their upper 32 bits.")
         self.ending = CSRStorage(
             name="ending",
-            description="For a job with `pad`. The bytes after the message are replaced by padding.",
+            description="With `pad`, the bytes after the message are replaced by padding.",
             fields=[
                 CSRField("bytes", 8, description="Of the message. Its padding must fit the block."),
                 CSRField("algorithm", 8, description="The place in the engine's list."),

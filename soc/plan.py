@@ -106,7 +106,7 @@ class Plan:
     port_room: float = 1.0
     """The ports keep up with an engine whose clock is this many times the planned one."""
     hosted: bool = False
-    """A simulated SoC for `hashsoc run`: large memories, a port to the computer, and no firmware."""
+    """Simulated for `hashsoc run`: large memories, a port to the computer, and no firmware."""
 
     def __post_init__(self) -> None:
         for engine in self.engines:

@@ -127,8 +127,20 @@ def link(
         folder.absolute() / n for n in ("program.elf", "main.c", "program.bin")
     )
     arguments.write_text(_arguments_source(program))
-    inputs = [_runtime(plan, generated), arguments, "-lm", "-nostartfiles", f"-L{generated}"]
-    options = [*inputs, f"-T{RUNTIME / 'program.ld'}", "-Wl,--no-warn-rwx-segments", "-o", elf]
+    inputs: list[str | Path] = [
+        _runtime(plan, generated),
+        arguments,
+        "-lm",
+        "-nostartfiles",
+        f"-L{generated}",
+    ]
+    options: list[str | Path] = [
+        *inputs,
+        f"-T{RUNTIME / 'program.ld'}",
+        "-Wl,--no-warn-rwx-segments",
+        "-o",
+        elf,
+    ]
 
     def build(stack_bytes: int) -> str:
         return _compile(program, [*options, f"-Wl,--defsym=hash_stack_bytes={stack_bytes}"])
@@ -143,7 +155,7 @@ def link(
 
 
 def _compile(program: Program, options: Sequence[str | Path]) -> str:
-    """Runs in the current folder, so that GCC names the files as the user did. Returns its output."""
+    """Returns GCC's output. It runs in the current folder, and names the files as the user did."""
     require_picolibc()
     sources = [source for source in program.sources if source.suffix != ".h"]
     names = [f"./{source}" if str(source).startswith(("-", "@")) else source for source in sources]

@@ -1,1 +1,1 @@
-"""What the examples cost on the simulated SoC, and in plain C: `python -m hashsoc.bench.programs`."""
+"""What the examples cost with engines, and in plain C: `python -m hashsoc.bench.programs`."""

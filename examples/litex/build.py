@@ -2,8 +2,8 @@
 
     python examples/litex/build.py build/ecp5-evn
 
-The folder gets the Verilog, with the program in its ROM in place of LiteX's BIOS, and LiteX's script
-that builds the bitstream with Yosys and nextpnr. The program prints at 115,200 baud.
+The folder gets the Verilog, with the program in its ROM in place of LiteX's BIOS, and LiteX's
+script that builds the bitstream with Yosys and nextpnr. The program prints at 115,200 baud.
 """
 
 import subprocess

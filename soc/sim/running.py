@@ -39,7 +39,7 @@ class Streams:
 
 
 def hosted_plan(engines: Sequence[str]) -> Plan:
-    """Simulated memory costs nothing, so there is enough of it for one simulator to run any program."""
+    """Simulated memory costs nothing, so one simulator has enough of it for any program."""
     return replace(simulated_plan(engines), ring_bytes=RING_BYTES, hosted=True)
 
 

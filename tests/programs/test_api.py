@@ -84,7 +84,7 @@ def test_an_engine_that_fails_its_self_test_gives_no_digest(run, tmp_path):
     static HASH_MEMORY uint8_t memory[64];
     int main(void) {
         struct hash_context context;
-        struct hash_batch batch = {.algorithm = "sha256", .count = 1, .messages = memory, .digests = memory};
+        struct hash_batch batch = {.algorithm = "sha256", .count = 1, .digests = memory};
         puts(hash_status_text(hash_compute("sha256", "abc", 3, memory)));
         puts(hash_status_text(hash_init(&context, hash_find("sha256"), "sha256", NULL)));
         puts(hash_status_text(hash_batch(&batch)));

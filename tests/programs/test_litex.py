@@ -1,4 +1,4 @@
-"""examples/litex: the same `hello` in a stock litex-boards SoC, simulated down to its serial pin."""
+"""examples/litex: `hello` in a stock litex-boards SoC, simulated down to its serial pin."""
 
 import hashlib
 import re

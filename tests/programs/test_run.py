@@ -95,7 +95,8 @@ def test_refusals(arguments, words):
     ],
 )
 def test_a_trap_names_its_cause_and_its_function(run, body, words):
-    source = f"__attribute__((noipa)) int fail(int n) {{ (void)n; {body} }} int main(void) {{ return fail(0); }}"
+    source = f"__attribute__((noipa)) int fail(int n) {{ (void)n; {body} }}"
+    source += " int main(void) { return fail(0); }"
     with pytest.raises(Stopped, match=words):
         run(SHA256, source, cycles=100_000)
 

@@ -1,4 +1,4 @@
-"""What is particular to BLAKE: the salt and the counter of its model, its structures, and BLAKE2."""
+"""What is particular to BLAKE: its model's salt and counter, its structures, and BLAKE2."""
 
 import hashlib
 import lzma
