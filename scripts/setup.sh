@@ -19,11 +19,9 @@ have_lz4() {
     verilator --version 2>/dev/null | grep -q '^Verilator 5\.0[0-4]' || have_header lz4.h
 }
 have_riscv_gcc() { have riscv64-unknown-elf-gcc || have riscv64-elf-gcc; }
+# Only Debian has a package of it. Elsewhere, `hashsoc run` says if it is missing.
 have_picolibc() {
-    for gcc in riscv64-unknown-elf-gcc riscv64-elf-gcc; do
-        "$gcc" -print-file-name=picolibc.specs 2>/dev/null | grep -q ^/ && return
-    done
-    return 1
+    ! have apt-get || riscv64-unknown-elf-gcc -print-file-name=picolibc.specs 2>/dev/null | grep -q ^/
 }
 have_libfuzzer() {
     find "$(clang -print-resource-dir)" -follow -name 'libclang_rt.fuzzer*' | grep -q .

@@ -137,7 +137,6 @@ def link(
     options: list[str | Path] = [
         *inputs,
         f"-T{RUNTIME / 'program.ld'}",
-        "-Wl,--no-warn-rwx-segments",
         "-o",
         elf,
     ]

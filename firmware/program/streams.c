@@ -18,6 +18,12 @@ static bool is_open(const struct stream *stream) {
     return stream->message && stream->message->in_use;
 }
 
+/* Any call here may take, free or disable a lane. */
+static void take_dma(void) {
+    events_drain();
+    events.epoch++;
+}
+
 static void finish_jobs(void) {
     while (messages_poll()) {
     }
@@ -73,7 +79,7 @@ uint32_t stream_mark_used(struct stream *stream) {
 }
 
 void stream_abort(struct stream *stream) {
-    events_drain();
+    take_dma();
     if (is_open(stream))
         message_abandon(stream->message, REFUSAL_CANCELLED);
     finish_jobs();
@@ -122,8 +128,7 @@ static void send_strings(struct stream *stream, const struct recipe *recipe) {
 
 COLD enum hash_status stream_open(const struct recipe *recipe, struct stream **opened) {
     const struct engine *engine = recipe->parameters.engine;
-    events_drain();
-    events.epoch++;
+    take_dma();
     struct stream *stream = NULL;
     for (struct stream *other = streams; other < streams + STREAM_COUNT; other++)
         if (!is_open(other))
@@ -151,14 +156,14 @@ COLD enum hash_status stream_open(const struct recipe *recipe, struct stream **o
 }
 
 void stream_add(struct stream *stream, const void *data, size_t size) {
-    events_drain();
+    take_dma();
     send(stream->message, data, size, false);
     finish_jobs();
 }
 
 enum hash_status stream_end(struct stream *stream, const void *data, size_t size, void *output,
                             size_t room) {
-    events_drain();
+    take_dma();
     stream->output = output;
     stream->output_room = room;
     send(stream->message, data, size, true);

@@ -23,7 +23,7 @@ REGISTERS = (
     *("result_index", "result", "ev_pending", "ev_enable"),
     *("result_next", "cycles_low", "cycles_high", "ending"),
 )
-CONSTRUCTIONS = {kind for kind in Construction if kind <= Construction.CXOF}
+CONSTRUCTIONS = {kind for kind in Construction if kind <= Construction.BLAKE3}
 """Those that hash_modes.c has."""
 
 
@@ -43,8 +43,10 @@ class AddedEngine:
         folder.mkdir(parents=True, exist_ok=True)
         for source in LIBRARY:
             shutil.copy(source, folder)
-        (folder / "hash_constants.h").write_text(constants_header())
         added = self.in_soc or [self]
+        levels = max(each.engine.chunks.levels if each.engine.chunks else 0 for each in added)
+        constants = f"{constants_header()}#define HASH_TREE_LEVELS {levels}\n"
+        (folder / "hash_constants.h").write_text(constants)
         for each in added:
             (folder / f"{each.name}.h").write_text(each._header())
         includes = "".join(f'#include "{each.name}.h"\n' for each in added)

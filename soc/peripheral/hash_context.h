@@ -1,6 +1,7 @@
 /* The part of <hashsoc.h> that is particular to an engine in a LiteX SoC. Include that header. */
 #pragma once
 
+#include "hash_constants.h"
 #include "hash_padding.h"
 
 /* The engine reads any memory that the bus reaches. */
@@ -15,6 +16,7 @@ enum hash_construction {
     HASH_KMAC,
     HASH_KMACXOF,
     HASH_CXOF,
+    HASH_BLAKE3,
 };
 
 struct hash_algorithm {
@@ -59,4 +61,6 @@ struct hash_context {
     uint32_t serial, lane, tweak, errors, held, output_bytes;
     enum { HASH_QUICK, HASH_GENERAL, HASH_HMAC } way;
     uint8_t tail[2 * HASH_MAX_BLOCK_BYTES], key[HASH_MAX_BLOCK_BYTES];
+    uint32_t blake3_flags, depth;
+    uint8_t values[HASH_TREE_LEVELS + 1][BLAKE3_VALUE_BYTES];
 };

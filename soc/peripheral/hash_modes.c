@@ -45,6 +45,9 @@ enum hash_status hash_mode_check(const struct hash_context *context,
                         options->key_bytes <= block / 2 && (!salt || options->salt_bytes) &&
                         options->salt_bytes <= blake2_salt_bytes(block) &&
                         options->person_bytes <= blake2_salt_bytes(block));
+    case HASH_BLAKE3:
+        return if_valid(!salt && !person &&
+                        (!key || (!string && options->key_bytes == BLAKE3_VALUE_BYTES)));
     case HASH_CXOF:
         return if_valid(!salt && !key && !person &&
                         options->customization_bytes <= CXOF_MAX_CUSTOMIZATION_BYTES);
@@ -180,6 +183,8 @@ void hash_mode_begin(struct hash_context *context, const struct hash_options *op
         begin_skein(context, options);
     else if (construction == HASH_BLAKE2)
         begin_blake2(context, options);
+    else if (hash_is_blake3(context))
+        hash_blake3_begin(context, options);
     else if (construction == HASH_CXOF)
         begin_cxof(context, options);
     else
@@ -190,6 +195,10 @@ void hash_mode_end(struct hash_context *context, uint8_t *digest, size_t size) {
     const struct hash_algorithm *algorithm = context->algorithm;
     const uint32_t step = algorithm->result_bytes;
     const bool is_skein = algorithm->construction == HASH_UBI;
+    if (hash_is_blake3(context)) {
+        hash_blake3_end(context, digest, size);
+        return;
+    }
     if (context->way == HASH_QUICK)
         context->padding = &algorithm->padding;
     if (is_kmac(algorithm)) {

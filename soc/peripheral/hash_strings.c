@@ -24,6 +24,11 @@ HASH_INLINE void hold(struct hash_context *context, const uint8_t *data, size_t 
 /* A block is held back until a byte follows it, because Skein must know which is the last. */
 void hash_string_add(struct hash_context *context, const void *input, size_t size, uint32_t flags) {
     const uint8_t *data = input;
+    if (hash_is_blake3(context)) {
+        hash_blake3_add(context, data, size);
+        hash_start_job(context, data, 0, 0, flags);
+        return;
+    }
     uint32_t block = context->algorithm->block_bytes, room = block - context->held;
     if (context->held && size > room) {
         hold(context, data, room);
@@ -33,9 +38,9 @@ void hash_string_add(struct hash_context *context, const void *input, size_t siz
         context->held = 0;
     }
     size_t blocks = size > block ? (size - 1) / block : 0;
+    hold(context, data + blocks * block, size - blocks * block);
     if (blocks || flags)
         start_blocks(context, data, blocks, flags);
-    hold(context, data + blocks * block, size - blocks * block);
 }
 
 void hash_string_end(struct hash_context *context) {

@@ -82,6 +82,15 @@ enum hash_status hash_mode_check(const struct hash_context *context,
 void hash_mode_begin(struct hash_context *context, const struct hash_options *options);
 void hash_mode_end(struct hash_context *context, uint8_t *digest, size_t size);
 
+/* In hash_blake3.c. These block. Only a SoC with such an engine has HASH_TREE_LEVELS. */
+void hash_blake3_begin(struct hash_context *context, const struct hash_options *options);
+void hash_blake3_add(struct hash_context *context, const uint8_t *data, size_t size);
+void hash_blake3_end(struct hash_context *context, uint8_t *digest, size_t size);
+
+HASH_INLINE bool hash_is_blake3(const struct hash_context *context) {
+    return HASH_TREE_LEVELS && context->algorithm->construction == HASH_BLAKE3;
+}
+
 /* Every engine of the SoC, and then NULL. `write_library` writes it. */
 extern const struct hash_engine *const hash_engines[];
 

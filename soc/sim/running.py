@@ -17,8 +17,7 @@ from hashsoc.soc.sim import traces
 from hashsoc.soc.sim.simulator import Simulator, simulated_plan
 
 RING_BYTES = 4 * 2**20
-SECONDS_TO_END = 60
-"""For a simulator that has been told to end, and may have a trace to finish."""
+SECONDS_TO_END, SECONDS_TO_END_A_TRACE = 2, 60
 
 
 class Stopped(tools.ToolError):
@@ -78,7 +77,7 @@ def run_program(
             )
             if trace:
                 ending.callback(lambda: traces.deliver(draft, trace, process.wait()))
-            ending.callback(_reap, process)
+            ending.callback(_reap, process, SECONDS_TO_END_A_TRACE if trace else SECONDS_TO_END)
             far.close()
             with near.makefile(errors="replace") as reply:
                 reason = reply.read().strip()
@@ -96,11 +95,11 @@ def run_program(
         raise Stopped(linked.with_function_names(reason))
 
 
-def _reap(process: subprocess.Popen[bytes]) -> None:
+def _reap(process: subprocess.Popen[bytes], seconds: float) -> None:
     """The simulator ends by itself once its socket is closed, unless it is stuck in a write."""
     try:
         with suppress(subprocess.TimeoutExpired):
-            process.wait(SECONDS_TO_END)
+            process.wait(seconds)
     finally:
         process.kill()
         process.wait()

@@ -79,7 +79,9 @@ def cases_for(engine, name, trees=True):
     cases.append(Case(algorithm, 1100, usual, 2))
     cases.append(Case(algorithm, 37, usual, 5, kept=7))
     for i, options in enumerate(others):
-        cases.append(Case(algorithm, 2400 if "tree" in options else (900, 0)[i % 2], options))
+        cases.append(Case(algorithm, 4500 if "tree" in options else (900, 0)[i % 2], options))
+        if algorithm.chunks:
+            cases += [Case(algorithm, size, options) for size in (64, 1024, 4500)]
         cases.append(Case(algorithm, block + 5, options, 2))
     wrong = {"customization": 1} if Argument.PERSON in algorithm.takes.arguments else {"person": 1}
     return [*cases, *(Case(algorithm, 3, wrong, count, status=BAD_OPTION) for count in (0, 2))]

@@ -116,6 +116,7 @@ def compile_program(soc, folder):
         ("sha256:x1", "skein256:x4-ppl2"),
         pytest.param(("keccak:x1", "blake256:f2h-ppl2-salt"), marks=pytest.mark.full),
         pytest.param(("ascon:x1", "blake2s:f2h-ppl2"), marks=pytest.mark.full),
+        pytest.param(("sha512:x1", "blake3:f4h-par2"), marks=pytest.mark.full),
     ],
     ids=",".join,
 )
