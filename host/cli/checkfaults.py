@@ -28,8 +28,8 @@ def joined_by_cr(line: bytes) -> bool:
     start = line.find(b"\r") + 1
     if not (start and may_be_checksum(line[start : start + _LONGEST_TEXT_BYTES + 1])):
         return False
-    within_a_name = re.fullmatch(rb"\\?[\w./:=,-]+[ \t]*\([^=]*", line[:start])
-    return not within_a_name
+    opens_a_name = re.match(rb"\\?[\w./:=,-]+[ \t]*\(", line[:start])
+    return not opens_a_name or bool(re.search(rb"=[ \t]*[0-9A-Za-z+/]{16}", line[:start]))
 
 
 def is_grouped_digest(line: bytes) -> bool:

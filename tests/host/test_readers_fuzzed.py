@@ -85,6 +85,7 @@ def test_a_damaged_check_file_keeps_its_key_and_gives_no_empty_digest(data, algo
     end=st.sampled_from(["", "\n", "\r\n"]),
 )
 @example(indent="", mark="", form="SHA256 ({1}) = {0}", digest=EMPTY, name="\r", end="")
+@example(indent="", mark="", form="SHA256 ({1}) = {0}", digest=EMPTY, name=")=\r", end="")
 def test_gnu_takes_the_same_name_from_a_line(folder, indent, mark, form, digest, name, end):
     data = (indent + mark + form.format(digest, f"x{name}") + end).encode()
     (line,) = checkfile.read(io.BytesIO(data), "sha256", Options())
