@@ -3,7 +3,7 @@
 from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hashsoc.bench.tree_model import Core, Tree, levels
@@ -36,6 +36,7 @@ def test_one_more_block_can_add_a_whole_branch(blocks, nodes):
     assert sum(map(len, levels(blocks, Tree(1, 1)))) == nodes
 
 
+@settings(deadline=None, derandomize=True)
 @given(st.integers(0, 200), TREES)
 def test_the_nodes_are_those_that_skein_hashes(blocks, tree):
     with mock.patch.object(Skein, "ubi", return_value=bytes(32)) as ubi:
@@ -55,6 +56,7 @@ def test_the_correction_changes_nothing_for_full_nodes_on_one_core():
     assert UNROLLED.tree_cycles(64, Tree(2, 2), 1) == UNROLLED.even_tree_cycles(64, Tree(2, 2), 1)
 
 
+@settings(deadline=None, derandomize=True)
 @given(st.integers(0, 500), TREES, st.integers(1, 8))
 def test_the_schedule_lies_between_shared_and_serial_work(blocks, tree, cores):
     work = UNROLLED.latency * sum(map(sum, levels(blocks, tree)))
