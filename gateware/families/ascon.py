@@ -53,7 +53,7 @@ CORES = (
         algorithms=(_HASH, _XOF, _CXOF),
         architectures=tuple(
             Architecture(f"x{unrolled}", ROUNDS // unrolled, mhz, parameters={"unrolled": unrolled})
-            for unrolled, mhz in ((1, 90), (2, 65), (4, 38))
+            for unrolled, mhz in ((1, 138), (2, 92), (4, 50))
         ),
         default="x1",
         constants={"CXOF_MAX_CUSTOMIZATION_BYTES": MAX_CUSTOMIZATION_BYTES},
