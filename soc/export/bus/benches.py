@@ -1,4 +1,4 @@
-"""The test benches of cores on buses, with the self-test's answers for whole bytes."""
+"""The test benches of cores on buses, which hash messages with known digests."""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -9,11 +9,11 @@ from hashsoc.gateware.bus.hasher import BusCore
 from hashsoc.gateware.bus.register_map import LANE_BYTES, Event, Register, Status, identity
 from hashsoc.gateware.bus.selection import Offer, Selection
 from hashsoc.soc.export import testbench
+from hashsoc.soc.export.bus import answers
 from hashsoc.soc.export.testbench import Exchange, Message
 
 TEMPLATE = Path(__file__).with_name("registers_tb.v")
 MASTERS = {"AXI4-Lite": "axi_lite_master.v", "Wishbone": "wishbone_master.v"}
-ALL_BITS = 0xFFFFFFFF
 
 
 class Step(IntEnum):
@@ -48,7 +48,7 @@ def stream(selection: Selection, top: BusCore, module: str) -> dict[str, str]:
 
     runs = [
         [exchange(i % engine.lanes, *case) for i, case in enumerate(cases)]
-        for cases in (_cases(selection), *timed)
+        for cases in (answers.cases(selection), *timed)
     ]
     ports = {"aclk": "clk", "aresetn": "!rst"}
     ports |= {f"s_axis_t{name}": f"sink_{name}" for name in ("valid", "ready")}
@@ -61,8 +61,8 @@ def stream(selection: Selection, top: BusCore, module: str) -> dict[str, str]:
 
 
 def registers(selection: Selection, top: BusCore, module: str) -> dict[str, str]:
-    cases = _cases(selection)
-    lines = ["// step, address, bits that are checked, data", "// the identity, and an error"]
+    cases = answers.cases(selection)
+    lines = ["// step, address, data", "// the identity, and an error"]
     lines += [
         _step(Step.READ, Register.ID, identity(selection)),
         _step(Step.WRITE, Register.DATA, 0),
@@ -82,24 +82,9 @@ def registers(selection: Selection, top: BusCore, module: str) -> dict[str, str]
         master=master.substitute(module=module).rstrip(),
         steps=sum(not line.startswith("//") for line in lines),
         timeout=5000 + 40 * selection.engine.cycles_per_block,
-        answers=sum(bool(message.digest) for _, message in cases),
+        answers=len(cases),
     )
     return {f"{module}_tb.v": bench, f"{module}_stimulus.hex": "\n".join(lines) + "\n"}
-
-
-def _cases(selection: Selection) -> list[tuple[Offer, Message]]:
-    """Each algorithm also gets a message of several blocks, whose digest is not known."""
-    known, cases = testbench.known_messages(selection.engine), []
-    for offer in selection.offers:
-        cases += [
-            (offer, message)
-            for message in known
-            if message.algorithm == offer.algorithm
-            and message.bits % 8 == 0
-            and 8 * len(message.digest) == offer.digest_bits
-        ]
-        cases.append((offer, Message(offer.algorithm, 8 * (offer.algorithm.block_bytes + 5))))
-    return testbench.on_every_lane(selection.engine, cases)
 
 
 def _steps(base: int, number: int, offer: Offer, message: Message) -> Iterator[str]:
@@ -116,12 +101,11 @@ def _steps(base: int, number: int, offer: Offer, message: Message) -> Iterator[s
     yield _step(Step.AWAIT_IRQ, 0, 1)
     yield _step(Step.READ, base + Register.STATUS, Status.VALID)
     for i in range(offer.digest_bits // 32):
-        checked = ALL_BITS if message.digest else 0
-        yield _step(Step.READ, base + Register.DIGEST + 4 * i, word(message.digest, i), checked)
+        yield _step(Step.READ, base + Register.DIGEST + 4 * i, word(message.digest, i))
     yield _step(Step.READ, base + Register.EVENTS, Event.DONE)
     yield _step(Step.WRITE, base + Register.EVENTS, Event.DONE)
     yield _step(Step.AWAIT_IRQ, 0, 0)
 
 
-def _step(step: Step, address: int, data: int, checked: int = ALL_BITS) -> str:
-    return f"{step:x}_{address:04x}_{checked * (step == Step.READ):08x}_{data:08x}"
+def _step(step: Step, address: int, data: int) -> str:
+    return f"{step:x}_{address:04x}_{data:08x}"

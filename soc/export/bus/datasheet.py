@@ -64,8 +64,8 @@ def describe(title: str, selection: Selection, top: BusCore, module: str, usage:
         ),
         *usage,
         *bench_section(module),
-        "The bench checks the digests of the self-test's messages of whole bytes, and prints their"
-        " number. Of its other digests, it checks only that they arrive and have no undefined bit.",
+        "The bench checks known digests of every algorithm, at least one of them of a message of"
+        " several blocks, and prints their number.",
     ]
     return "\n\n".join(sections) + "\n"
 

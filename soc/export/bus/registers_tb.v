@@ -11,15 +11,15 @@ module ${module}_tb;
     reg clk = 0;
     always #5 clk = ~clk;
 
-    reg [83:0] steps [0:STEPS-1];
+    reg [51:0] steps [0:STEPS-1];
     initial $$readmemh("${module}_stimulus.hex", steps);
 
     reg rst = 1;
     integer at = 0, idle = 0;
-    wire [83:0] step = at < STEPS ? steps[at] : ~84'd0;
-    wire [ADDRESS_BITS-1:0] address = step[64+:ADDRESS_BITS];
-    wire [31:0] checked = step[63:32], data = step[31:0];
-    wire write = !rst && step[83:80] == WRITE, read = !rst && step[83:80] == READ;
+    wire [51:0] step = at < STEPS ? steps[at] : ~52'd0;
+    wire [ADDRESS_BITS-1:0] address = step[32+:ADDRESS_BITS];
+    wire [31:0] data = step[31:0];
+    wire write = !rst && step[51:48] == WRITE, read = !rst && step[51:48] == READ;
     wire done, irq;
     wire [31:0] read_data;
 
@@ -40,12 +40,12 @@ ${master}
         end else if (!rst) begin
             if (^{done, irq} === 1'bx) fail("an undefined handshake");
             if (idle == TIMEOUT) fail("no progress");
-            if (done && read && (^read_data === 1'bx || ((read_data ^ data) & checked) != 0)) begin
+            if (done && read && read_data !== data) begin
                 $$display("address %h reads %h, not %h", address, read_data, data);
                 fail("a wrong value");
             end
             idle <= idle + 1;
-            if (step[83:80] == AWAIT_IRQ ? irq == data[0] : done) begin
+            if (step[51:48] == AWAIT_IRQ ? irq == data[0] : done) begin
                 at <= at + 1;
                 idle <= 0;
             end

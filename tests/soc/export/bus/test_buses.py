@@ -1,7 +1,6 @@
 """Cores on buses, driven by the bus models of cocotbext-axi and cocotbext-wishbone."""
 
 import re
-from dataclasses import replace
 from math import inf
 from pathlib import Path
 
@@ -11,10 +10,9 @@ from hashsoc.bench import results
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.bus.axi_stream import WIDTHS
 from hashsoc.gateware.bus.selection import select
-from hashsoc.soc.export.bus import benches
-from hashsoc.soc.export.testbench import Message
+from hashsoc.soc.export.bus import answers
 from hashsoc.soc.flow import tools
-from tests.models import model
+from tests.soc.export.bus.answers import digest_file
 from tests.soc.export.bus.harness import MODULE, exported, simulate
 from tests.soc.export.test_export import LINT, icarus
 
@@ -117,16 +115,27 @@ def trimmed_engines():
 
 
 @pytest.mark.parametrize(("engine", "algorithm"), [*trimmed_engines()])
-def test_one_algorithm_alone_starts_from_x(engine, algorithm, tmp_path, monkeypatch):
-    def with_answers(selection):
-        (offer,) = selection.offers
-        message = Message(offer.algorithm, 8 * (offer.algorithm.block_bytes + 5), seed=7)
-        digest = model(algorithm).digest(message.data[: message.bits // 8])
-        return [(offer, replace(message, digest=digest))] * min(selection.engine.lanes, 2)
-
-    monkeypatch.setattr(benches, "_cases", with_answers)
+def test_one_algorithm_alone_starts_from_x(engine, algorithm, tmp_path):
     core = exported(tmp_path, engine, "wishbone", [algorithm])
-    assert re.search(r"PASS: [12] known", icarus(tmp_path, core.bench, core.source))
+    assert re.search(r"PASS: [1-9]\d* known", icarus(tmp_path, core.bench, core.source))
+
+
+def test_the_benches_digests_are_those_of_the_models():
+    assert answers.DIGESTS.read_text() == digest_file()
+
+
+def test_the_bench_knows_a_digest_of_several_blocks_for_all_that_a_bus_offers():
+    selections = [select(catalogue.find_engine(small_engine(core))) for core in catalogue.cores()]
+    for selection in [*selections, select(catalogue.find_engine("skein256:x1"), SKEINS)]:
+        long = {o: m for o, m in answers.cases(selection) if m.bits > 8 * o.algorithm.block_bytes}
+        assert [8 * len(long[o].digest) for o in selection.offers] == [
+            offer.digest_bits for offer in selection.offers
+        ]
+
+
+def test_the_bench_checks_shortened_digests(tmp_path):
+    core = exported(tmp_path, "skein256:x1", "axi-lite", ["skein256-160", "skein256-32"])
+    assert "PASS: 2 known" in icarus(tmp_path, core.bench, core.source)
 
 
 @pytest.mark.full
