@@ -8,6 +8,8 @@ BOARD ?= ulx3s
 PROFILE ?= default
 DESIGN = $(BOARD) --profile $(PROFILE) $(if $(VARIANT),--variant $(VARIANT))
 UV ?= uv
+# The tests start the command hundreds of times, and each would compile its sources again.
+unexport PYTHONDONTWRITEBYTECODE
 
 DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
@@ -44,10 +46,10 @@ format: setup ## Format Python, C and C++ in place
 	@clang-format -i $(C_FILES)
 
 test: lint ## Lint, then run the tests
-	$(BIN)/pytest -n $(JOBS)
+	$(BIN)/pytest -n $(JOBS) --dist worksteal
 
 test-full: setup ## Run the tests, with every architecture and every official case
-	$(BIN)/pytest -n $(JOBS) -m 'not soak'
+	$(BIN)/pytest -n $(JOBS) --dist worksteal -m 'not soak'
 
 soak: setup ## Inject tens of thousands of faults, and fuzz the firmware for longer
 	$(BIN)/pytest -m soak -s
