@@ -1,6 +1,7 @@
 """For tests that watch the `hashsoc` command while it runs, or read its complaints."""
 
 import os
+import signal
 import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,11 @@ def started(*arguments, **options):
             yield process
         finally:
             process.terminate()
+
+
+def allow_ctrl_c():
+    """For `preexec_fn`. A shell starts its background jobs with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def complaints(result):

@@ -10,7 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.host.cli.helpers import children, complaints, is_running, read_to_end, refusal, started
+from tests.host.cli.helpers import (
+    allow_ctrl_c,
+    children,
+    complaints,
+    is_running,
+    read_to_end,
+    refusal,
+    started,
+)
 from tests.support import ENGINES, SIM, hashsoc
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc and /dev/full")
@@ -26,10 +34,7 @@ def finish(process):
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_ends_the_simulator_too(number, status):
-    def hear_interrupts():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with started(*SUM, "/dev/null", "/dev/zero", preexec_fn=hear_interrupts) as process:
+    with started(*SUM, "/dev/null", "/dev/zero", preexec_fn=allow_ctrl_c) as process:
         assert process.stdout.readline().endswith(b"/dev/null\n")
         (simulator,) = children(process.pid)
         process.send_signal(number)
