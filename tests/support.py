@@ -1,9 +1,12 @@
 """What tests in every folder share."""
 
+import atexit
 import os
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -40,6 +43,16 @@ def hashsoc(*arguments, **options):
     if "input" not in options:
         options.setdefault("stdin", subprocess.DEVNULL)
     return subprocess.run([COMMAND, *arguments], check=False, **options)
+
+
+@cache
+def running(simulator):
+    """The port of one such `sim:` device that tests share, so that it boots only once."""
+    from hashsoc.soc.sim.simulator import serve
+
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(serve(simulator.removeprefix("sim:").split(","))).port
 
 
 def wait_for_reply(session, answer, seconds=120):

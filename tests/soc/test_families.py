@@ -10,7 +10,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.host import Job, Options, connect
 from tests.models import model
 from tests.models.hmac import keyed_digest
-from tests.support import SIM, hashsoc, pattern, vectors
+from tests.support import SIM, hashsoc, pattern, running, vectors
 
 ONE_OF_EACH = (
     "ascon:x1",
@@ -32,9 +32,9 @@ ONE_OF_EACH = (
 ALL_FAMILIES = "sim:" + ",".join(ONE_OF_EACH)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def device():
-    with connect(ALL_FAMILIES) as device:
+    with connect(running(ALL_FAMILIES)) as device:
         yield device
 
 
@@ -88,14 +88,15 @@ def test_the_cores_that_the_papers_only_propose():
             assert device.new(name, data, engine=engine).digest() == model(name).digest(data)
 
 
-def test_a_spread_of_the_vectors_of_echo_and_lane():
+def test_a_spread_of_the_competitors_vectors():
+    folders = ("blake", "bmw", "echo", "groestl", "hamsi", "jh", "luffa")
     files = [
-        vectors("echo", "ShortMsgKAT_256.txt.xz"),
+        *(vectors(folder, "ShortMsgKAT_256.txt.xz") for folder in folders),
         vectors("echo", "generated_SaltedMsgKAT_224.txt.xz"),
         vectors("lane", "generated_ShortMsgKAT_224.txt.xz"),
     ]
-    result = hashsoc("kat", "-d", ALL_FAMILIES, "--limit", "14", *files)
-    assert (result.stdout.splitlines()[-1:], result.returncode) == ([b"42 passed, 0 failed"], 0)
+    result = hashsoc("kat", "-d", running(ALL_FAMILIES), "--limit", "14", *files)
+    assert (result.stdout.splitlines()[-1:], result.returncode) == ([b"126 passed, 0 failed"], 0)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from hashsoc.host.cli.files import FileHasher, Request
 from hashsoc.host.cli.listings import MEMORY_BYTES
 from hashsoc.host.cli.progress import Progress
 from tests.host.cli.helpers import complaints, refusal
-from tests.support import SIM, hashsoc
+from tests.support import SIM, hashsoc, running
 
 NAMES = [
     "plain",
@@ -42,7 +42,7 @@ def folder(tmp_path):
 
 
 def ours(*arguments, algorithm="sha256", **options):
-    return hashsoc("sum", "-d", SIM, "-a", algorithm, *arguments, **options)
+    return hashsoc("sum", "-d", running(SIM), "-a", algorithm, *arguments, **options)
 
 
 def gnu(*arguments, algorithm="sha256", **options):
@@ -114,7 +114,7 @@ def test_tagged_lines_need_no_algorithm(folder):
     listing = ours("--tag", "plain", algorithm="CubeHash512", cwd=folder).stdout
     assert listing.startswith(b"CUBEHASH512 (plain) = ")
     listing += f"SHA384 (two words) = {hashlib.sha384().hexdigest()}\n".encode()
-    result = hashsoc("sum", "-d", SIM, "-c", input=listing, cwd=folder)
+    result = hashsoc("sum", "-d", running(SIM), "-c", input=listing, cwd=folder)
     assert (result.stdout, result.returncode) == (b"plain: OK\ntwo words: OK\n", 0)
 
 
@@ -199,7 +199,7 @@ def test_more_files_than_descriptors(tmp_path):
 
 
 def test_hashlibs_spelling_gives_our_tag():
-    result = hashsoc("sum", "-d", SIM, "-a", "sha512_256", "--tag", input=b"abc")
+    result = hashsoc("sum", "-d", running(SIM), "-a", "sha512_256", "--tag", input=b"abc")
     assert (
         result.stdout.decode()
         == f"SHA512-256 (-) = {hashlib.new('sha512_256', b'abc').hexdigest()}\n"

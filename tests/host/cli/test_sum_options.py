@@ -8,7 +8,7 @@ import pytest
 from hashsoc.host.options import MAX_KEY_BYTES, MAX_OUTPUT_BITS
 from tests.host.cli.helpers import refusal
 from tests.models import model
-from tests.support import SIM, SKEIN_SIM, hashsoc, pattern
+from tests.support import SIM, SKEIN_SIM, hashsoc, pattern, running
 
 DATA = pattern(7, 1000)
 KEY = b"\0 raw bytes, to the last\r\n"
@@ -20,7 +20,7 @@ def run(tmp_path):
         (tmp_path / name).write_bytes(data)
     (tmp_path / "long").write_bytes(bytes(MAX_KEY_BYTES + 1))
     return lambda line, device=SKEIN_SIM, **options: hashsoc(
-        *line.split(), "-d", device, cwd=tmp_path, **options
+        *line.split(), "-d", running(device), cwd=tmp_path, **options
     )
 
 

@@ -43,6 +43,7 @@ SKEIN_FILES = (
     "skein_golden_kat.txt.xz",
     "generated_skein_tree_and_arguments.txt.xz",
 )
+IN_ONE_SOC = ("blake", "bmw", "echo", "groestl", "hamsi", "jh", "lane", "luffa")
 SKEIN_CORES = ("skein256", "skein512", "skein1024")
 
 
@@ -140,12 +141,12 @@ def test_every_core_has_official_vectors():
 @pytest.mark.parametrize(
     "family",
     [
-        pytest.param(f, id=f.folder, marks=pytest.mark.full if f.folder in ("echo", "lane") else [])
+        pytest.param(f, id=f.folder, marks=[pytest.mark.full] * (f.folder in IN_ONE_SOC))
         for f in FAMILIES
     ],
 )
 def test_a_spread_of_official_cases(family):
-    """tests/soc/test_families.py has a spread for ECHO and LANE that needs no further simulator."""
+    """tests/soc/test_families.py has a spread for `IN_ONE_SOC` that needs no further simulator."""
     files = [vectors(family.folder, name) for name in family.messages]
     result = hashsoc(*family.command, "--limit", str(SPREAD), *files)
     few = family.folder == "sp800-185"

@@ -13,7 +13,7 @@ from tests.blake3_cases import random_case
 from tests.models import model
 from tests.soc.running import Wire, build, line_to
 from tests.soc.test_keys import in_buffer
-from tests.support import BLAKE3_SIM, hashsoc, pattern
+from tests.support import BLAKE3_SIM, hashsoc, pattern, running
 
 HASHER = model("blake3")
 needs_b3sum = pytest.mark.skipif(not shutil.which("b3sum"), reason="b3sum is not installed")
@@ -78,7 +78,7 @@ def test_sum_and_b3sum_accept_each_other(tmp_path):
     names = ["empty", "two words", "back\\slash", "new\nline"]
     for size, name in zip((0, 1024, 1025, 9000), names, strict=True):
         (tmp_path / name).write_bytes(pattern(1, size))
-    ours = hashsoc("sum", "-d", BLAKE3_SIM, "-a", "blake3", *names, cwd=tmp_path).stdout
+    ours = hashsoc("sum", "-d", running(BLAKE3_SIM), "-a", "blake3", *names, cwd=tmp_path).stdout
     assert ours == b3sum(*names, cwd=tmp_path)
     assert b3sum("--check", input=ours, cwd=tmp_path).count(b": OK") == len(names)
 
@@ -89,7 +89,7 @@ def test_sum_and_b3sum_accept_each_other(tmp_path):
         (["--derive-key", "café 2026"], ["--customization", "café 2026"]),
     ):
         theirs = b3sum(*their_options, *names, input=key, cwd=tmp_path)
-        arguments = ["sum", "-d", BLAKE3_SIM, "-a", "blake3", "--check", *our_options]
+        arguments = ["sum", "-d", running(BLAKE3_SIM), "-a", "blake3", "--check", *our_options]
         result = hashsoc(*arguments, input=theirs, cwd=tmp_path)
         assert (result.stdout.count(b": OK"), result.returncode) == (len(names), 0)
 

@@ -12,7 +12,7 @@ from hashsoc.host.cli import checkfile
 from hashsoc.host.options import check
 from tests.host.cli.helpers import refusal
 from tests.models import model
-from tests.support import MODERN_SIM, hashsoc
+from tests.support import MODERN_SIM, hashsoc, running
 
 FILES = {"a": b"abc", "back\\slash": b""}
 KEY = bytes(range(32))
@@ -26,7 +26,7 @@ def folder(tmp_path):
 
 
 def run(folder, *arguments, **options):
-    result = hashsoc("sum", "-d", MODERN_SIM, *arguments, cwd=folder, **options)
+    result = hashsoc("sum", "-d", running(MODERN_SIM), *arguments, cwd=folder, **options)
     assert result.returncode == 0, result.stderr
     return result.stdout
 
