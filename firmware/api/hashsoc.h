@@ -120,8 +120,8 @@ HASH_MUST_USE enum hash_status hash_final(struct hash_context *context, uint8_t 
 void hash_abort(struct hash_context *context);
 
 /* Opens `copy` with all that `original` has had so far; both can then go on. It needs a -ctx engine
- * on hashsoc, no tree, and at most 256 bytes of key and other strings. Otherwise it gives
- * HASH_UNSUPPORTED, `copy` is not open, and `original` is unchanged. */
+ * on hashsoc, no tree, no KMAC or customised cSHAKE, and at most 256 bytes of key and other
+ * strings. Otherwise it gives HASH_UNSUPPORTED, `copy` is not open, and `original` is unchanged. */
 HASH_MUST_USE enum hash_status hash_copy(struct hash_context *copy,
                                          const struct hash_context *original);
 

@@ -31,8 +31,11 @@ def run_cases(run, folder, simulator, names=None):
                 result = run(simulator, MAIN, api_cases.SOURCE)
 
                 def can_copy(case, engine=engine):
-                    takes = case.algorithm.takes
-                    return engine.ctx and "tree" not in case.options and takes.saved_state
+                    is_shake = "cshake" in case.algorithm.name and not case.options.get(
+                        "customization"
+                    )
+                    saves = case.algorithm.takes.saved_state or is_shake
+                    return engine.ctx and "tree" not in case.options and saves
 
                 api_cases.check(cases, result.lines, can_copy)
 
