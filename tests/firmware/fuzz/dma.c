@@ -126,11 +126,16 @@ static struct dma_event store_next(uint32_t lane) {
     return (struct dma_event){.lane = lane, .kind = DMA_RESULT};
 }
 
+/* The console runs its self-test with no host to hold back. */
+static bool ring_is_on_loan(void) {
+    return wire.hold || !wire.connection;
+}
+
 static struct task new_task(struct work work) {
     return (struct task){.work = work,
                          .owner = owner_of(work.lane),
                          .connections = wire.connections,
-                         .on_loan = wire.hold || !wire.connection};
+                         .on_loan = ring_is_on_loan()};
 }
 
 void on_batch_queued(uint32_t slot, uint32_t lane) {
@@ -201,7 +206,7 @@ void dma_reset(void) {
     batches_reset();
     events_due = 0;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++)
-        faulted_on_loan[engine_of(lane)->index] |= failed && wire.hold && lanes[lane].owner;
+        faulted_on_loan[engine_of(lane)->index] |= failed && ring_is_on_loan() && lanes[lane].owner;
     failed = false;
     for (uint32_t lane = 0; lane < LANE_COUNT; lane++) {
         queues[lane].read = queues[lane].pushed;
