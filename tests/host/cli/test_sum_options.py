@@ -19,8 +19,8 @@ def run(tmp_path):
     for name, data in {"a": DATA, "key": KEY, "other": KEY.strip(), "empty": b""}.items():
         (tmp_path / name).write_bytes(data)
     (tmp_path / "long").write_bytes(bytes(MAX_KEY_BYTES + 1))
-    return lambda line, device=SKEIN_SIM, **options: hashsoc(
-        *line.split(), "-d", running(device), cwd=tmp_path, **options
+    return lambda line, device=None, **options: hashsoc(
+        *line.split(), "-d", device or running(SKEIN_SIM), cwd=tmp_path, **options
     )
 
 
@@ -43,10 +43,10 @@ def test_a_check_reads_tree_and_length_from_the_tag(run):
 
 
 def test_hmac_is_checked_with_its_key_alone(run):
-    listing = run("sum --tag -a sha256 --key-file - a", SIM, input=KEY).stdout
+    listing = run("sum --tag -a sha256 --key-file - a", running(SIM), input=KEY).stdout
     assert listing == f"HMAC-SHA256 (a) = {hmac.digest(KEY, DATA, 'sha256').hex()}\n".encode()
-    assert run("sum -c --key-file key", SIM, input=listing).stdout == b"a: OK\n"
-    assert run("sum -c --key-file other", SIM, input=listing).stdout == b"a: FAILED\n"
+    assert run("sum -c --key-file key", running(SIM), input=listing).stdout == b"a: OK\n"
+    assert run("sum -c --key-file other", running(SIM), input=listing).stdout == b"a: FAILED\n"
 
 
 def test_bench_times_a_tree(run):
