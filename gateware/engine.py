@@ -1,10 +1,11 @@
 """From an engine's description to its hardware, replicated if the name says so."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from importlib import import_module
 
-from litex.soc.interconnect.stream import Endpoint
-from migen import Array
+from litex.soc.interconnect.stream import Endpoint, EndpointDescription
+from migen import Array, Cat
 
 from hashsoc.gateware import cores
 from hashsoc.gateware.arbiter import PacketMerger
@@ -12,6 +13,10 @@ from hashsoc.gateware.core import Core, result_layout
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import lookup
 from hashsoc.gateware.pad import FrontEnd
+from hashsoc.gateware.register_fifo import RegisterFifo
+
+GROUP_UNITS = 4
+"""The most units that share their input's wires. More lie too far apart for one clock cycle."""
 
 
 def build_engine(engine: Engine, port_bits: int) -> Core:
@@ -25,6 +30,8 @@ def build_engine(engine: Engine, port_bits: int) -> Core:
 
 
 def _build_lanes(engine: Engine, port_bits: int) -> Core:
+    if engine.units > GROUP_UNITS:
+        return Grouped(engine, port_bits)
     if engine.units > 1:
         return Parallel(engine, port_bits)
     path = engine.architecture.hardware or engine.core.hardware
@@ -59,3 +66,53 @@ class Parallel(Core):
                 result.lane.eq(lookup(lanes[i::count], unit.source.lane)),
             ]
         self.submodules.merger = PacketMerger(results, self.source)
+
+
+class Grouped(Core):
+    """`-parN` for many units: the lanes of `Parallel`, in G groups with registers between them.
+
+    Unit i is in group i % G, so blocks that go to the lanes in turn also go to the groups in turn.
+    """
+
+    def __init__(self, engine: Engine, port_bits: int) -> None:
+        super().__init__(engine, port_bits)
+        count = -(-engine.units // GROUP_UNITS)
+        group_of = [lane % engine.units % count for lane in range(engine.lanes)]
+        words = self._register_input(group_of, count)
+
+        # A group needs a word in every cycle if it gets two in a row.
+        one_word = all(8 * a.block_bytes == port_bits for a in engine.algorithms)
+        full_rate = not one_word or engine.units % count == 1
+        accepted, results = [], []
+        for i in range(count):
+            lanes = [lane for lane, group in enumerate(group_of) if group == i]
+            units = len(lanes) // engine.architecture.lanes
+            group = Parallel(replace(engine.unit, units=units), port_bits)
+            inputs = RegisterFifo(group.sink.description, full_rate)
+            outputs = RegisterFifo(self.source.description)
+            setattr(self.submodules, f"group{i}", group)
+            self.submodules += inputs, outputs
+            self.comb += [
+                words.connect(inputs.sink, omit={"valid", "ready", "groups"}),
+                inputs.sink.valid.eq(words.valid & words.groups[i]),
+                inputs.source.connect(group.sink),
+                group.source.connect(outputs.sink, omit={"lane"}),
+                outputs.sink.lane.eq(lookup(lanes, group.source.lane)),
+            ]
+            accepted.append(inputs.sink.ready)
+            results.append(outputs.source)
+        self.comb += words.ready.eq((words.groups & Cat(accepted)) != 0)
+        self.submodules.merger = PacketMerger(results, self.source)
+
+    def _register_input(self, group_of: list[int], count: int) -> Endpoint:
+        """`sink` a cycle later, with its group's bit set in `groups`, and that group's `lane`."""
+        sink = self.sink
+        layout = [*sink.description.payload_layout, ("groups", count)]
+        self.submodules.inputs = fifo = RegisterFifo(EndpointDescription(layout))
+        inner_lanes = [group_of[:lane].count(group) for lane, group in enumerate(group_of)]
+        self.comb += [
+            sink.connect(fifo.sink, omit={"lane"}),
+            fifo.sink.lane.eq(lookup(inner_lanes, sink.lane)),
+            fifo.sink.groups.eq(lookup([1 << group for group in group_of], sink.lane)),
+        ]
+        return fifo.source

@@ -30,6 +30,7 @@ QUICK = {
     "groestl256:x1-ppl2",
     "keccak:x1-ppl2",
     "sha256:x1-par3",
+    "sha256:x1-par5",
     "skein256:f2v",
     "skein256:x1",
     "skein256:x4-ppl5",
@@ -37,7 +38,9 @@ QUICK = {
 }
 VARIANTS = {
     "ascon:x2-par3",
+    "blake256:f2h-salt-par6",
     *(f"skein{bits}:x8-par{units}-tree" for bits in (256, 512, 1024) for units in (2, 4)),
+    "skein256:x8-par8-tree",
     "skein512:x8-ppl10-tree",
     "blake256:1g-salt",
     "blake256:f2h-ppl4-salt",
@@ -49,6 +52,8 @@ VARIANTS = {
     "cubehash:f32h-ctx in a SoC",
     "cubehash:x1-ppl2-par3",
     "cubehash:x1-ppl2-par3 in a SoC",
+    "cubehash:x1-ppl2-par6 in a SoC",
+    "cubehash:x1-par10",
     "echo256:1x2-bram-salt",
     "echo512:2x1-salt",
     "groestl256:f8v-lut",
@@ -62,6 +67,7 @@ SAVING = {
         for e in catalogue.engines()
         if e.core.state_bytes and e.architecture.saves_state
     ),
+    "sha256:x1-ctx-par6",
     "skein256:x8-ctx-par2-tree",
 }
 
