@@ -56,6 +56,13 @@ def select(engine: Engine, names: Sequence[str] = ()) -> Selection:
     return Selection(engine, tuple(dict.fromkeys(offers)))
 
 
+def digest_lengths(engine: Engine, algorithm: Algorithm) -> Sequence[int]:
+    """The lengths in bits that a `-pad` engine can give."""
+    if "digest_words" not in dict(message_layout(engine, engine.port_bits())):
+        return [algorithm.usual_bits]
+    return range(RESULT_BITS, algorithm.digest_bits + 1, RESULT_BITS)
+
+
 def _offer(engine: Engine, name: str) -> Offer:
     served, bits = catalogue.split_length(name)
     algorithms = {algorithm.name: algorithm for algorithm in engine.algorithms}
@@ -66,9 +73,10 @@ def _offer(engine: Engine, name: str) -> Offer:
     algorithm = algorithms[served]
     if bits in (None, algorithm.usual_bits):
         return Offer(served, algorithm, algorithm.usual_bits)
-    if "digest_words" not in dict(message_layout(engine, engine.port_bits())):
+    lengths = digest_lengths(engine, algorithm)
+    if len(lengths) == 1:
         raise CatalogueError(f"on a bus, {served} gives {algorithm.usual_bits} bits, not {bits}")
-    if bits not in range(RESULT_BITS, algorithm.digest_bits + 1, RESULT_BITS):
+    if bits not in lengths:
         raise CatalogueError(
             f"on a bus, {served} gives a multiple of {RESULT_BITS} bits"
             f" up to {algorithm.digest_bits}, not {bits}"

@@ -23,7 +23,11 @@ REGISTERS = (
     *("result_index", "result", "ev_pending", "ev_enable"),
     *("result_next", "cycles_low", "cycles_high", "ending"),
 )
-CONSTRUCTIONS = {kind for kind in Construction if kind <= Construction.BLAKE3}
+CONSTRUCTIONS = {
+    *(Construction.PADDED, Construction.UBI, Construction.SPONGE),
+    *(Construction.BLAKE2, Construction.BLAKE3, Construction.CXOF),
+    *(Construction.CSHAKE, Construction.KMAC, Construction.KMACXOF),
+}
 """Those that hash_modes.c has."""
 
 

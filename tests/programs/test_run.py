@@ -9,7 +9,7 @@ import pytest
 from hashsoc.soc.program import ProgramError
 from hashsoc.soc.sim import traces
 from hashsoc.soc.sim.running import Stopped
-from tests.host.cli.helpers import allow_ctrl_c, children, complaints, is_running, refusal, started
+from tests.host.cli.helpers import children, complaints, is_running, refusal, started
 from tests.programs.running import SHA256, simulator_for
 from tests.support import hashsoc
 
@@ -133,8 +133,7 @@ def test_a_program_that_is_too_large_is_told_both_sizes(run, variable, words):
     ids=["ctrl-c", "killed"],
 )
 def test_no_simulator_outlives_the_command(source, ending, loop):
-    options = {"stdin": subprocess.PIPE, "preexec_fn": allow_ctrl_c}
-    with started(*RUN, source(ENDLESS % loop), **options) as process:
+    with started(*RUN, source(ENDLESS % loop), stdin=subprocess.PIPE) as process:
         assert process.stdout.readline() == b"on\n"
         (simulator,) = children(process.pid)
         process.send_signal(ending)

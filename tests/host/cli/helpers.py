@@ -12,15 +12,16 @@ from tests.support import COMMAND
 @contextmanager
 def started(*arguments, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-    with subprocess.Popen([COMMAND, *map(str, arguments)], **options) as process:
+    command = [COMMAND, *map(str, arguments)]
+    with subprocess.Popen(command, **({"preexec_fn": _allow_ctrl_c} | options)) as process:
         try:
             yield process
         finally:
             process.terminate()
 
 
-def allow_ctrl_c():
-    """For `preexec_fn`. A shell starts its background jobs with SIGINT ignored."""
+def _allow_ctrl_c():
+    """A shell starts its background jobs with SIGINT ignored."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 

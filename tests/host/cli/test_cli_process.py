@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from tests.host.cli.helpers import (
-    allow_ctrl_c,
     children,
     complaints,
     is_running,
@@ -34,7 +33,7 @@ def finish(process):
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_ends_the_simulator_too(number, status):
-    with started(*SUM, "/dev/null", "/dev/zero", preexec_fn=allow_ctrl_c) as process:
+    with started(*SUM, "/dev/null", "/dev/zero") as process:
         assert process.stdout.readline().endswith(b"/dev/null\n")
         (simulator,) = children(process.pid)
         process.send_signal(number)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.host.cli.helpers import allow_ctrl_c, children, complaints, is_running, started
+from tests.host.cli.helpers import children, complaints, is_running, started
 from tests.host.cli.test_cli_process import SERVE, SUM, finish
 from tests.support import hashsoc
 
@@ -101,10 +101,7 @@ def test_no_simulator_outlives_its_command(killed):
 @pytest.mark.soak
 def test_builds_that_are_interrupted_killed_and_then_run_side_by_side(tmp_path, monkeypatch):
     def command():
-        return started(
-            *("sum", "-a", "sha256", "-d", "sim:sha256:x1", tmp_path / "abc"),
-            preexec_fn=allow_ctrl_c,
-        )
+        return started("sum", "-a", "sha256", "-d", "sim:sha256:x1", tmp_path / "abc")
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     (tmp_path / "abc").write_bytes(b"abc")

@@ -1,19 +1,17 @@
 """`python -m tests.soc.export.bus.answers` writes the bus benches' digests anew, by the models."""
 
 from hashsoc.gateware import catalogue
-from hashsoc.gateware.bus.selection import select
-from hashsoc.gateware.core import RESULT_BITS, message_layout
+from hashsoc.gateware.bus.selection import digest_lengths, select
 from hashsoc.soc.export.bus.answers import DIGESTS, long_message
 from tests.models import model
 
 
 def lines(core):
     engine = select(catalogue.find_engine(f"{core.name}:{core.default}")).engine
-    any_length = "digest_words" in dict(message_layout(engine, engine.port_bits()))
     for algorithm in engine.algorithms:
         message = long_message(algorithm)
-        lengths = range(RESULT_BITS, algorithm.digest_bits + 1, RESULT_BITS)
-        for options in [{"length": bits} for bits in lengths] if any_length else [{}]:
+        for bits in digest_lengths(engine, algorithm):
+            options = {} if bits == algorithm.usual_bits else {"length": bits}
             digest = model(algorithm.name).digest(message.data[: message.bits // 8], **options)
             yield f"{algorithm.name} {digest.hex()}\n"
 
