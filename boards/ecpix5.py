@@ -24,6 +24,7 @@ BOARD = Board(
     platform=platform,
     variants=("85F", "45F"),
     profiles={**PROFILES, "throughput": ("luffa256:x8-ppl10-par2",)},
+    profile_mhz={"cubehash-max": 137.5},  # At this DMA clock, one port feeds every unit.
     speed_grade=8,
     reset_button="rst_n",
     pressed=0,
