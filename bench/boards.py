@@ -118,4 +118,5 @@ def _pairs(values: Mapping[str, object]) -> str:
 
 
 if __name__ == "__main__":
+    tools.unwind_when_terminated()
     sys.exit(main())

@@ -1,8 +1,6 @@
 """The `hashsoc` command: its subcommands, and the one place where errors become exit statuses."""
 
-import signal
 import sys
-from types import FrameType
 from typing import Annotated
 
 import typer
@@ -28,7 +26,7 @@ from hashsoc.host.cli.commands.report import report
 from hashsoc.host.cli.commands.sum import sum_files
 from hashsoc.host.cli.commands.sweep import sweep
 from hashsoc.host.errors import DeviceError, UsageError
-from hashsoc.soc.flow.tools import ToolError
+from hashsoc.soc.flow.tools import ToolError, unwind_when_terminated
 from hashsoc.soc.program import ProgramError
 
 CLOSED_PIPE_STATUS = 141
@@ -77,9 +75,7 @@ def _hashsoc(
 
 def main() -> int:
     terminal.replace_closed_streams()
-    for name in ("SIGTERM", "SIGHUP"):  # Windows has no SIGHUP.
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, _unwind)
+    unwind_when_terminated()
     try:
         arguments = sys.argv[1:] or ["--help"]
         return app(arguments, prog_name="hashsoc", standalone_mode=False) or Status.OK
@@ -110,8 +106,3 @@ def main() -> int:
 def _fail(message: str, status: Status) -> Status:
     terminal.say(message)
     return status
-
-
-def _unwind(number: int, frame: FrameType | None) -> None:
-    """Exits by an exception, so that `with` blocks close and a simulator ends too."""
-    sys.exit(128 + number)

@@ -86,6 +86,13 @@ def require_litex() -> None:
         raise ToolError("building and simulating need LiteX; install hashsoc with its [soc] extra")
 
 
+def unwind_when_terminated() -> None:
+    """Makes SIGTERM and SIGHUP exit by an exception, so that the programs that were started end."""
+    for name in ("SIGTERM", "SIGHUP"):  # Windows has no SIGHUP.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+
+
 def run(
     command: Sequence[str | Path],
     folder: Path | None = None,

@@ -98,6 +98,24 @@ def test_no_simulator_outlives_its_command(killed):
     wait_until(lambda: not is_running(simulator))
 
 
+def test_no_router_outlives_make_boards(tmp_path):
+    script = """
+import runpy
+from hashsoc.bench import building
+from hashsoc.soc.flow import tools
+building.build = lambda *_, **__: print(flush=True) or tools.run(["sleep", "100"])
+runpy.run_module("hashsoc.bench.boards", run_name="__main__")
+"""
+    command = [sys.executable, "-c", script, "ulx3s:12F", "-o", tmp_path / "boards.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        wait_until(lambda: children(process.pid))
+        (router,) = children(process.pid)
+        time.sleep(0.2)  # Until the script has stopped starting it, and waits for it.
+        process.terminate()
+    assert not is_running(router)
+
+
 @pytest.mark.soak
 def test_builds_that_are_interrupted_killed_and_then_run_side_by_side(tmp_path, monkeypatch):
     def command():
