@@ -50,7 +50,7 @@ class Board:
     bridges: tuple[Bridge, ...] = ()
     """The USB chips that may carry the board's serial port."""
     profile_mhz: Mapping[str, float] = field(default_factory=dict)
-    """The DMA and engine clock of each profile that is known to route faster than usual."""
+    """The DMA and engine clock to aim at, for each profile that needs other than the usual."""
     speed_grade: int = 6
     """An ECP5's speed grade, which scales the target clocks: 6, 7 or 8."""
 

@@ -10,9 +10,15 @@ pytestmark = pytest.mark.full
 
 @pytest.mark.parametrize(
     ("profile", "least"),
-    [("cubehash-max", 30_000), ("bmw-max", 27_000), ("skein-tree", 12_000), ("throughput", 50_000)],
+    [("cubehash-max", 25_000), ("bmw-max", 27_000), ("skein-tree", 12_000), ("throughput", 50_000)],
 )
 def test_the_rate_from_the_buffer(profile, least):
     mbit_s = bench_mbit_s(choose_design("ecpix5", "85F", profile))
     print(f"{profile}: {mbit_s:.0f} Mbit/s")
     assert mbit_s >= least
+
+
+def test_fourteen_cubehash_units_on_two_ports():
+    assert (
+        bench_mbit_s(choose_design("ecpix5", "85F", engines=["cubehash:x1-ppl2-par14"])) >= 30_000
+    )
