@@ -30,7 +30,7 @@ def build_engine(engine: Engine, port_bits: int) -> Core:
 
 
 def _build_lanes(engine: Engine, port_bits: int) -> Core:
-    if engine.units > GROUP_UNITS:
+    if engine.units > GROUP_UNITS and not engine.tree:  # A tree controller is wired to every unit.
         return Grouped(engine, port_bits)
     if engine.units > 1:
         return Parallel(engine, port_bits)

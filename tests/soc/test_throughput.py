@@ -19,6 +19,5 @@ def test_the_rate_from_the_buffer(profile, least):
 
 
 def test_fourteen_cubehash_units_on_two_ports():
-    assert (
-        bench_mbit_s(choose_design("ecpix5", "85F", engines=["cubehash:x1-ppl2-par14"])) >= 30_000
-    )
+    design = choose_design("ecpix5", "85F", engines=["cubehash:x1-ppl2-par14"])
+    assert bench_mbit_s(design) >= 30_000
