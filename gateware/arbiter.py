@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 from litex.soc.interconnect.stream import Endpoint
-from migen import Array, Cat, If, Signal
+from migen import Array, C, Cat, If, Mux, Signal
 
 from hashsoc.gateware.logic import Logic, Value, index_bits
+
+CHAIN_LIMIT = 8
+"""The most requesters for a priority chain. Beyond that it limits the clock, and a tree is used."""
 
 
 class RoundRobin(Logic):
@@ -15,17 +18,39 @@ class RoundRobin(Logic):
     """
 
     def __init__(self, requests: Value) -> None:
-        count = len(requests)
         self.advance = Signal(name="advance")
-        self.turn = turn = Signal(index_bits(count), name="turn")
+        self.turn = Signal(index_bits(len(requests)), name="turn")
+        search = self._chain if len(requests) <= CHAIN_LIMIT else self._tree
+        self.sync += If(self.advance, *search(requests))
 
-        # The last assignment wins: the nearest requester after `turn`, or else the lowest.
-        downwards = range(count - 1, -1, -1)
-        self.sync += If(
-            self.advance,
+    def _chain(self, requests: Value) -> list[Value]:
+        """The last assignment wins: the nearest requester after `turn`, or else the lowest."""
+        turn, downwards = self.turn, range(len(requests) - 1, -1, -1)
+        return [
             [If(requests[i], turn.eq(i)) for i in downwards],
             [If(requests[i] & (turn < i), turn.eq(i)) for i in downwards if i],
-        )
+        ]
+
+    def _tree(self, requests: Value) -> list[Value]:
+        """The same choice, with a register that masks the requesters up to `turn`."""
+        count = len(requests)
+        mask = Signal(count, name="after_turn", reset=2**count - 2)
+        later = self.wire("later", requests & mask)
+
+        def grant(bits: Value) -> list[Value]:
+            above_lowest = Cat(C(0), *(bits[:i] != 0 for i in range(1, count)))
+            return [self.turn.eq(_lowest_set(list(bits))), mask.eq(above_lowest)]
+
+        return [If(requests != 0, If(later != 0, grant(later)).Else(grant(requests)))]
+
+
+def _lowest_set(bits: Sequence[Value], first: int = 0) -> Value:
+    """The index, counted from `first`, of the lowest of `bits` that is set."""
+    if len(bits) == 1:
+        return C(first)
+    half = 1 << index_bits(len(bits)) - 1
+    low, high = bits[:half], bits[half:]
+    return Mux(Cat(low) != 0, _lowest_set(low, first), _lowest_set(high, first + half))
 
 
 class PacketMerger(Logic):

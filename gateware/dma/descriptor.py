@@ -96,7 +96,7 @@ class LaneQueues(Logic):
 
     Reading takes two steps, so that a register can stand between them: `oldest` gives the slot of
     a lane's oldest entry, and `head` shows the entry in `slot` of `lane`. `pop` removes the oldest
-    entry of `pop_lane`. `filled` has a bit for each lane that has an entry.
+    entry of `pop_lane`, if there is one. `filled` has a bit for each lane that has an entry.
 
     If `in_block_ram`, synthesis may put the RAM and the register after `head` into a block RAM,
     whose output is slow. A second register should then follow.
@@ -119,34 +119,38 @@ class LaneQueues(Logic):
         read = memory.get_port(async_read=True)
         self.specials += memory, write, read
 
-        pushed = [Signal(slot_bits + 1, name=f"pushed{i}") for i in range(lanes)]
-        self._popped = popped = [Signal(slot_bits + 1, name=f"popped{i}") for i in range(lanes)]
-        pairs = list(zip(pushed, popped, strict=True))
-        self.filled = self.wire("filled", Cat(a != b for a, b in pairs))
+        pushed = [Signal(slot_bits, name=f"pushed{i}") for i in range(lanes)]
+        self._popped = popped = [Signal(slot_bits, name=f"popped{i}") for i in range(lanes)]
+        filled = [Signal(name=f"filled{i}") for i in range(lanes)]
         fulls = [Signal(name=f"full{i}") for i in range(lanes)]
+        self.filled = self.wire("filled", Cat(filled))
         full = self.wire("full", Array(fulls)[sink.lane])
 
         self.comb += [
             sink.ready.eq(1),
             write.we.eq(sink.valid & ~full),
-            write.adr.eq(Cat(Array(a[:slot_bits] for a in pushed)[sink.lane], sink.lane)),
+            write.adr.eq(Cat(Array(pushed)[sink.lane], sink.lane)),
             write.dat_w.eq(Cat(getattr(sink, name) for name, _ in head.layout)),
             read.adr.eq(Cat(self.slot, self.lane)),
             head.raw_bits().eq(read.dat_r),
         ]
         self.sync += If(sink.valid & full, self.overflowed.eq(1))
-        for i, (a, b) in enumerate(pairs):
+        for i, (a, b) in enumerate(zip(pushed, popped, strict=True)):
+            push = sink.valid & (sink.lane == i) & ~fulls[i]
+            pop = self.pop & (self.pop_lane == i) & filled[i]
             self.sync += [
-                If(
-                    sink.valid & (sink.lane == i) & ~fulls[i],
-                    a.eq(a + 1),
-                    fulls[i].eq((a[:slot_bits] + 1)[:slot_bits] == b[:slot_bits]),
-                ),
-                If(self.pop & (self.pop_lane == i), b.eq(b + 1), fulls[i].eq(0)),
+                filled[i].eq(push | filled[i] & ~(pop & _one_behind(b, a))),
+                If(push, a.eq(a + 1), fulls[i].eq(_one_behind(a, b))),
+                If(pop, b.eq(b + 1), fulls[i].eq(0)),
             ]
 
     def oldest(self, lane: Value) -> Value:
-        return self.wire("oldest_slot", Array(self._popped)[lane], len(self.slot))
+        return self.wire("oldest_slot", Array(self._popped)[lane])
 
     def has_entry(self, lane: Value) -> Value:
         return self.wire("has_entry", Array(self.filled)[lane])
+
+
+def _one_behind(a: Value, b: Value) -> Value:
+    """Whether the slot after pointer `a`'s is pointer `b`'s."""
+    return (a + 1)[: len(b)] == b

@@ -48,9 +48,8 @@ class ResultWriter(Pipeline):
         )
         at = self.stage("given", taken, fields | {"number": number})
 
-        asked = requests.has_entry(at.lane)
-        self.comb += requests.pop.eq(at.valid & at.last & asked), requests.pop_lane.eq(at.lane)
-        further = {"asked": asked, "slot": requests.oldest(at.lane)}
+        self.comb += requests.pop.eq(at.valid & at.last), requests.pop_lane.eq(at.lane)
+        further = {"asked": requests.has_entry(at.lane), "slot": requests.oldest(at.lane)}
         at = self.stage(
             "matched", at.valid, vars(at) | further | {"parities": byte_parities(at.data)}
         )

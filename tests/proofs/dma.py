@@ -35,23 +35,24 @@ def any_constant(proof, name, bits):
 
 
 class LaneQueues(Proof):
-    """Each lane gives what it took, once and in order, if only filled lanes are popped. An entry
-    is dropped only by a full queue, which then says so."""
+    """Each lane gives what it took, once and in order. An entry is dropped only by a full queue,
+    which then says so."""
 
     module = descriptor
     mutations = (
         ("write.we.eq(sink.valid & ~full)", "write.we.eq(sink.valid)"),
         ("(self.pop_lane == i)", "(self.pop_lane >= i)"),
+        (" & filled[i]\n", "\n"),  # Pops an empty queue.
+        ("pop & _one_behind(b, a)", "pop"),
         ("self.overflowed.eq(1)", "self.overflowed.eq(0)"),
     )
 
     def watch(self, module):
         self.submodules.queues = queues = module.LaneQueues([("data", 1)], LANES)
-        sink, wanted, dropped = queues.sink, Signal(name="wanted"), Signal(name="dropped")
+        sink, dropped = queues.sink, Signal(name="dropped")
         lane_of = [Signal(2, name="any_lane") for _ in range(2)]
         for port, free in zip((sink.lane, queues.pop_lane), lane_of, strict=True):
             self.comb += port.eq(Mux(free < LANES, free, 0))
-        self.comb += queues.pop.eq(wanted & queues.has_entry(queues.pop_lane))
         self.comb += queues.slot.eq(queues.oldest(queues.lane))
         self.claim(queues.overflowed == dropped)
         for lane in range(LANES):
@@ -59,7 +60,7 @@ class LaneQueues(Proof):
             held = [Signal(3, name="held") for _ in range(QUEUE_DEPTH)]
             offered = self.wire("offered", sink.valid & (sink.lane == lane))
             push = self.wire("push", offered & (count < QUEUE_DEPTH))
-            pop = self.wire("popping", queues.pop & (queues.pop_lane == lane))
+            pop = self.wire("popping", queues.pop & (queues.pop_lane == lane) & (count != 0))
             entry = Cat(sink.first, sink.last, sink.data)
             self.sync += [
                 count.eq(count + push - pop),
@@ -71,7 +72,9 @@ class LaneQueues(Proof):
             self.claim(queues.head.raw_bits() == held[0], when=(queues.lane == lane) & (count != 0))
 
             pushed, popped = inner(queues, f"pushed{lane}"), inner(queues, f"popped{lane}")
-            self.lemma((self.wire("count", pushed - popped, 3) == count) & (count <= QUEUE_DEPTH))
+            self.lemma(
+                (self.wire("count", pushed - popped, 2) == count[:2]) & (count <= QUEUE_DEPTH)
+            )
             self.lemma(inner(queues, f"full{lane}") == (count == QUEUE_DEPTH))
             for i, place in enumerate(held):
                 address = Cat(self.wire("slot", popped + i, 2), C(lane, 2))

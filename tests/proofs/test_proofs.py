@@ -7,6 +7,7 @@ from tests.proofs.prover import prove, search_mutants
 
 PROOFS = [
     turns.RoundRobin,
+    turns.TreeRoundRobin,
     turns.PacketMerger,
     dma.LaneQueues,
     dma.Banks,

@@ -1,5 +1,7 @@
 """The arbiters lose, repeat and starve nothing."""
 
+from unittest.mock import patch
+
 from litex.soc.interconnect.stream import Endpoint
 from migen import Array, Cat, If, Signal
 
@@ -25,17 +27,30 @@ def claim_fairness(proof, requests, turn, turn_ends):
 class RoundRobin(Proof):
     module = arbiter
     mutations = (("(turn < i)", "(turn <= i)"), ("if i]", "if i > 1]"))
+    count = 5
 
     def watch(self, module):
-        requests = Signal(5, name="requests")
+        requests = Signal(self.count, name="requests")
         self.submodules.order = order = module.RoundRobin(requests)
         claim_fairness(self, requests, order.turn, order.advance)
 
-        moved, turn, asked = Signal(name="moved"), Signal(3, name="before"), Signal(5, name="asked")
+        moved, turn = Signal(name="moved"), Signal(3, name="before")
+        asked = Signal(self.count, name="asked")
         self.sync += moved.eq(order.advance & (requests != 0)), turn.eq(order.turn)
         self.sync += asked.eq(requests)
         self.claim(Array(asked)[order.turn], when=moved)
         self.claim(order.turn == turn, when=~moved)
+
+
+class TreeRoundRobin(RoundRobin):
+    mutations = (("bits[:i] != 0", "bits[: i + 1] != 0"), ("first + half", "half"))
+    count = 7
+
+    def watch(self, module):
+        with patch.object(module, "CHAIN_LIMIT", 0):
+            super().watch(module)
+        after_turn = Cat(self.order.turn < i for i in range(self.count))
+        self.lemma(inner(self.order, "after_turn") == after_turn)
 
 
 class PacketMerger(Proof):
