@@ -138,7 +138,7 @@ def build_design(
 def design_hash(design: Design, folder: Path) -> str:
     """Returns a hash of the gateware in `folder` and of its flow. The firmware is left out."""
     files = sorted(path for path in folder.glob("*") if path.suffix in (".v", ".lpf", ".xdc"))
-    script = artix7.SYNTHESIS if design.part.artix7 else ecp5.synthesis_script([], "")
+    script = artix7.SYNTHESIS if design.part.artix7 else ecp5.script_for(folder, "")
     return fingerprint([*yowasp.versions().values(), script, synthesis.ADDER_RULE, *files])[:12]
 
 

@@ -30,7 +30,7 @@ def synthesise(design, folder):
 
     parameters = [
         yowasp.versions()["yosys"],
-        ecp5.synthesis_script([], TOP),
+        ecp5.script_for(folder, TOP),
         synthesis.ADDER_RULE,
         WRITE,
     ]

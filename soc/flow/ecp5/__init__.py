@@ -13,7 +13,7 @@ from pathlib import Path
 
 from hashsoc.soc.flow import synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.flow.ecp5 import pll, rom, tuning
+from hashsoc.soc.flow.ecp5 import domains, pll, rom, tuning
 from hashsoc.soc.flow.report import Routed
 from hashsoc.soc.flow.seeds import SEEDS, copy_for_seed, try_seeds
 from hashsoc.soc.flow.tools import Notify
@@ -37,25 +37,37 @@ def device_flags(part: str) -> list[str]:
     return [f"--{prefix}{size}k", "--speed", speed, "--package", f"CABGA{balls}"]
 
 
-def synthesis_script(sources: Sequence[str], top: str, flags: str = "") -> str:
-    """Returns the script for `synthesis.run_yosys` that turns the Verilog into `top`.json."""
+def synthesis_script(
+    sources: Sequence[str], top: str, flags: str = "", clock_nets: Sequence[str] = ()
+) -> str:
+    """Returns the script for `synthesis.run_yosys` that turns the Verilog into `top`.json.
+
+    The logic of each of `clock_nets` is mapped to LUTs on its own; see `domains`.
+    """
+    run = f"{SYNTHESIS} {flags} -top {top} -run "  # The steps from `check` only lengthen names.
+    separately = [f"{run}:map_luts", *domains.separate(clock_nets), f"{run}map_luts:check"]
     steps = [
         *synthesis.first_steps(sources, top),
         # Nothing uses a word that is read as it is written. If the buffer's ports share a clock,
         # Yosys would double its block RAMs to define that case.
         "setattr -set no_rw_check 1 m:buffer_column*",
-        f"{SYNTHESIS} {flags} -top {top} -run :check",  # Later steps only lengthen the names.
+        *([*separately, "flatten -noscopeinfo"] if clock_nets else [f"{run}:check"]),
         f"opt_clean -purge; stat; blackbox =A:whitebox; write_json {top}.json",
     ]
     return "; ".join(steps)
+
+
+def script_for(folder: Path, top: str, flags: str = "") -> str:
+    """Returns the `synthesis_script` for all Verilog in `folder`, and all its clocks."""
+    sources = sorted(path.name for path in folder.glob("*.v"))
+    return synthesis_script(sources, top, flags, domains.clock_nets(folder))
 
 
 def synthesise(
     folder: Path, top: str, flags: str = "", then: str = "", seconds: float = SECONDS_PER_RUN
 ) -> None:
     """Synthesises all Verilog in `folder` to `top`.json, then runs the Yosys commands `then`."""
-    script = synthesis_script(sorted(path.name for path in folder.glob("*.v")), top, flags)
-    synthesis.run_yosys(f"{script}; {then}", folder, seconds)
+    synthesis.run_yosys(f"{script_for(folder, top, flags)}; {then}", folder, seconds)
 
 
 def place_and_route(
@@ -168,6 +180,6 @@ def _netlist(folder: Path, top: str, notify: Notify, seconds: float) -> Path:
         (place / image.name).write_text(placeholder)
         synthesise(place, top, seconds=seconds)
 
-    script = synthesis_script([], top)
+    script = script_for(folder, top)
     parameters = [*yowasp.versions().values(), script, synthesis.ADDER_RULE, placeholder]
     return synthesis.cached_netlist(folder, inputs, parameters, build, notify)
