@@ -1,7 +1,8 @@
 """The DMA and its buffer alone, placed and routed on an LFE5U-85F-8. It takes some minutes.
 
-The cores' ports, the CPU's bus and the registers are ports of the design, so paths from and to them
-are not timed. `pytest -s -m full tests/gateware/dma/test_clock.py` prints the figures.
+It is synthesised by the script that bitstreams use. The cores' ports, the CPU's bus and the
+registers are ports of the design, so paths from and to them are not timed.
+`pytest -s -m full tests/gateware/dma/test_clock.py` prints the figures.
 """
 
 import json
@@ -17,7 +18,7 @@ from hashsoc.gateware.catalogue import find_engine
 from hashsoc.gateware.core import Core
 from hashsoc.gateware.dma.channel import Slot
 from hashsoc.gateware.dma.datapath import Datapath
-from hashsoc.soc.flow import ecp5, synthesis
+from hashsoc.soc.flow import ecp5
 
 PORTS = {"luffa256:x8-ppl10": 256, "skein512:x4-ppl5": 64}
 """A block in every cycle for ten lanes, and the widest side band."""
@@ -43,8 +44,7 @@ def dma_alone():
 @pytest.mark.full
 def test_the_dma_alone_meets_its_clock(tmp_path):
     (tmp_path / "dma.v").write_text(dma_alone())
-    script = f"read_verilog dma.v; {ecp5.SYNTHESIS} -top dma -json dma.json"
-    synthesis.run_yosys(script, tmp_path, 1800)
+    ecp5.synthesise(tmp_path, "dma")
     report = ecp5.place_and_route(tmp_path, [*NEXTPNR, "--json", "dma.json"], seed=1)
     figures = json.loads(report.read_text())
     mhz = {re.search("sys|dma|engine", n)[0]: f["achieved"] for n, f in figures["fmax"].items()}
