@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import socket
 import tty
@@ -25,6 +26,12 @@ def tampered(engines, folder, change):
     top.write_text(change(before))
     assert top.read_text() != before
     return Simulator.compile(sound.plan, None, folder)
+
+
+def full_name(verilog, ending):
+    """The one signal whose name ends so. Migen chooses what comes before."""
+    (name,) = re.findall(rf"^(?:reg|wire) +(?:\[\d+:0\] +)?((?:\w+_)?{ending})\b", verilog, re.M)
+    return name
 
 
 @contextmanager

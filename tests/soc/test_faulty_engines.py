@@ -11,7 +11,7 @@ from hashsoc.host.link.frames import pack_options
 from hashsoc.host.link.session import Session
 from tests.models import model
 from tests.soc.link.test_console import read_to_prompt
-from tests.soc.running import Wire, line_to, port_to, tampered
+from tests.soc.running import Wire, full_name, line_to, port_to, tampered
 from tests.support import hashsoc, pattern, wait_for_reply
 
 ENGINES = ("cubehash:x1-par4", "sha256:x1")
@@ -61,23 +61,28 @@ def test_a_unit_that_never_answers_is_timed_out(tmp_path):
     assert all(b"lane 2 HUNG, disabled" in result.stdout for result in (info, selftest))
 
 
-@pytest.mark.full
-@pytest.mark.parametrize("connection", [MUTE, JAMMED])
-def test_a_unit_that_hangs_in_use(tmp_path, connection):
-    def hang_for_some_hosts(verilog):
-        unless = "(deframer_connection_storage != {})".format
+@pytest.fixture(scope="module")
+def hangs_for_some_hosts(tmp_path_factory):
+    def plant(verilog):
+        unless = f"({full_name(verilog, 'deframer_connection_storage')} != {{}})".format
         verilog = re.sub(r"(cubehash2_result_valid <= )1'd1", rf"\1{unless(MUTE)}", verilog)
         return re.sub(r"(cubehash2_sink_ready = )", rf"\1{unless(JAMMED)} & ", verilog)
 
-    with (
-        line_to(tampered(ENGINES, tmp_path, hang_for_some_hosts)) as line,
-        Device(Wire(line), connection=connection) as device,
-    ):
+    return tampered(ENGINES, tmp_path_factory.mktemp("hangs"), plant)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("packed", [False, True], ids=["single", "packed"])
+@pytest.mark.parametrize("connection", [MUTE, JAMMED], ids=["mute", "jammed"])
+def test_a_unit_that_hangs_in_use(hangs_for_some_hosts, connection, packed):
+    """Single messages take the lanes in turn. A pack must be long to reach every lane."""
+    with line_to(hangs_for_some_hosts) as line, Device(Wire(line), connection=connection) as device:
         other = device.new("sha256", bytes(3000))
-        size = 1000 if connection == JAMMED else 10
+        size = 1000 if connection == JAMMED and not packed else 10
+        jobs = [Job("cubehash256", [bytes(size)])] * (64 if packed else 4)
         with pytest.raises(DeviceError, match="a lane hung"):
-            list(device.hash_all(Job("cubehash256", [bytes(size)]) for _ in range(4)))
-        if connection == MUTE:
+            list(device.hash_all(jobs, ahead=None if packed else 1))
+        if connection == MUTE and not packed:
             assert other.digest() == hashlib.sha256(bytes(3000)).digest()
         other.close()
         assert_both_engines_work(device)

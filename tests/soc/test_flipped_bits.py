@@ -12,7 +12,7 @@ import pytest
 from hashsoc.host import Device, DeviceError
 from tests.models import model
 from tests.raw_records import hash_frames
-from tests.soc.running import Wire, line_to, tampered
+from tests.soc.running import Wire, full_name, line_to, tampered
 from tests.support import pattern
 
 NAMES = {"sha256": "sha256:x1", "skein256-256": "skein256:x1"}
@@ -68,18 +68,13 @@ def connection_for(stretch, batched):
 
 
 def plant(verilog):
-    declared = re.findall(r"^(?:reg|wire) +(?:\[\d+:0\] +)?(\w+)", verilog, re.M)
-
-    def full_name(ending):
-        (name,) = (name for name in declared if f"_{name}".endswith(f"_{ending[0]}"))
-        return name
+    def expand(ending):
+        return full_name(verilog, ending[0])
 
     for stretch, flip in FLIPS.items():
         chosen = f"deframer_connection_storage == {connection_for(stretch, 0)} + {flip.tag}[0]"
         signal, strikes = (
-            re.sub(
-                r"[a-z]\w+", full_name, text.replace("@", str(list(NAMES).index(flip.algorithm)))
-            )
+            re.sub(r"[a-z]\w+", expand, text.replace("@", str(list(NAMES).index(flip.algorithm))))
             for text in (flip.signal, f"({chosen}) && ({flip.when})")
         )
         mask = f"(({strikes}) ? 64'd{1 << flip.bit} : 64'd0)"
