@@ -105,6 +105,8 @@ def choose_design(
     speed = ARTIX7_SPEED if part.artix7 else SPEED_GRADES[target.speed_grade]
     slowest = {"dma": target.dma_mhz} | {engine.name: engine.architecture.mhz for engine in chosen}
     usual = {name: _nearest_mhz(speed * mhz, limits[0]) for name, mhz in slowest.items()}
+    if profile and profile in target.profile_dma_mhz:
+        usual["dma"] = target.profile_dma_mhz[profile]
     if profile and profile in target.profile_mhz:
         usual = dict.fromkeys(usual, target.profile_mhz[profile])
     mhz = choose_clocks(usual, clocks or {}, limits)

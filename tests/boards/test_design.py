@@ -82,6 +82,11 @@ def test_a_profile_may_have_clocks_of_its_own(monkeypatch):
     assert choose_design("ecpix5", profile="throughput", clocks={"dma": 55}).mhz["dma"] == 55
 
 
+def test_ports_that_take_a_word_in_every_cycle_get_a_faster_dma():
+    mhz = choose_design("ecpix5", profile="throughput").mhz
+    assert mhz["dma"] >= 1.25 * mhz["luffa256:x8-ppl10-par2"]
+
+
 def test_a_tree_controller_is_not_refused_for_the_luts_of_its_ram():
     building.check_estimate(choose_design("ulx3s", engines=["skein512:x8-par4-tree"]), print)
 
