@@ -26,7 +26,7 @@ def test_it_is_sorted_and_adds_up():
 
 def test_it_has_every_engine_of_the_papers_and_places_all_but_the_large():
     for name in (name for paper in PAPERS.values() for name in paper.engines):
-        assert FIGURES[name].fmax_mhz or FIGURES[name].luts >= 15_000, name
+        assert FIGURES[name].fmax_mhz or FIGURES[name].luts >= 18_000, name
 
 
 def test_each_familys_best_is_routed():
