@@ -41,7 +41,7 @@ def _core(columns: int, sizes: tuple[int, int]) -> CoreType:
             *map(side_by_side, (1, 2, 4, 8)),
             pipelined(2, mhz=55),
             pipelined(7, mhz=42),
-            shared(1, mhz=72),
+            shared(1, mhz=72 if columns == 8 else 50),
             shared(2, mhz=65),
             shared(4, mhz=65),
             shared(8, mhz=75),
