@@ -14,7 +14,7 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
     "finalists": ("blake256:f2h", "groestl256:f8v", "jh:x1"),
     "modern": ("blake2s:f2h", "blake3:f2h", "ascon:x1", "keccak:x1"),
     "early": ("lane256:f6v", "hamsi256:x1", "echo256:2x4", "luffa256:x1"),
-    "cubehash-max": ("cubehash:x1-ppl2-par12",),
+    "cubehash-max": ("cubehash:x1-ppl2-par10",),
     "bmw-max": ("bmw256:f4h-ppl4-par3",),
     "skein-tree": ("skein512:x8-ppl10-par3",),
     "skein-controller": ("skein512:x4-ppl5-tree",),

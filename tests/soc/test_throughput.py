@@ -10,12 +10,19 @@ pytestmark = pytest.mark.full
 
 @pytest.mark.parametrize(
     ("profile", "least"),
-    [("cubehash-max", 25_000), ("bmw-max", 27_000), ("skein-tree", 12_000), ("throughput", 50_000)],
+    [("cubehash-max", 21_000), ("bmw-max", 27_000), ("skein-tree", 12_000), ("throughput", 50_000)],
 )
 def test_the_rate_from_the_buffer(profile, least):
     mbit_s = bench_mbit_s(choose_design("ecpix5", "85F", profile))
     print(f"{profile}: {mbit_s:.0f} Mbit/s")
     assert mbit_s >= least
+
+
+def test_twelve_cubehash_units_on_one_port():
+    name = "cubehash:x1-ppl2-par12"
+    design = choose_design("ecpix5", "85F", engines=[name], clocks={"dma": 137.5})
+    assert len(design.plan.ports[0]) == 1
+    assert bench_mbit_s(design) >= 25_000
 
 
 def test_fourteen_cubehash_units_on_two_ports():
