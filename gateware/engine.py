@@ -1,7 +1,6 @@
 """From an engine's description to its hardware, replicated if the name says so."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from importlib import import_module
 
 from litex.soc.interconnect.stream import Endpoint, EndpointDescription
@@ -15,8 +14,8 @@ from hashsoc.gateware.logic import lookup
 from hashsoc.gateware.pad import FrontEnd
 from hashsoc.gateware.register_fifo import RegisterFifo
 
-GROUP_UNITS = 4
-"""The most units that share their input's wires. More lie too far apart for one clock cycle."""
+NEARBY_UNITS = 4
+"""The most units that share a handshake. More lie too far apart for one clock cycle."""
 
 
 def build_engine(engine: Engine, port_bits: int) -> Core:
@@ -30,8 +29,8 @@ def build_engine(engine: Engine, port_bits: int) -> Core:
 
 
 def _build_lanes(engine: Engine, port_bits: int) -> Core:
-    if engine.units > GROUP_UNITS and not engine.tree:  # A tree controller is wired to every unit.
-        return Grouped(engine, port_bits)
+    if engine.units > NEARBY_UNITS and not engine.tree:  # A tree controller is wired to every unit.
+        return Registered(engine, port_bits)
     if engine.units > 1:
         return Parallel(engine, port_bits)
     path = engine.architecture.hardware or engine.core.hardware
@@ -68,51 +67,46 @@ class Parallel(Core):
         self.submodules.merger = PacketMerger(results, self.source)
 
 
-class Grouped(Core):
-    """`-parN` for many units: the lanes of `Parallel`, in G groups with registers between them.
+class Registered(Core):
+    """`-parN` for many units: the lanes of `Parallel`, with registers on both sides of each unit.
 
-    Unit i is in group i % G, so blocks that go to the lanes in turn also go to the groups in turn.
+    Units may lie anywhere on the chip, so no handshake reaches from the port into a unit.
     """
 
     def __init__(self, engine: Engine, port_bits: int) -> None:
         super().__init__(engine, port_bits)
-        count = -(-engine.units // GROUP_UNITS)
-        group_of = [lane % engine.units % count for lane in range(engine.lanes)]
-        words = self._register_input(group_of, count)
+        words = self._register_input()
 
-        # A group needs a word in every cycle if it gets two in a row.
-        one_word = all(8 * a.block_bytes == port_bits for a in engine.algorithms)
-        full_rate = not one_word or engine.units % count == 1
+        # Blocks go to the units in turn, so a unit gets two words in a row only within a block.
+        full_rate = any(8 * a.block_bytes > port_bits for a in engine.algorithms)
         accepted, results = [], []
-        for i in range(count):
-            lanes = [lane for lane, group in enumerate(group_of) if group == i]
-            units = len(lanes) // engine.architecture.lanes
-            group = Parallel(replace(engine.unit, units=units), port_bits)
-            inputs = RegisterFifo(group.sink.description, full_rate)
+        for i in range(engine.units):
+            unit = _build_lanes(engine.unit, port_bits)
+            inputs = RegisterFifo(unit.sink.description, full_rate)
             outputs = RegisterFifo(self.source.description)
-            setattr(self.submodules, f"group{i}", group)
+            setattr(self.submodules, f"unit{i}", unit)
             self.submodules += inputs, outputs
+            lanes = range(i, engine.lanes, engine.units)
             self.comb += [
-                words.connect(inputs.sink, omit={"valid", "ready", "groups"}),
-                inputs.sink.valid.eq(words.valid & words.groups[i]),
-                inputs.source.connect(group.sink),
-                group.source.connect(outputs.sink, omit={"lane"}),
-                outputs.sink.lane.eq(lookup(lanes, group.source.lane)),
+                words.connect(inputs.sink, omit={"valid", "ready", "units"}),
+                inputs.sink.valid.eq(words.valid & words.units[i]),
+                inputs.source.connect(unit.sink),
+                unit.source.connect(outputs.sink, omit={"lane"}),
+                outputs.sink.lane.eq(lookup(lanes, unit.source.lane)),
             ]
             accepted.append(inputs.sink.ready)
             results.append(outputs.source)
-        self.comb += words.ready.eq((words.groups & Cat(accepted)) != 0)
+        self.comb += words.ready.eq((words.units & Cat(accepted)) != 0)
         self.submodules.merger = PacketMerger(results, self.source)
 
-    def _register_input(self, group_of: list[int], count: int) -> Endpoint:
-        """`sink` a cycle later, with its group's bit set in `groups`, and that group's `lane`."""
-        sink = self.sink
-        layout = [*sink.description.payload_layout, ("groups", count)]
+    def _register_input(self) -> Endpoint:
+        """`sink` a cycle later, with its unit's bit set in `units`, and that unit's `lane`."""
+        sink, count, lanes = self.sink, self.engine.units, range(self.engine.lanes)
+        layout = [*sink.description.payload_layout, ("units", count)]
         self.submodules.inputs = fifo = RegisterFifo(EndpointDescription(layout))
-        inner_lanes = [group_of[:lane].count(group) for lane, group in enumerate(group_of)]
         self.comb += [
             sink.connect(fifo.sink, omit={"lane"}),
-            fifo.sink.lane.eq(lookup(inner_lanes, sink.lane)),
-            fifo.sink.groups.eq(lookup([1 << group for group in group_of], sink.lane)),
+            fifo.sink.lane.eq(lookup([lane // count for lane in lanes], sink.lane)),
+            fifo.sink.units.eq(lookup([1 << lane % count for lane in lanes], sink.lane)),
         ]
         return fifo.source
