@@ -9,11 +9,10 @@ from pathlib import Path
 from hashsoc.soc.export import Export
 from hashsoc.soc.flow import artix7, ecp5, synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
+from hashsoc.soc.flow.ecp5 import spreading
 
 PART = "LFE5U-85F-8BG381C"
 DEVICE_LUTS = 83_640
-LOGIC_COLUMNS = range(2, 125)
-LOGIC_ROWS = [y for y in range(2, 94) if y % 12 != 10]
 
 LOGIC_ONLY = "-nobram -nodsp"
 MAPPINGS = {
@@ -91,7 +90,7 @@ def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: fl
 
     def build(folder: Path) -> None:
         copy = folder / "netlist.json"
-        copy.write_text(with_empty_rows(netlist.path.read_text(), empty_rows))
+        copy.write_text(spreading.with_empty_rows(netlist.path.read_text(), empty_rows))
         try:
             ecp5.place_and_route(folder, arguments, seed, seconds=seconds)
         except tools.Stalled:
@@ -108,29 +107,8 @@ def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: fl
     return float(found[-1])
 
 
-def with_empty_rows(netlist: str, spacing: int) -> str:
-    """Fills one row of tiles in `spacing` with unconnected LUTs, to free their wires for routing.
-
-    nextpnr packs tiles full, which leaves too few wires for a wide permutation. Whole rows are
-    filled, because carry chains run along them.
-    """
-    if not spacing:
-        return netlist
-    design = json.loads(netlist)
-    (top,) = (module for module in design["modules"].values() if "top" in module["attributes"])
-    for place in _empty_places(spacing):
-        top["cells"][f"empty/{place}"] = {
-            "type": "LUT4",
-            "parameters": {"INIT": "0" * 16},
-            "attributes": {"BEL": place},
-            "port_directions": {},
-            "connections": {},
-        }
-    return json.dumps(design)
-
-
 def fits(netlist: Netlist, empty_rows: int) -> bool:
-    return netlist.luts + len(_empty_places(empty_rows)) <= DEVICE_LUTS
+    return netlist.luts + len(spreading.empty_places(empty_rows)) <= DEVICE_LUTS
 
 
 def count_artix7(core: Export, seconds: float) -> tuple[int, int]:
@@ -158,16 +136,6 @@ def _for_core(core: Export, script: str) -> str:
 def _script(module: str, mapping: str) -> str:
     first, flags = MAPPINGS[mapping]
     return first + ecp5.synthesis_script([f"{module}.v"], module, flags)
-
-
-def _empty_places(spacing: int) -> list[str]:
-    return [
-        f"X{x}/Y{y}/SLICE{letter}.K{half}"
-        for y in LOGIC_ROWS[spacing - 1 :: spacing]
-        for x in LOGIC_COLUMNS
-        for letter in "ABCD"
-        for half in (0, 1)
-    ]
 
 
 def _step(

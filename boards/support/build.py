@@ -14,6 +14,7 @@ from hashsoc.gateware.catalogue import CatalogueError, find_engine
 from hashsoc.soc.flow import artix7, ecp5, outputs, synthesis, tools, yowasp
 from hashsoc.soc.flow.artix7 import openxc7, vivado
 from hashsoc.soc.flow.cache import fingerprint
+from hashsoc.soc.flow.ecp5 import spreading
 from hashsoc.soc.flow.report import Routed, Timing, Usage
 from hashsoc.soc.flow.seeds import SEEDS
 from hashsoc.soc.program import ROM_IMAGE, link
@@ -98,7 +99,16 @@ def build_design(
     estimates = [name for name in ("dma", *report.engines) if name not in fixed]
     if not design.part.artix7:
         routed = ecp5.implement(
-            work, TOP, device, design.mhz, notify, seeds, seconds, estimates, rewrite_rom
+            work,
+            TOP,
+            device,
+            design.mhz,
+            notify,
+            seeds,
+            seconds,
+            estimates,
+            rewrite_rom,
+            design.empty_rows,
         )
     elif toolchain:
         route = partial(
@@ -139,7 +149,8 @@ def design_hash(design: Design, folder: Path) -> str:
     """Returns a hash of the gateware in `folder` and of its flow. The firmware is left out."""
     files = sorted(path for path in folder.glob("*") if path.suffix in (".v", ".lpf", ".xdc"))
     script = artix7.SYNTHESIS if design.part.artix7 else ecp5.script_for(folder, "")
-    return fingerprint([*yowasp.versions().values(), script, synthesis.ADDER_RULE, *files])[:12]
+    flow = [script, synthesis.ADDER_RULE, *spreading.parameters(design.empty_rows)]
+    return fingerprint([*yowasp.versions().values(), *flow, *files])[:12]
 
 
 def _step_down(

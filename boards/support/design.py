@@ -53,6 +53,11 @@ class Design:
         return PARTS[self.variant]
 
     @property
+    def empty_rows(self) -> int:
+        """One row of tiles in this many is kept free of logic, or none if it is 0."""
+        return self.part.empty_rows.get(tuple(engine.name for engine in self.plan.engines), 0)
+
+    @property
     def mhz(self) -> dict[str, float]:
         """The clock frequency of `cpu`, `dma`, each engine and, if present, `ethernet`."""
         plan = self.plan

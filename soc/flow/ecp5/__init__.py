@@ -13,7 +13,7 @@ from pathlib import Path
 
 from hashsoc.soc.flow import synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.flow.ecp5 import domains, pll, rom, tuning
+from hashsoc.soc.flow.ecp5 import domains, pll, rom, spreading, tuning
 from hashsoc.soc.flow.report import Routed
 from hashsoc.soc.flow.seeds import SEEDS, copy_for_seed, try_seeds
 from hashsoc.soc.flow.tools import Notify
@@ -112,12 +112,14 @@ def implement(
     seconds: float = SECONDS_PER_RUN,
     estimates: Collection[str] = (),
     rewrite_rom: Callable[[Routed], None] = lambda _: None,
+    empty_rows: int = 0,
 ) -> Routed:
     """Builds `top`.bit from the Verilog, `top`.lpf and `top`_rom.init in `folder`.
 
     The bitstream is written only if timing is met. `seconds` limits each run of a tool. The clocks
     named in `estimates` are set near what they reach, or without `tuning.LAYOUT` only lowered. If
     one changes, `rewrite_rom` must write a ROM image whose firmware reports the new clocks.
+    On an 85F, one row of tiles in `empty_rows` is kept free of logic.
     """
     netlist, image = _netlist(folder, top, notify, seconds), folder / f"{top}_rom.init"
     constraints = folder / f"{top}.lpf"
@@ -128,8 +130,10 @@ def implement(
 
     def route(seed: int, placer: str, place: Path) -> None:
         notify(f"placing and routing with seed {seed}; this takes minutes")
-        for path in (netlist / f"{top}.json", netlist / image.name, constraints):
+        for path in (netlist / image.name, constraints):
             shutil.copy(path, place)
+        cells = (netlist / f"{top}.json").read_text()
+        (place / f"{top}.json").write_text(spreading.with_empty_rows(cells, empty_rows))
         with suppress(tools.Stalled):
             place_and_route(place, arguments, seed, placer, seconds)
         (place / f"{top}.json").unlink()
@@ -139,7 +143,8 @@ def implement(
     def attempt(seed: int) -> tuple[Path, Routed, Routed, list[tuning.Pll]]:
         nonlocal stalls
         placer = PLACER if stalls < 2 else FALLBACK_PLACER
-        key = fingerprint([netlist.name, constraints, *arguments, str(seed), placer])
+        options = [*arguments, str(seed), placer, *spreading.parameters(empty_rows)]
+        key = fingerprint([netlist.name, constraints, *options])
         place = cached("routes", key, partial(route, seed, placer))
         copy_for_seed(place / "nextpnr.log", folder, seed)
         if not (place / "report.json").exists():
@@ -167,7 +172,7 @@ def implement(
     else:
         pll.set_dividers(config, asked, routed)
     yowasp.run("ecppack", ["--compress", f"{top}.config", f"{top}.bit"], folder, "ecppack")
-    return routed
+    return spreading.without_fill(routed, empty_rows)
 
 
 def _netlist(folder: Path, top: str, notify: Notify, seconds: float) -> Path:

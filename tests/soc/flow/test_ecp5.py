@@ -37,7 +37,8 @@ class Tools:
 
     def yosys(self, folder, options):
         self.runs.append("yosys")
-        (folder / "top.json").touch()
+        top = {"attributes": {"top": 1}, "cells": {"lut": {}}}
+        (folder / "top.json").write_text(json.dumps({"modules": {"top": top}}))
 
     def nextpnr(self, folder, options):
         self.runs.append(options["--placer"] + options["--seed"])
@@ -46,7 +47,8 @@ class Tools:
             raise fate
         clocks = {net: {"constraint": f, "achieved": f + fate} for net, f in CLOCKS.items()}
         clocks["cpu"]["achieved"] -= self.cpu_lag
-        cells = {cell: {"used": 1, "available": 2} for cell in RESOURCES}
+        self.placed = json.loads((folder / "top.json").read_text())["modules"]["top"]["cells"]
+        cells = {cell: {"used": len(self.placed), "available": 2} for cell in RESOURCES}
         path = {"from": "posedge ethernet", "to": "posedge cpu"}
         paths = [path | {"path": [{"delay": self.crossing_ns}]}]
         report = {"fmax": clocks, "utilization": cells, "critical_paths": paths}
@@ -121,6 +123,15 @@ def test_new_firmware_needs_no_new_routing_but_new_gateware_does(flow, tmp_path)
     (tmp_path / "top.v").write_text("another design")
     flow.implement()
     assert flow.runs == ["yosys", "static1"] * 2
+
+
+def test_empty_rows_need_a_new_routing_and_do_not_count_as_logic(flow):
+    assert flow.implement().utilisation["luts"].used == len(flow.placed) == 1
+    assert flow.implement(empty_rows=4).utilisation["luts"].used == 1
+    assert flow.runs == ["yosys", "static1", "static1"]
+    sites = [cell["attributes"]["BEL"] for cell in flow.placed.values() if cell]
+    assert len(set(sites)) == 21 * 123 * 8
+    assert len({site.split("/")[1] for site in sites}) == 21
 
 
 def test_a_rom_that_ecpbram_cannot_wholly_replace_is_an_error(flow, tmp_path):
