@@ -47,6 +47,29 @@ def test_firmware_keeps_four_cores_busy_with_one_message(tree, speedup):
 
 
 @pytest.mark.full
+def test_runs_overlap_where_they_do_not_divide_among_the_lanes():
+    """One run of 64 leaves after the other would keep 20 lanes busy for 0.8 of the time."""
+    with connect("sim:skein512:x8-ppl10-par2") as device:
+        result = device.bench("skein512-512", 8 * MIB, 1, tree=(7, 4, 255))
+    assert result.ideal_cycles / result.engine_cycles >= 0.9
+    expected = model("skein512-512").digest(pattern(0, 8 * MIB), tree=(7, 4, 255))
+    assert result.digests == [expected.hex()]
+
+
+def test_random_trees_of_input_made_on_the_chip():
+    chance = random.Random(0)
+    with connect("sim:" + ",".join(SKEIN_ENGINES)) as device:
+        for engine in SKEIN_ENGINES * 3:
+            name = "skein{0}-{0}".format(engine.split(":")[0].removeprefix("skein"))
+            size, tree = (
+                chance.randrange(100_000),
+                (chance.randint(1, 2), chance.randint(1, 6), 255),
+            )
+            result = device.bench(name, size, 1, engine=engine, tree=tree)
+            assert result.digests == [model(name).digest(pattern(0, size), tree=tree).hex()]
+
+
+@pytest.mark.full
 def test_the_controller_keeps_four_cores_busy_with_small_nodes():
     with connect("sim:skein512:x8-par4-tree") as device:
         result = device.bench("skein512-512", 4 * MIB, 1, tree=(2, 2, 255))

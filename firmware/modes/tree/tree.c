@@ -68,6 +68,7 @@ enum progress tree_start(struct message *message, uint32_t chain, stage *then) {
     if (DMA_HAS_BATCHES) {
         tree->runs_allowed = input_is_on_chip;
         tree->runs_queued = tree->runs_finished = 0;
+        tree->group_open = false;
     }
     tree_add_level(tree, message->parameters->engine, tree->position / tree->leaf_bits);
     return continue_with(message, advance);
@@ -79,5 +80,7 @@ static HOT enum progress advance(struct message *message) {
     if (progress == PROGRESS_FINISHED)
         return continue_with(message, tree->then);
     enum refusal refusal = tree_feed_leaves(message, tree);
+    if (may_use_runs(tree))
+        tree_close_group(message, tree);
     return refusal ? message_fail(message, refusal) : progress;
 }

@@ -76,7 +76,7 @@ static COLD bool feed_run(struct message *message, struct tree *tree) {
     uint32_t rest = message->oldest->bits - 8 * tree->piece_offset;
     if (tree->leaf_lane || tree->leaf_bits > rest)
         /* A run would put its own nodes between the parts of this leaf. */
-        return !message->lane->groups && feed_leaf(message, tree);
+        return !message->lane->groups && !tree->group_open && feed_leaf(message, tree);
 
     uint32_t leaf_bits = (uint32_t)tree->leaf_bits;
     uint32_t count = tree_run_leaves(message, tree, rest / leaf_bits);

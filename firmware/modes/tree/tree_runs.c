@@ -3,7 +3,9 @@
  * consecutive slots of the level's ring.
  *
  * A run of leaves takes a quarter of their ring. Two such runs are in the DMA, while the other
- * half of the ring waits for its parents. */
+ * half of the ring waits for its parents. The DMA works on two groups of batches at a time, so runs
+ * of parents join the group of the next leaves. In a group of their own, they would keep those
+ * leaves from starting until all before had finished. */
 
 #include <stddef.h>
 
@@ -19,7 +21,19 @@ struct input {
     struct piece *piece;
 };
 
-/* There must be room for a group, and `count` free slots before the end of the ring. */
+/* One batch more is kept free, for `tree_close_group`. */
+static bool has_room_for_run(const struct tree *tree) {
+    return (uint8_t)(tree->runs_queued - tree->runs_finished) < TREE_RUNS &&
+           lanes_have_room_for_group(2);
+}
+
+static void note_group(struct message *message, struct tree *tree, struct piece *piece) {
+    lane_note_group(message->lane, (struct job){piece, NOT_INPUT});
+    tree->groups_closed++;
+    tree->group_open = false;
+}
+
+/* There must be room for the run, and `count` free slots before the end of the ring. */
 static struct run *start_run(struct message *message, struct tree *tree, struct level *level,
                              const struct input *input, uint32_t count) {
     const struct parameters *parameters = message->parameters;
@@ -46,16 +60,18 @@ static struct run *start_run(struct message *message, struct tree *tree, struct 
         .bits = 8 * input->node_bytes,
         .result = slot_address(tree, level, level->started),
         .messages = count,
-        .report = true,
+        .report = level == tree->levels,
     };
     dma_set_format(&format);
     dma_push_batch(&batch);
-    lane_note_group(message->lane, (struct job){input->piece, NOT_INPUT});
 
     level->runs++;
     level->started += count;
-    struct run *run = &tree->runs[tree->runs_queued++ % MAX_GROUPS];
-    *run = (struct run){level, level->started, 0};
+    struct run *run = &tree->runs[tree->runs_queued++ % TREE_RUNS];
+    *run = (struct run){level, level->started, 0, tree->groups_closed};
+    tree->group_open = true;
+    if (batch.report)
+        note_group(message, tree, input->piece);
     return run;
 }
 
@@ -65,7 +81,7 @@ uint32_t tree_run_leaves(struct message *message, struct tree *tree, uint32_t co
         return 0;
     count = smaller(count, leaves->slots / (2 * LEAF_RUNS));
     count = smaller(count, slots_to_ring_end(leaves, leaves->started));
-    if (count > free_slots(leaves) || !lanes_have_room_for_group(1))
+    if (count > free_slots(leaves) || !has_room_for_run(tree))
         return 0;
 
     struct piece *piece = message->oldest;
@@ -81,7 +97,7 @@ uint32_t tree_run_parents(struct message *message, struct tree *tree, struct lev
     uint32_t taken = (uint32_t)level->taken;
     count = smaller(count, slots_to_ring_end(level, taken) >> fanout);
     count = smaller(count, smaller(free_slots(above), slots_to_ring_end(above, above->started)));
-    if (!count || !lanes_have_room_for_group(1))
+    if (!count || !has_room_for_run(tree))
         return 0;
 
     const struct input input = {8 * level->taken << tree->block_log2,
@@ -93,15 +109,25 @@ uint32_t tree_run_parents(struct message *message, struct tree *tree, struct lev
     return count;
 }
 
+void tree_close_group(struct message *message, struct tree *tree) {
+    if (!tree->group_open)
+        return;
+    dma_set_format(
+        &(struct dma_format){.lane = message->lane->number, .lanes = message->lane_count});
+    dma_push_batch(&(struct dma_batch){.report = true});
+    note_group(message, tree, NULL);
+}
+
 bool tree_retire_runs(const struct message *message, struct tree *tree) {
-    uint8_t finished = tree->runs_queued - message->lane->groups;
-    bool any = tree->runs_finished != finished;
-    while (tree->runs_finished != finished) {
-        const struct run *run = &tree->runs[tree->runs_finished++ % MAX_GROUPS];
+    uint8_t before = tree->runs_finished;
+    for (; tree->runs_finished != tree->runs_queued; tree->runs_finished++) {
+        const struct run *run = &tree->runs[tree->runs_finished % TREE_RUNS];
+        if ((uint8_t)(tree->groups_closed - run->group) <= message->lane->groups)
+            break;
         run->level->runs--;
         run->level->ready = run->started;
         if (run->level != tree->levels)
             run->level[-1].freed = run->taken;
     }
-    return any;
+    return tree->runs_finished != before;
 }

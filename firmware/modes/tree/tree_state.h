@@ -3,6 +3,9 @@
 
 #include "scheduler/stages.h"
 
+/* The most runs that can be unfinished. */
+#define TREE_RUNS 8
+
 /* The nodes of one level, numbered within the whole tree: freed <= taken <= ready <= started. The
  * low bits are enough for all but `taken`, which gives the parent its position.
  *
@@ -24,6 +27,7 @@ struct level {
 struct run {
     struct level *level;
     uint32_t started, taken; /* With this run: the level's `started`, and the `taken` below it. */
+    uint8_t group;           /* The number of its group of batches. */
 };
 
 struct tree {
@@ -37,8 +41,9 @@ struct tree {
     uint8_t base, height; /* The number of the lowest level, and the levels in use. */
     uint8_t block_log2;
     bool lone_value, runs_allowed;
-    uint8_t runs_queued, runs_finished; /* These counts wrap. */
-    struct run runs[DMA_HAS_BATCHES ? MAX_GROUPS : 1];
+    bool group_open; /* The newest run is in a group that has no last batch yet. */
+    uint8_t runs_queued, runs_finished, groups_closed; /* These counts wrap. */
+    struct run runs[DMA_HAS_BATCHES ? TREE_RUNS : 1];
     struct level levels[TREE_LEVELS];
     bool done[TREE_MAX_SLOTS];
 };
@@ -102,6 +107,9 @@ enum progress tree_feed_parents(struct message *message, struct tree *tree);
 uint32_t tree_run_leaves(struct message *message, struct tree *tree, uint32_t count);
 uint32_t tree_run_parents(struct message *message, struct tree *tree, struct level *level,
                           uint32_t count, uint32_t fanout);
+
+/* Ends the group of any runs of parents that no run of leaves has followed. */
+void tree_close_group(struct message *message, struct tree *tree);
 
 /* Marks the nodes of finished runs as ready. Returns whether there were any. */
 bool tree_retire_runs(const struct message *message, struct tree *tree);

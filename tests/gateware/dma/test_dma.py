@@ -197,6 +197,13 @@ def test_a_batch_loses_nothing_while_the_cpu_leaves_events_untaken(bench):
     assert (bench.events[3:], bench.fault) == ([Event("batch", 0, checksum=checksum)], 0)
 
 
+def test_an_empty_batch_can_report_for_those_before_it(bench):
+    bench.push_batch(**ONE_BLOCK, lane=0, messages=3)
+    bench.push_batch(**ONE_BLOCK, lane=0, messages=0, report=1)
+    bench.settle()
+    assert (bench.events, bench.fault) == ([Event("batch", 0, checksum=0)], 0)
+
+
 def test_a_silent_descriptor_gives_only_its_result(bench):
     bench.push(**ONE_BLOCK, tag=1 << Tag.SILENT)
     bench.settle()
