@@ -16,7 +16,7 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
     "early": ("lane256:f6v", "hamsi256:x1", "echo256:2x4", "luffa256:x1"),
     "cubehash-max": ("cubehash:x1-ppl2-par10",),
     "bmw-max": ("bmw256:f4h-ppl4-par3",),
-    "skein-tree": ("skein512:x8-ppl10-par3",),
+    "skein-tree": ("skein512:x8-ppl10-par2",),
     "skein-controller": ("skein512:x4-ppl5-tree",),
 }
 """Together the profiles contain every hash family. A small part has its own `default`."""
@@ -68,7 +68,7 @@ PARTS = {
         row_limit=64,
     ),
     "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1"), row_limit=256),
-    "85F": Part(83_640, 208, empty_rows={PROFILES["cubehash-max"]: 4}),
+    "85F": Part(83_640, 208, empty_rows={PROFILES["cubehash-max"]: 4, PROFILES["skein-tree"]: 3}),
     "A7-35T": Part(20_800, 100, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-100T": Part(63_400, 270, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-200T": Part(134_600, 730, artix7=True),

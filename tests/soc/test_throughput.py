@@ -1,5 +1,7 @@
 """The ECPIX-5's fastest profiles, simulated with their buffers and their planned clocks."""
 
+from dataclasses import replace
+
 import pytest
 
 from hashsoc.boards.support.design import choose_design
@@ -10,7 +12,7 @@ pytestmark = pytest.mark.full
 
 @pytest.mark.parametrize(
     ("profile", "least"),
-    [("cubehash-max", 21_000), ("bmw-max", 27_000), ("skein-tree", 12_000), ("throughput", 50_000)],
+    [("cubehash-max", 21_000), ("bmw-max", 27_000), ("skein-tree", 9_000), ("throughput", 50_000)],
 )
 def test_the_rate_from_the_buffer(profile, least):
     mbit_s = bench_mbit_s(choose_design("ecpix5", "85F", profile))
@@ -28,3 +30,8 @@ def test_twelve_cubehash_units_on_one_port():
 def test_fourteen_cubehash_units_on_two_ports():
     design = choose_design("ecpix5", "85F", engines=["cubehash:x1-ppl2-par14"])
     assert bench_mbit_s(design) >= 30_000
+
+
+def test_three_skein_pipelines_on_one_tree():
+    design = choose_design("ecpix5", "85F", engines=["skein512:x8-ppl10-par3"])
+    assert bench_mbit_s(replace(design, profile="skein-tree")) >= 12_000
