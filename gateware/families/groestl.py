@@ -10,7 +10,8 @@ PADDING = Padding(trailer_bits=64, length_bytes=8, counts_blocks=True)
 
 
 def _core(columns: int, sizes: tuple[int, int]) -> CoreType:
-    rounds = ROUNDS[columns]
+    """Each `mhz` is a pair: for the narrow state, and for the wide one."""
+    rounds, wide = ROUNDS[columns], columns > 8
 
     def name(fold: int) -> str:
         return f"f{fold}v" if fold > 1 else "x1"
@@ -20,14 +21,16 @@ def _core(columns: int, sizes: tuple[int, int]) -> CoreType:
         sboxes = SBox.forms(registered=False)
         return Architecture(name(fold), rounds * fold + 1, 40, 1, {"fold": fold}, sboxes)
 
-    def pipelined(stages: int, mhz: float) -> Architecture:
-        return Architecture(f"x1-ppl{stages}", rounds * stages, mhz, stages, sboxes=tuple(SBox))
+    def pipelined(stages: int, mhz: tuple[int, int]) -> Architecture:
+        return Architecture(
+            f"x1-ppl{stages}", rounds * stages, mhz[wide], stages, sboxes=tuple(SBox)
+        )
 
-    def shared(fold: int, mhz: float) -> Architecture:
+    def shared(fold: int, mhz: tuple[int, int]) -> Architecture:
         """P and Q take turns of `fold` cycles, and one turn is lost between blocks."""
         parameters = {"fold": fold, "shared": True}
         return Architecture(
-            f"{name(fold)}-pq", (2 * rounds + 1) * fold, mhz, 1, parameters, tuple(SBox)
+            f"{name(fold)}-pq", (2 * rounds + 1) * fold, mhz[wide], 1, parameters, tuple(SBox)
         )
 
     return CoreType(
@@ -39,12 +42,12 @@ def _core(columns: int, sizes: tuple[int, int]) -> CoreType:
         ),
         architectures=(
             *map(side_by_side, (1, 2, 4, 8)),
-            pipelined(2, mhz=55),
-            pipelined(7, mhz=42),
-            shared(1, mhz=72 if columns == 8 else 50),
-            shared(2, mhz=65),
-            shared(4, mhz=65),
-            shared(8, mhz=75),
+            pipelined(2, mhz=(55, 55)),
+            pipelined(7, mhz=(42, 30)),
+            shared(1, mhz=(72, 50)),
+            shared(2, mhz=(65, 65)),
+            shared(4, mhz=(65, 65)),
+            shared(8, mhz=(75, 75)),
         ),
         default="x1",
     )
