@@ -18,7 +18,7 @@ STAGES_34 = (0, *[2] * 14, *[3] * 19)
 
 
 def _core(word_bits: int, sizes: tuple[int, int], mhz: tuple[float, ...]) -> CoreType:
-    whole, folded, folded_pipeline, pipeline = mhz
+    whole, folded, folded_pipeline, pipeline, long_pipeline = mhz
     return CoreType(
         name=f"bmw{sizes[-1]}",
         hardware="bmw:build",
@@ -37,7 +37,7 @@ def _core(word_bits: int, sizes: tuple[int, int], mhz: tuple[float, ...]) -> Cor
                 {"words_per_cycle": 4, "loops": [(2, 4), (2, 3)]},
             ),
             Architecture("x1-ppl18", 18, pipeline, 18, {"budgets": STAGES_18}),
-            Architecture("x1-ppl34", 34, pipeline, 34, {"budgets": STAGES_34}),
+            Architecture("x1-ppl34", 34, long_pipeline, 34, {"budgets": STAGES_34}),
         ),
         default="f32h",
         state_bytes=2 * word_bits,
@@ -45,6 +45,6 @@ def _core(word_bits: int, sizes: tuple[int, int], mhz: tuple[float, ...]) -> Cor
 
 
 CORES = (
-    _core(32, (224, 256), mhz=(6, 50, 58, 38)),
-    _core(64, (384, 512), mhz=(5, 38, 42, 31)),
+    _core(32, (224, 256), mhz=(6, 50, 58, 38, 65)),
+    _core(64, (384, 512), mhz=(5, 38, 42, 31, 48)),
 )
