@@ -61,10 +61,8 @@ def test_random_trees_of_input_made_on_the_chip():
     with connect("sim:" + ",".join(SKEIN_ENGINES)) as device:
         for engine in SKEIN_ENGINES * 3:
             name = "skein{0}-{0}".format(engine.split(":")[0].removeprefix("skein"))
-            size, tree = (
-                chance.randrange(100_000),
-                (chance.randint(1, 2), chance.randint(1, 6), 255),
-            )
+            size = chance.randrange(100_000)
+            tree = (chance.randint(1, 2), chance.randint(1, 6), 255)
             result = device.bench(name, size, 1, engine=engine, tree=tree)
             assert result.digests == [model(name).digest(pattern(0, size), tree=tree).hex()]
 
