@@ -216,7 +216,7 @@ def _symbols(elf: Path) -> dict[str, int]:
 def _stack_bytes(symbols: dict[str, int], plan: Plan) -> int:
     """Returns the size to give the stack. Raises if the program does not fit."""
     data = symbols["hash_data_end"] - symbols["hash_data_start"]
-    variables = symbols["hash_bss_end"] - symbols["hash_data_start"]
+    variables = symbols["__heap_start"] - symbols["hash_data_start"]
     needs = {
         "ROM for code and constants": (symbols["hash_data_image"] + data, plan.rom_bytes),
         "SRAM for variables and a stack": (variables + STACK_BYTES.start, plan.sram_bytes),

@@ -47,20 +47,23 @@ void host_print(enum host_stream stream, char character) {
     terminal_print(character);
 }
 
+/* Kept over a restart, as the key that asks for one may be the CR of a CR LF. */
+static char last_key __attribute__((section(".noinit")));
+
+/* Waits for a key. The LF of a CR LF is none. */
 static char next_key(void) {
-    char key;
-    while (!terminal_next_key(&key)) {
-    }
-    return key;
+    char previous;
+    do {
+        previous = last_key;
+        while (!terminal_next_key(&last_key)) {
+        }
+    } while (previous == '\r' && last_key == '\n');
+    return last_key;
 }
 
 /* Echoes, and takes CR, LF and CR LF alike, as a terminal's driver would. */
 int host_read(void) {
-    static char previous;
     char key = next_key();
-    if (key == '\n' && previous == '\r')
-        key = next_key();
-    previous = key;
     if (key == CONTROL_D)
         return -1;
     key = key == '\r' ? '\n' : key;
@@ -72,11 +75,12 @@ void host_begin(void) {
 }
 
 void host_exit(int status) {
+    /* Drop what was typed ahead before the prompt shows, so that no answer to it is dropped. */
+    while (terminal_next_key(&last_key)) {
+    }
     host_print_text(HOST_ERRORS, "\nexit status ");
     host_print_number(HOST_ERRORS, (uint8_t)status, 10);
     host_print_text(HOST_ERRORS, "; press a key to run again\n");
-    for (char typed_ahead; terminal_next_key(&typed_ahead);) {
-    }
     next_key();
     program_restart();
 }

@@ -50,8 +50,10 @@ SECTIONS {
         *(.bss .bss.* COMMON)
         . = ALIGN(16);
         hash_bss_end = .;
+        *(.noinit)
+        . = ALIGN(16);
+        __heap_start = .;
     }
-    __heap_start = hash_bss_end;
     __heap_end = ORIGIN(sram) + LENGTH(sram);
 
     /DISCARD/ : { *(.eh_frame .note.*) }

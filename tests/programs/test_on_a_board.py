@@ -47,8 +47,9 @@ def test_the_serial_port_is_the_programs_terminal(tmp_path):
             return text
 
         assert answer(b"", b"?") == b"run 1?"
-        assert answer(b"abc\r\n", AGAIN) == b"abc\r\nbaad\r\n\r\nexit status 7" + AGAIN
-        assert answer(b" ", b"?") == b"run 1?"
+        assert answer(b"abc\r\nleft over", b"exit") == b"abc\r\nbaad\r\n\r\nexit"
+        # A key counts as soon as the report begins, and this one's LF is not the next run's input.
+        assert answer(b"\r\n", b"?") == b" status 7" + AGAIN + b"run 1?"
         assert answer(b"\x04", AGAIN).startswith(b"trap: load access fault of address 0x0 at 0x")
 
 
