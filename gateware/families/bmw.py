@@ -2,8 +2,8 @@
 BLUE MIDNIGHT WISH".
 
 The architectures are those of Lorentz, "Evaluation of the Hardware Performance Space of SHA-3
-Candidates Blue Midnight Wish and CubeHash Using FPGAs", and `f4h-ppl4`, a pipeline with few enough
-wires to be routed on an ECP5. A block takes as many cycles as there are stages, times the folding.
+Candidates Blue Midnight Wish and CubeHash Using FPGAs", and `f4h-ppl4`, a folded pipeline that
+leaves room for other engines. A block takes as many cycles as there are stages, times the folding.
 """
 
 from hashsoc.gateware.family import Algorithm, Architecture, CoreType
@@ -45,6 +45,6 @@ def _core(word_bits: int, sizes: tuple[int, int], mhz: tuple[float, ...]) -> Cor
 
 
 CORES = (
-    _core(32, (224, 256), mhz=(6, 50, 58, 38, 65)),
+    _core(32, (224, 256), mhz=(6, 50, 58, 65, 65)),
     _core(64, (384, 512), mhz=(5, 38, 42, 31, 48)),
 )

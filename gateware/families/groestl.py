@@ -42,7 +42,7 @@ def _core(columns: int, sizes: tuple[int, int]) -> CoreType:
         ),
         architectures=(
             *map(side_by_side, (1, 2, 4, 8)),
-            pipelined(2, mhz=(55, 55)),
+            pipelined(2, mhz=(55, 44)),
             pipelined(7, mhz=(42, 30)),
             shared(1, mhz=(72, 50)),
             shared(2, mhz=(65, 65)),
