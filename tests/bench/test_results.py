@@ -26,7 +26,12 @@ def test_it_is_sorted_and_adds_up():
 
 def test_it_has_every_engine_of_the_papers_and_places_all_but_the_large():
     for name in (name for paper in PAPERS.values() for name in paper.engines):
-        assert FIGURES[name].fmax_mhz or FIGURES[name].luts >= 18_000, name
+        assert FIGURES[name].fmax_mhz or FIGURES[name].luts >= 40_000, name
+
+
+def test_tree_controllers_are_measured_with_block_ram():
+    trees = [row for name, row in ROWS.items() if catalogue.find_engine(name).tree]
+    assert trees and all(int(row["block_rams"] or 0) for row in trees)
 
 
 def test_each_familys_best_is_routed():
