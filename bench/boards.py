@@ -101,7 +101,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = ArgumentParser(description="Build boards, and record their figures.")
     parser.add_argument("names", nargs="*", metavar="BOARD[:VARIANT[:PROFILE]]")
     parser.add_argument("-o", "--output", type=Path, default=RECORD, metavar="FILE.csv")
-    parser.add_argument("--time-limit", type=int, default=120, metavar="MINUTES")
+    parser.add_argument("--time-limit", type=int, default=240, metavar="MINUTES")
     options = parser.parse_args(arguments)
     try:
         chosen = list(designs(options.names))

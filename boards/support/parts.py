@@ -21,6 +21,9 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
 }
 """Together the profiles contain every hash family. A small part has its own `default`."""
 
+BMW_PPL18 = ("bmw256:x1-ppl18",)
+"""Smaller and faster than the usual `bmw-max`, but so congested that it takes hours to route."""
+
 
 @dataclass(frozen=True)
 class Part:
@@ -68,7 +71,11 @@ PARTS = {
         row_limit=64,
     ),
     "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1"), row_limit=256),
-    "85F": Part(83_640, 208, empty_rows={PROFILES["cubehash-max"]: 4, PROFILES["skein-tree"]: 3}),
+    "85F": Part(
+        83_640,
+        208,
+        empty_rows={PROFILES["cubehash-max"]: 4, PROFILES["skein-tree"]: 3, BMW_PPL18: 3},
+    ),
     "A7-35T": Part(20_800, 100, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-100T": Part(63_400, 270, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-200T": Part(134_600, 730, artix7=True),

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from hashsoc.soc.flow import tools
 
-SECONDS_PER_RUN = 7200
+SECONDS_PER_RUN = 4 * 3600
+"""About twice what the slowest profile takes to place and route."""
 
 
 def versions() -> dict[str, str]:

@@ -45,7 +45,9 @@ def test_each_profile_fits_the_large_parts(profile):
     assert len(large) >= 3
     for board, variant in large:
         design = choose_design(board, variant, profile)
-        assert tuple(engine.name for engine in design.plan.engines) == PROFILES[profile]
+        assert (
+            tuple(engine.name for engine in design.plan.engines) == design.board.profiles[profile]
+        )
         building.check_estimate(design, print)
 
 

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.full
 
 @pytest.mark.parametrize(
     ("profile", "least"),
-    [("cubehash-max", 21_000), ("bmw-max", 27_000), ("skein-tree", 9_000), ("throughput", 50_000)],
+    [("cubehash-max", 21_000), ("bmw-max", 40_000), ("skein-tree", 9_000), ("throughput", 50_000)],
 )
 def test_the_rate_from_the_buffer(profile, least):
     mbit_s = bench_mbit_s(choose_design("ecpix5", "85F", profile))

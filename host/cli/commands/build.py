@@ -46,7 +46,7 @@ def build(
     ] = None,
     minutes: Annotated[
         int, Option("--time-limit", metavar="MINUTES", min=1, help="Limit for each tool run.")
-    ] = 120,
+    ] = 240,
     files: ProgramOption = None,
     flags: FlagsOption = None,
 ) -> None:
