@@ -21,8 +21,8 @@ from hashsoc.soc.flow.yowasp import SECONDS_PER_RUN
 
 # Without -nowidelut, logic that is mostly XOR goes into wide multiplexers and doubles in size.
 SYNTHESIS = "synth_ecp5 -nowidelut"
-# The static placer gives the better timing. But it goes on until under 15% of the block RAMs
-# overlap, which usually takes 550 iterations, and with some seeds never happens.
+# The static placer gives the better timing. It usually takes 550 iterations, but with some seeds it
+# never ends: see `spreading.with_spare_rams`.
 PLACER, FALLBACK_PLACER = "static", "heap"
 STALLED_ITERATIONS = 800
 
@@ -90,10 +90,16 @@ def _should_stop(log: Path) -> bool:
 
     The static placer would never return in that case.
     """
-    rams = re.search(r"DP16KD: +(\d+)/ *(\d+) ", log.read_text(errors="replace"))
-    if rams and int(rams[1]) > int(rams[2]):
-        raise tools.ToolError(f"this design needs {rams[1]} block RAMs, and the part has {rams[2]}")
+    used, available = _block_rams(log)
+    if used > available:
+        raise tools.ToolError(f"this design needs {used} block RAMs, and the part has {available}")
     return placer_stalled(log)
+
+
+def _block_rams(log: Path) -> tuple[int, int]:
+    """Returns the block RAMs used and available, or zeros before nextpnr has counted them."""
+    rams = re.search(r"DP16KD: +(\d+)/ *(\d+) ", log.read_text(errors="replace"))
+    return (int(rams[1]), int(rams[2])) if rams else (0, 0)
 
 
 def placer_stalled(log: Path) -> bool:
@@ -128,30 +134,39 @@ def implement(
     plls = tuning.read_layout(folder)
     named = tuning.report_names(plls, netlist / f"{top}.json", top) if plls else {}
 
-    def route(seed: int, placer: str, place: Path) -> None:
+    def route(seed: int, placer: str, spare_rams: int, place: Path) -> None:
         notify(f"placing and routing with seed {seed}; this takes minutes")
         for path in (netlist / image.name, constraints):
             shutil.copy(path, place)
-        cells = (netlist / f"{top}.json").read_text()
+        cells = spreading.with_spare_rams((netlist / f"{top}.json").read_text(), spare_rams)
         (place / f"{top}.json").write_text(spreading.with_empty_rows(cells, empty_rows))
         with suppress(tools.Stalled):
             place_and_route(place, arguments, seed, placer, seconds)
         (place / f"{top}.json").unlink()
+
+    def routing(seed: int, placer: str, spare_rams: int) -> Path:
+        options = [*arguments, str(seed), placer, *spreading.parameters(empty_rows, spare_rams)]
+        key = fingerprint([netlist.name, constraints, *options])
+        return cached("routes", key, partial(route, seed, placer, spare_rams))
 
     stalls = 0
 
     def attempt(seed: int) -> tuple[Path, Routed, Routed, list[tuning.Pll]]:
         nonlocal stalls
         placer = PLACER if stalls < 2 else FALLBACK_PLACER
-        options = [*arguments, str(seed), placer, *spreading.parameters(empty_rows)]
-        key = fingerprint([netlist.name, constraints, *options])
-        place = cached("routes", key, partial(route, seed, placer))
+        place, spare_rams = routing(seed, placer, 0), 0
+        if not (place / "report.json").exists():
+            used, available = _block_rams(place / "nextpnr.log")
+            if spare_rams := 2 * (available - used) // 3:
+                notify(f"the {placer} placer has stalled; adding unconnected block RAMs")
+                place = routing(seed, placer, spare_rams)
         copy_for_seed(place / "nextpnr.log", folder, seed)
         if not (place / "report.json").exists():
             stalls += 1
             raise tools.Stalled(f"the {placer} placer has stalled")
         report = copy_for_seed(place / "report.json", folder, seed)
         asked = Routed.read(report, seed, clocks, named=named)
+        asked = spreading.without_fill(asked, empty_rows, spare_rams)
         tuned = [tuning.tune(each, asked, estimates) for each in plls]
         routed = (
             asked.running_at(tuning.clocks_mhz(tuned)) if plls else pll.slowed(asked, estimates)
@@ -172,7 +187,7 @@ def implement(
     else:
         pll.set_dividers(config, asked, routed)
     yowasp.run("ecppack", ["--compress", f"{top}.config", f"{top}.bit"], folder, "ecppack")
-    return spreading.without_fill(routed, empty_rows)
+    return routed
 
 
 def _netlist(folder: Path, top: str, notify: Notify, seconds: float) -> Path:

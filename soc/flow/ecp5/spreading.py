@@ -1,7 +1,8 @@
-"""Spreads a congested design over an 85F, by keeping rows of its tiles free of logic."""
+"""Helps nextpnr to spread a design over the chip, by adding unconnected cells."""
 
 import json
 from dataclasses import replace
+from typing import Any
 
 from hashsoc.soc.flow.report import Routed
 
@@ -18,7 +19,7 @@ def with_empty_rows(netlist: str, spacing: int) -> str:
     if not spacing:
         return netlist
     design = json.loads(netlist)
-    (top,) = (module for module in design["modules"].values() if "top" in module["attributes"])
+    top = _top(design)
     for place in empty_places(spacing):
         top["cells"][f"empty/{place}"] = {
             "type": "LUT4",
@@ -28,6 +29,27 @@ def with_empty_rows(netlist: str, spacing: int) -> str:
             "connections": {},
         }
     return json.dumps(design)
+
+
+def with_spare_rams(netlist: str, count: int) -> str:
+    """Adds unconnected block RAMs, so that the static placer converges.
+
+    That placer goes on until under 15% of the block RAMs overlap. But two that share their address
+    lines, such as the halves of a buffer's column, often stay on one spot. The spare ones spread
+    out, and so lower the share. They come first, which makes them the last to get a site.
+    """
+    if not count:
+        return netlist
+    design = json.loads(netlist)
+    top = _top(design)
+    ram = {"type": "DP16KD", "port_directions": {}, "connections": {}}
+    top["cells"] = {f"empty/ram{i}": ram for i in range(count)} | top["cells"]
+    return json.dumps(design)
+
+
+def _top(design: dict[str, Any]) -> dict[str, Any]:
+    (top,) = (module for module in design["modules"].values() if "top" in module["attributes"])
+    return top
 
 
 def empty_places(spacing: int) -> list[str]:
@@ -41,13 +63,17 @@ def empty_places(spacing: int) -> list[str]:
     ]
 
 
-def parameters(spacing: int) -> list[str]:
-    """Returns what the spacing adds to a design's hash: nothing, if no row is empty."""
-    return [f"empty rows {spacing}"] if spacing else []
+def parameters(spacing: int, spare_rams: int = 0) -> list[str]:
+    """Returns what the unconnected cells add to a hash: nothing, if there are none."""
+    counts = {"empty rows": spacing, "spare block RAMs": spare_rams}
+    return [f"{name} {count}" for name, count in counts.items() if count]
 
 
-def without_fill(routed: Routed, spacing: int) -> Routed:
-    """Takes the unconnected LUTs out of the utilisation."""
-    luts = routed.utilisation["luts"]
-    luts = replace(luts, used=luts.used - len(empty_places(spacing)))
-    return replace(routed, utilisation=routed.utilisation | {"luts": luts})
+def without_fill(routed: Routed, spacing: int, spare_rams: int = 0) -> Routed:
+    """Takes the unconnected cells out of the utilisation."""
+    fill = {"luts": len(empty_places(spacing)), "block_rams": spare_rams}
+    used = {
+        name: replace(usage, used=usage.used - fill.get(name, 0))
+        for name, usage in routed.utilisation.items()
+    }
+    return replace(routed, utilisation=used)

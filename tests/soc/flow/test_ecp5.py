@@ -28,7 +28,7 @@ class Tools:
 
     def __init__(self):
         self.fates, self.crossing_ns, self.hidden_words, self.runs = [1], 2, 0, []
-        self.cpu_lag = 0
+        self.cpu_lag, self.needs_spare_rams = 0, False
 
     def run(self, tool, arguments, folder, log, *_):
         (folder / f"{log}.log").touch()
@@ -48,6 +48,9 @@ class Tools:
         clocks = {net: {"constraint": f, "achieved": f + fate} for net, f in CLOCKS.items()}
         clocks["cpu"]["achieved"] -= self.cpu_lag
         self.placed = json.loads((folder / "top.json").read_text())["modules"]["top"]["cells"]
+        if self.needs_spare_rams and len(self.placed) == 1:
+            (folder / "nextpnr.log").write_text("Info: \t    DP16KD:     129/    208    62%\n")
+            raise tools.Stalled
         cells = {cell: {"used": len(self.placed), "available": 2} for cell in RESOURCES}
         path = {"from": "posedge ethernet", "to": "posedge cpu"}
         paths = [path | {"path": [{"delay": self.crossing_ns}]}]
@@ -139,6 +142,15 @@ def test_a_rom_that_ecpbram_cannot_wholly_replace_is_an_error(flow, tmp_path):
     with pytest.raises(tools.ToolError, match="finds 96 of the ROM's 128 bits"):
         flow.implement()
     assert not list(tmp_path.rglob("*.bit"))
+
+
+def test_a_stalled_seed_is_tried_again_with_spare_block_rams_that_do_not_count(flow):
+    flow.needs_spare_rams = True
+    for _ in range(2):
+        routed = flow.implement()
+        assert (routed.seed, routed.utilisation["block_rams"].used) == (1, 1)
+        assert flow.runs == ["yosys", "static1", "static1"]
+    assert [cell.get("type") for cell in flow.placed.values()] == [*["DP16KD"] * 52, None]
 
 
 def test_a_placer_that_stalls_twice_is_replaced(flow):
