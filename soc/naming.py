@@ -1,4 +1,4 @@
-"""Signal names that are the same on every version of Python.
+"""Signal names that are the same on every version of Python, and in every process.
 
 Migen guesses a signal's name from the bytecode that creates it, and bytecode differs between
 versions. Names decide the order in which Yosys works, so they change a design's size and timing.
@@ -11,14 +11,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
+from typing import Any
 from unittest.mock import patch
 
+from litex.gen.fhdl import verilog
 from migen import Module
 from migen.fhdl import specials, tracer
 from migen.genlib import record
 
 _MIGEN = threading.RLock()
 """Only one thread may use Migen at a time, because it numbers objects with global counters."""
+_DECLARE_SIGNALS = verilog._generate_signals
 
 
 class _Tracer:
@@ -49,6 +52,16 @@ def _given_or_default(name: str | None, default: str) -> str:
     return name or default
 
 
+def _declare_in_order(fragment: Any, ios: Any, name: str, namespace: Any, *options: Any) -> str:
+    """Gives signals of one name their suffixes in the order of their creation.
+
+    LiteX takes the order of a set, which depends on how many objects the process made before.
+    """
+    for signal in sorted(namespace.name_dict, key=lambda signal: signal.duid):
+        namespace.get_name(signal)
+    return _DECLARE_SIGNALS(fragment, ios, name, namespace, *options)
+
+
 @contextmanager
 def stable_names() -> Iterator[None]:
     """Within this, signals, records and memories have only the names that they are given.
@@ -60,6 +73,7 @@ def stable_names() -> Iterator[None]:
         patch.object(tracer, "trace_back", _Tracer().trace_back),
         patch.object(record, "get_obj_var_name", _given_or_default),
         patch.object(specials, "get_obj_var_name", _given_or_default),
+        patch.object(verilog, "_generate_signals", _declare_in_order),
     ):
         yield
 

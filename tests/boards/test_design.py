@@ -4,10 +4,11 @@ import inspect
 import json
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from litex.build.generic_platform import GenericPlatform
-from migen import ClockDomain, ClockDomainsRenamer, Memory, Record, Signal
+from migen import ClockDomain, ClockDomainsRenamer, Memory, Module, Record, Signal
 from migen.fhdl import tracer
 
 from hashsoc.bench import building, records
@@ -21,6 +22,7 @@ from hashsoc.gateware.buffer import MessageBuffer
 from hashsoc.soc.export import export
 from hashsoc.soc.flow import ecp5, synthesis, tools
 from hashsoc.soc.flow.report import Routed, Usage
+from hashsoc.soc.naming import stable_names
 
 VARIANTS = [(name, variant) for name, board in all_boards().items() for variant in board.variants]
 
@@ -165,6 +167,20 @@ def test_one_design_gives_one_text_whatever_migen_finds_in_the_bytecode(tmp_path
     monkeypatch.setattr(tracer, "get_var_name", guess_otherwise)
     assert Signal().backtrace[-1][0] == "other"
     assert texts(tmp_path / "second") == first
+
+
+def test_signals_of_one_name_are_numbered_alike_whatever_was_generated_before():
+    def text():
+        with stable_names():
+            top, chain = Module(), [Signal(name_override="same") for _ in range(9)]
+            top.comb += [after.eq(before) for before, after in pairwise(chain)]
+            top.clock_domains.cd_sys = ClockDomain("sys")
+            source = GenericPlatform("", []).get_verilog(top, ios={chain[0]}).main_source
+        return re.findall("assign .*", source)
+
+    names = ["same", *(f"same_{i}" for i in range(1, 9))]
+    for _ in range(32):
+        assert text() == [f"assign {after} = {before};" for before, after in pairwise(names)]
 
 
 def test_the_ulx3s_pulls_up_the_esp32s_gpio0_on_every_revision(tmp_path):
