@@ -3,7 +3,7 @@
 from typing import Any
 
 from hashsoc.boards.support.board import Board
-from hashsoc.boards.support.parts import BMW_PPL18, PROFILES
+from hashsoc.boards.support.parts import BMW_PPL18, CUBEHASH_PAR12, PROFILES
 from hashsoc.boards.support.phys import ecp5_rgmii
 from hashsoc.boards.support.usb import FT2232H, FT4232H
 
@@ -23,7 +23,12 @@ BOARD = Board(
     name="ecpix5",
     platform=platform,
     variants=("85F", "45F"),
-    profiles={**PROFILES, "bmw-max": BMW_PPL18, "throughput": ("luffa256:x8-ppl10-par2",)},
+    profiles={
+        **PROFILES,
+        "cubehash-max": CUBEHASH_PAR12,
+        "bmw-max": BMW_PPL18,
+        "throughput": ("luffa256:x8-ppl10-par2",),
+    },
     profile_mhz={"cubehash-max": 137.5},  # With this DMA clock, one port feeds every unit.
     profile_dma_mhz={"throughput": 137.5},  # Its two ports need spare cycles for bank clashes.
     speed_grade=8,

@@ -21,6 +21,8 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
 }
 """Together the profiles contain every hash family. A small part has its own `default`."""
 
+CUBEHASH_PAR12 = ("cubehash:x1-ppl2-par12",)
+"""Faster than the usual `cubehash-max`, but it takes longer to route."""
 BMW_PPL18 = ("bmw256:x1-ppl18",)
 """Smaller and faster than the usual `bmw-max`, but so congested that it takes hours to route."""
 
@@ -74,7 +76,12 @@ PARTS = {
     "85F": Part(
         83_640,
         208,
-        empty_rows={PROFILES["cubehash-max"]: 4, PROFILES["skein-tree"]: 3, BMW_PPL18: 3},
+        empty_rows={
+            PROFILES["cubehash-max"]: 4,
+            PROFILES["skein-tree"]: 3,
+            CUBEHASH_PAR12: 5,
+            BMW_PPL18: 3,
+        },
     ),
     "A7-35T": Part(20_800, 100, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-100T": Part(63_400, 270, ("cubehash:x1", "sha256:x1"), artix7=True),

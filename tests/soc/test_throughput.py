@@ -12,7 +12,7 @@ pytestmark = pytest.mark.full
 
 @pytest.mark.parametrize(
     ("profile", "least"),
-    [("cubehash-max", 21_000), ("bmw-max", 40_000), ("skein-tree", 9_000), ("throughput", 50_000)],
+    [("cubehash-max", 25_000), ("bmw-max", 40_000), ("skein-tree", 9_000), ("throughput", 50_000)],
 )
 def test_the_rate_from_the_buffer(profile, least):
     mbit_s = bench_mbit_s(choose_design("ecpix5", "85F", profile))
@@ -20,11 +20,8 @@ def test_the_rate_from_the_buffer(profile, least):
     assert mbit_s >= least
 
 
-def test_twelve_cubehash_units_on_one_port():
-    name = "cubehash:x1-ppl2-par12"
-    design = choose_design("ecpix5", "85F", engines=[name], clocks={"dma": 137.5})
-    assert len(design.plan.ports[0]) == 1
-    assert bench_mbit_s(design) >= 25_000
+def test_one_port_feeds_every_cubehash_unit():
+    assert len(choose_design("ecpix5", "85F", "cubehash-max").plan.ports[0]) == 1
 
 
 def test_fourteen_cubehash_units_on_two_ports():
