@@ -16,7 +16,8 @@ from hashsoc.soc.firmware_tables import config_files, known_answers
 from hashsoc.soc.flow import tools
 from hashsoc.soc.flow.cache import fingerprint
 from hashsoc.soc.plan import Plan
-from hashsoc.soc.program import ROM_IMAGE, binutil, write_rom
+from hashsoc.soc.program import ROM_IMAGE, write_rom
+from hashsoc.soc.program.runtime import binutil
 from hashsoc.soc.soc import HashSoC
 
 TOP = "hashsoc"

@@ -1,5 +1,5 @@
 /* The stack is at the bottom of SRAM, so that it overflows into a trap and not into variables.
- * soc/program.py checks the sizes, and defines hash_stack_bytes. */
+ * soc/program/ checks the sizes, and defines hash_stack_bytes. */
 INCLUDE regions.ld
 ENTRY(_start)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hashsoc.gateware import catalogue
-from hashsoc.soc.program import FIRMWARE
+from hashsoc.soc.program.runtime import FIRMWARE
 from hashsoc.soc.sim.running import hosted_plan
 from hashsoc.soc.sim.simulator import Simulator
 from tests.programs import api_cases

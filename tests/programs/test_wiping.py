@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hashsoc.soc.program import FIRMWARE, ROM_IMAGE, Program, link
+from hashsoc.soc.program import ROM_IMAGE, Program, link
+from hashsoc.soc.program.runtime import FIRMWARE
 from tests.models import model
 from tests.soc import running
 from tests.soc.test_keys import in_buffer
