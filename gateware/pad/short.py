@@ -3,7 +3,7 @@
 from migen import Array, Cat, Mux
 
 from hashsoc.gateware.family import Algorithm, Engine
-from hashsoc.gateware.logic import Logic, Value, split
+from hashsoc.gateware.logic import Logic, Value, index_bits, split
 
 
 class ShortPadder(Logic):
@@ -17,8 +17,9 @@ class ShortPadder(Logic):
         self, engine: Engine, algorithm: Value, size: Value, position: Value, data: Value
     ) -> None:
         bits, padded = self.wire("message_bits", size << 3, 16), []
+        shift = index_bits(len(data) // 8)
         for i, byte in enumerate(split(data, 8)):
-            place = self.wire("place", (position << 2) | i, 8)
+            place = self.wire("place", (position << shift) | i, 8)
             paddings = [_padding_at(each, place, size, bits) for each in engine.all_algorithms]
             padded.append(
                 self.wire("padded", Mux(place < size, byte, Array(paddings)[algorithm]), 8)

@@ -110,7 +110,7 @@ def add_hash_engine(
     if soc.csr.data_width != 32 or getattr(soc.cpu, "endianness", "little") != "little":
         raise ValueError("a hash engine needs 32-bit CSRs and a little-endian CPU")
 
-    peripheral = HashPeripheral(engine, clock_domain)
+    peripheral = HashPeripheral(engine, getattr(soc, "dma_bus", soc.bus).data_width, clock_domain)
     soc.add_module(name, peripheral)
     # A CPU that keeps its caches coherent has a bus for DMA.
     getattr(soc, "dma_bus", soc.bus).add_master(name, peripheral.bus)

@@ -1,91 +1,39 @@
 """An engine as a peripheral of any SoC: it reads blocks over Wishbone, one job at a time.
 
-A job is whole blocks at any byte address. Only the bus words that hold them are read, in
-incrementing bursts, and the bus is released after each. soc/peripheral/ has the driver.
+A job is whole blocks at any byte address. The core gets a port word a cycle if the bus keeps up.
+soc/peripheral/ has the driver.
 """
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import wishbone
 from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourcePulse
-from litex.soc.interconnect.stream import ClockDomainCrossing, Endpoint, SyncFIFO
-from migen import (
-    FSM,
-    Array,
-    Cat,
-    ClockDomainsRenamer,
-    If,
-    Memory,
-    Mux,
-    NextState,
-    NextValue,
-    Signal,
-)
+from litex.soc.interconnect.stream import ClockDomainCrossing, Endpoint
+from migen import FSM, Cat, ClockDomainsRenamer, If, Memory, Mux, NextState, NextValue, Signal
 
 from hashsoc.gateware.core.layouts import COUNT_BITS, RESULT_BITS, by_mode, final_word
 from hashsoc.gateware.engine import build_engine
 from hashsoc.gateware.family import Engine
-from hashsoc.gateware.logic import Logic, Value, index_bits
+from hashsoc.gateware.logic import Value, index_bits
 from hashsoc.gateware.pad.short import ShortPadder
-
-BUS_BITS = 32
-BURST_WORDS = 16
-"""A burst ends at a multiple of so many words, or at the end of a block."""
-
-
-class Reader(Logic):
-    """From `start` on, `source` gives the words at byte `address`, while the bus is `wanted`.
-
-    It reads the `blocks` that it is given at `start`, of `block_words` each, and no further.
-    """
-
-    def __init__(self, bus: Value, address: Value, start: Value, wanted: Value) -> None:
-        self.blocks, self.block_words = Signal(32, name="blocks"), Signal(8, name="block_words")
-        self.submodules.fifo = fifo = SyncFIFO([("data", BUS_BITS)], 2 * BURST_WORDS, buffered=True)
-        self.source = fifo.source
-        blocks, words = Signal(32, name="blocks_to_read"), Signal(8, name="words_read")
-        earlier, half_read = Signal(BUS_BITS, name="earlier"), Signal(name="half_read")
-        offset, pair = address[:2], self.wire("pair", Cat(earlier, bus.dat_r))
-
-        answered = self.wire("answered", bus.cyc & (bus.ack | bus.err))
-        block_ends = self.wire("block_ends", ~half_read & (words == self.block_words - 1))
-        aligned = bus.adr[: index_bits(BURST_WORDS)] == BURST_WORDS - 1
-        burst_ends = self.wire("burst_ends", block_ends | aligned)
-        self.comb += [
-            bus.stb.eq(bus.cyc),
-            bus.sel.eq(0b1111),
-            bus.cti.eq(Mux(burst_ends, wishbone.CTI_BURST_END, wishbone.CTI_BURST_INCREMENTING)),
-            fifo.sink.valid.eq(answered & ~half_read),
-            fifo.sink.data.eq(Array([bus.dat_r, pair[8:40], pair[16:48], pair[24:56]])[offset]),
-        ]
-        self.sync += [
-            If(wanted & (blocks != 0) & (fifo.level <= BURST_WORDS), bus.cyc.eq(1)),
-            If(
-                answered,
-                earlier.eq(bus.dat_r),
-                bus.adr.eq(bus.adr + 1),
-                half_read.eq(0),
-                If(~half_read, words.eq(words + 1)),
-                If(block_ends, words.eq(0), blocks.eq(blocks - 1)),
-                If(burst_ends | bus.err, bus.cyc.eq(0)),
-            ),
-            If(start, bus.adr.eq(address[2:]), half_read.eq(offset != 0), blocks.eq(self.blocks)),
-        ]
+from hashsoc.gateware.peripheral.reader import BusReader
 
 
 class HashPeripheral(LiteXModule):
-    """`bus` is the master. The engine itself runs in `clock_domain`."""
+    """`bus` is the master, of `bus_bits`. The engine itself runs in `clock_domain`."""
 
-    def __init__(self, engine: Engine, clock_domain: str = "sys") -> None:
+    def __init__(self, engine: Engine, bus_bits: int, clock_domain: str = "sys") -> None:
         self.engine = engine
-        self.bus = wishbone.Interface(data_width=BUS_BITS, address_width=32, addressing="word")
+        self.bus = wishbone.Interface(data_width=bus_bits, address_width=32, addressing="word")
         self._add_registers()
 
         core = build_engine(engine, engine.port_bits())
         self.core = ClockDomainsRenamer(clock_domain)(core)
-        self.inward = ClockDomainCrossing(core.sink.description, "sys", clock_domain)
+        # LiteX's default depth of 4 is too little for a word a cycle.
+        self.inward = ClockDomainCrossing(core.sink.description, "sys", clock_domain, depth=8)
         self.outward = ClockDomainCrossing(core.source.description, clock_domain, "sys")
         self.comb += self.inward.source.connect(core.sink), core.source.connect(self.outward.sink)
+        self.reader = BusReader(self.bus, min(bus_bits, engine.port_bits()))
         self._run_jobs(self.inward.sink, self.outward.source)
         self._keep_result(self.outward.source)
 
@@ -140,22 +88,12 @@ class HashPeripheral(LiteXModule):
         self.sync += cycles.eq(cycles + 1)
 
     def _run_jobs(self, sink: Endpoint, results: Endpoint) -> None:
-        engine, job, port_bits = self.engine, self.control.fields, len(sink.data)
+        engine, job, reader = self.engine, self.control.fields, self.reader
         self.fsm = fsm = FSM()
         start = fsm.ongoing("IDLE") & self.control.re
-        self.reader = Reader(self.bus, self.address.storage, start, ~fsm.ongoing("IDLE"))
-        read = self.reader.source
-
-        parts = port_bits // BUS_BITS
-        part = Signal(index_bits(parts), name="part")
-        word = Signal(index_bits(8 * engine.block_bytes // port_bits), name="word")
         remaining, count = Signal(32, name="remaining"), Signal(COUNT_BITS, name="count")
-        block_bits = by_mode(engine, [8 * a.block_bytes for a in engine.algorithms], job.mode)
-
-        ending, position = self.ending.fields, Cat(part[: parts.bit_length() - 1], word)
-        self.padder = ShortPadder(engine, ending.algorithm, ending.bytes, position, read.data)
-        data = Signal(BUS_BITS, name="job_word")
-        self.comb += data.eq(Mux(job.pad, self.padder.word, read.data))
+        block_bytes = by_mode(engine, [a.block_bytes for a in engine.algorithms], job.mode)
+        block_ends = self._gather_words(sink)
 
         side_band = {"lane": job.lane, "mode": job.mode, "load": job.load, "save": job.save}
         side_band |= {"count": count, "tweak": self.tweak.storage}
@@ -163,8 +101,9 @@ class HashPeripheral(LiteXModule):
             [getattr(sink, name).eq(v) for name, v in side_band.items() if hasattr(sink, name)],
             sink.first.eq(job.first & (remaining == self.blocks.storage)),
             sink.last.eq(job.last & (remaining == 1)),
-            self.reader.blocks.eq(self.blocks.storage),
-            self.reader.block_words.eq(block_bits >> index_bits(BUS_BITS)),
+            reader.address.eq(self.address.storage),
+            reader.blocks.eq(self.blocks.storage),
+            reader.block_bytes.eq(block_bytes),
             self.busy.status.eq(~fsm.ongoing("IDLE") | start),
         ]
         self.sync += If(self.bus.cyc & self.bus.err, self.errors.status.eq(self.errors.status + 1))
@@ -173,36 +112,54 @@ class HashPeripheral(LiteXModule):
             "IDLE",
             NextValue(remaining, self.blocks.storage),
             NextValue(count, Cat(self.count_low.storage, self.count_high.storage)),
-            If(start, If(self.blocks.storage, NextState("GATHER")).Else(NextState("DONE"))),
-        )
-        fsm.act(
-            "GATHER",
-            read.ready.eq(1),
             If(
-                read.valid,
-                NextValue(sink.data, Cat(sink.data, data)[BUS_BITS:]),
-                NextValue(part, part + 1),
-                If(part == parts - 1, NextValue(part, 0), NextState("OFFER")),
-            ),
-        )
-        fsm.act(
-            "OFFER",
-            sink.valid.eq(1),
-            If(
-                sink.ready,
-                NextValue(word, word + 1),
-                NextState("GATHER"),
-                If(
-                    word == final_word(engine, port_bits, job.mode),
-                    NextValue(word, 0),
-                    NextValue(count, count + block_bits),
-                    NextValue(remaining, remaining - 1),
-                    If(remaining == 1, If(job.last, NextState("RESULT")).Else(NextState("DONE"))),
+                start,
+                If(self.blocks.storage, reader.start.eq(1), NextState("FEED")).Else(
+                    NextState("DONE")
                 ),
             ),
         )
+        job_ends = block_ends & (remaining == 1)
+        fsm.act(
+            "FEED",
+            reader.source.ready.eq(~sink.valid | (sink.ready & ~job_ends)),
+            If(
+                sink.valid & sink.ready & block_ends,
+                NextValue(count, count + (reader.block_bytes << 3)),
+                NextValue(remaining, remaining - 1),
+                If(job_ends, If(job.last, NextState("RESULT")).Else(NextState("DONE"))),
+            ),
+        )
         fsm.act("RESULT", If(results.valid & results.last, NextState("DONE")))
-        fsm.act("DONE", self.ev.done.trigger.eq(job.interrupt), NextState("IDLE"))
+        fsm.act(
+            "DONE", reader.stop.eq(1), self.ev.done.trigger.eq(job.interrupt), NextState("IDLE")
+        )
+
+    def _gather_words(self, sink: Endpoint) -> Value:
+        """Pads the reader's words and shifts them into `sink`.
+
+        Returns a signal that is set while `sink` holds the last word of a block.
+        """
+        engine, job, ending = self.engine, self.control.fields, self.ending.fields
+        read, bits = self.reader.source, len(self.reader.source.data)
+        position = Signal(index_bits(8 * engine.block_bytes // bits), name="position")
+        data, block_ends = Signal(bits, name="job_word"), Signal(name="block_ends")
+        final = position == final_word(engine, bits, job.mode)
+        part_mask = len(sink.data) // bits - 1
+
+        self.padder = ShortPadder(engine, ending.algorithm, ending.bytes, position, read.data)
+        self.comb += data.eq(Mux(job.pad, self.padder.word, read.data))
+        self.sync += [
+            If(sink.ready, sink.valid.eq(0)),
+            If(
+                read.valid & read.ready,
+                sink.data.eq(Cat(sink.data, data)[bits:]),
+                sink.valid.eq((position & part_mask) == part_mask),
+                block_ends.eq(final),
+                position.eq(Mux(final, 0, position + 1)),
+            ),
+        ]
+        return block_ends
 
     def _keep_result(self, results: Endpoint) -> None:
         engine = self.engine
