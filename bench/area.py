@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from hashsoc.bench import say
 from hashsoc.bench.boards import designs
 from hashsoc.boards.support import area
-from hashsoc.boards.support.build import write_sources
+from hashsoc.boards.support.sources import write_sources
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.soc.flow import ecp5, tools
 from hashsoc.soc.generate import TOP

@@ -18,7 +18,6 @@ SLOW_PORT_LOAD, SHARED_CHANNEL_LOAD = 0.6, 0.95
 The first is what a port's FIFO allows: 16 words for a reservation's round trip of 25 cycles."""
 PATTERN_PERIOD = 256
 SHARED_BYTES = 256
-HOSTED_MEMORY_BYTES = 16 * 2**20
 TREE_UPPER_SLOTS = 2
 TREE_SLOTS_RATIO = 4
 """With batches, each level of a tree has this many times the slots of the next."""
@@ -113,7 +112,10 @@ class Plan:
     port_room: float = 1.0
     """The ports keep up with an engine whose clock is this many times the planned one."""
     hosted: bool = False
-    """Simulated for `hashsoc run`: large memories, a port to the computer, and no firmware."""
+    """Simulated for `hashsoc run`: it has a port to the computer, and no firmware."""
+    chosen_rom_bytes: int = 0
+    chosen_sram_bytes: int = 0
+    """The sizes for a user's program. With 0, a memory has the size that the firmware needs."""
 
     def __post_init__(self) -> None:
         for engine in self.engines:
@@ -161,8 +163,8 @@ class Plan:
     @property
     def rom_bytes(self) -> int:
         """An estimate from above: the common code, the engines' tables, trees and saved state."""
-        if self.hosted:
-            return HOSTED_MEMORY_BYTES
+        if self.chosen_rom_bytes:
+            return self.chosen_rom_bytes
         wanted = 40 * 1024 + sum(1024 + 512 * len(e.algorithms) for e in self.engines)
         wanted += 2048 * any(e.core.firmware_algorithms for e in self.engines)
         wanted += 12 * 1024 * bool(self.tree_engines) + 4096 * any(e.ctx for e in self.engines)
@@ -172,8 +174,8 @@ class Plan:
     @property
     def sram_bytes(self) -> int:
         """An estimate from above. The firmware's variables take about 330 bytes for each lane."""
-        if self.hosted:
-            return HOSTED_MEMORY_BYTES
+        if self.chosen_sram_bytes:
+            return self.chosen_sram_bytes
         wanted = 16 * 1024 + 384 * self.lanes + 4096 * len(self.tree_engines)
         return min(self.sram_limit, round_up(wanted, 8 * 1024))
 

@@ -8,16 +8,17 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from hashsoc.boards.support import area, fit, records
+from hashsoc.boards.support import area, fit, programs, records
 from hashsoc.boards.support.design import ARTIX7_CLOCK_RANGE_MHZ, Design, choose_design
-from hashsoc.gateware.catalogue import CatalogueError, find_engine
+from hashsoc.boards.support.sources import write_sources
+from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc.flow import artix7, ecp5, outputs, synthesis, tools, yowasp
 from hashsoc.soc.flow.artix7 import openxc7, vivado
 from hashsoc.soc.flow.cache import fingerprint
 from hashsoc.soc.flow.ecp5 import spreading
 from hashsoc.soc.flow.report import Routed, Timing, Usage
 from hashsoc.soc.flow.seeds import SEEDS
-from hashsoc.soc.program import ROM_IMAGE, Program, link
+from hashsoc.soc.program import Program
 
 NO_ARTIX7_TOOLS = (
     "an Artix-7 is routed by openXC7 (https://github.com/openXC7/toolchain-installer) or Vivado; "
@@ -54,6 +55,10 @@ class BuildReport:
     """The kinds of path that `clocks` leaves out. If there is one, timing may not be met."""
     luts_by_part: area.Area | None = None
     """None for an Artix-7."""
+    rom_bytes: int = 0
+    sram_bytes: int = 0
+    stack_bytes: int | None = None
+    """None without a program."""
 
 
 def build(
@@ -74,11 +79,15 @@ def build(
     The clocks of the DMA and the engines are changed to suit the routing, except those that
     `clocks` gives in MHz. `seconds` limits each run of a tool.
     """
-    design = replace(choose_design(board, variant, profile, engines, ip, clocks), program=program)
+    design = choose_design(board, variant, profile, engines, ip, clocks)
     seeds = list(dict.fromkeys([*records.good_seeds(design), *SEEDS]))
     tools.require_unix()
     tools.require_litex()
     fit.check_estimated_size(design, notify)
+    if program:
+        usual, design = design.plan, programs.with_program(design, program)
+        if growth := programs.growth(usual, design.plan):
+            notify(f"enlarging {growth} for the program; these sizes need a routing of their own")
 
     toolchain = artix7_toolchain() if design.part.artix7 else None
     from hashsoc.soc.generate import BUILD_ID, TOP
@@ -96,6 +105,9 @@ def build(
         ip=design.plan.ip,
         build_id=(work / BUILD_ID).read_text(),
         design=design_hash(design, work),
+        rom_bytes=design.plan.rom_bytes,
+        sram_bytes=design.plan.sram_bytes,
+        stack_bytes=design.program.stack_bytes if design.program else None,
     )
 
     def rewrite_rom(routed: Routed) -> None:
@@ -224,22 +236,3 @@ def artix7_toolchain() -> artix7.Toolchain | None:
     if shutil.which(vivado.PROGRAM):
         return vivado.Vivado()
     return openxc7.OpenXC7() if shutil.which(openxc7.NEXTPNR) else None
-
-
-def write_sources(design: Design, folder: Path) -> str:
-    """Writes the Verilog, constraints and ROM image. Returns the FPGA's full part number."""
-    from litex.build.generic_platform import ConstraintError
-
-    from hashsoc.boards.support.top import generate_for_board
-    from hashsoc.soc.naming import stable_names
-
-    with stable_names():
-        try:
-            platform = design.board.platform(design.variant)
-            generate_for_board(design.board, platform, design.plan, folder)
-        except ConstraintError as error:
-            raise CatalogueError(f"the platform of {design.board.name}: {error}") from error
-    if design.program:
-        linked = link(design.program, design.plan, folder / "firmware", folder / "firmware")
-        linked.write_rom(folder / ROM_IMAGE, design.plan.rom_bytes)
-    return platform.device

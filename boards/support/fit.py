@@ -9,6 +9,7 @@ from hashsoc.boards.support.design import Design
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
 from hashsoc.soc.flow.report import Usage
+from hashsoc.soc.plan import Plan
 
 # ECP5 LUTs, rounded down from bench/boards.csv so that no design that fits is refused.
 SOC_LUTS = {"small": 6500, "standard": 8000}
@@ -18,6 +19,14 @@ PORT_LUTS = 500
 ARTIX7_SHARE = 0.5
 """An Artix-7 needs at least this fraction of the ECP5's LUTs, as its LUTs have six inputs."""
 BLOCK_RAM_BYTES = 2048
+# Block RAMs, as counted in ECP5 netlists.
+ROM_BLOCK_BYTES = 2304
+"""A ROM has no byte enables, so it also fills the ninth bit of each byte."""
+SOC_RAMS, ETHERNET_RAMS = 7, 1
+QUEUE_RAMS, FEW_LANES = 6, 8
+"""The DMA's queues for a port take block RAMs if it has more than a few lanes."""
+TREE_RAMS = {32: 18, 64: 32, 128: 61}
+"""For Skein's tree controller, by the bytes in a block."""
 
 
 def check_estimated_size(design: Design, notify: Callable[[str], None]) -> None:
@@ -32,6 +41,20 @@ def check_estimated_size(design: Design, notify: Callable[[str], None]) -> None:
         design, "about", {"LUTs": (luts, part.luts), "block RAMs": (rams, part.block_rams)}
     )
     notify(f"an estimated {luts:,} of {part.luts:,} LUTs")
+
+
+def block_rams(plan: Plan) -> int:
+    """Estimates all the block RAMs of a SoC. `check_estimated_size` has only a lower bound."""
+    rows = 8 * plan.buffer_bytes // plan.row_bits
+    return (
+        -(-plan.rom_bytes // ROM_BLOCK_BYTES)
+        + plan.sram_bytes // BLOCK_RAM_BYTES
+        + plan.row_bits // 16 * -(-rows // 1024)
+        + SOC_RAMS
+        + ETHERNET_RAMS * bool(plan.ip)
+        + QUEUE_RAMS * sum(port.lanes > FEW_LANES for ports in plan.ports for port in ports)
+        + sum(TREE_RAMS[engine.block_bytes] for engine in plan.engines if engine.tree)
+    )
 
 
 def _engine_luts(engine: Engine, recorded: Mapping[str, int], notify: Callable[[str], None]) -> int:

@@ -84,6 +84,8 @@ def flash(
             program=program,
         )
         bitstream = report.bitstream
+        if report.stack_bytes:
+            notify(f"the program's stack has {report.stack_bytes:,} bytes")
     assert bitstream
     notify(f"{'writing the flash of' if persist else 'loading'} the {target.name} {variant}")
     cable.load(bitstream, variant, persist)

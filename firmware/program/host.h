@@ -1,4 +1,5 @@
-/* Where a program's input and output go: to `hashsoc run`, or to a board's serial port. */
+/* Where a program's input and output go: to `hashsoc run`, or to a board's serial port.
+ * The simulator's C++ harness includes this too, for the answers of `host_read`. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,7 +18,7 @@ int host_read(void);
 void host_begin(void);
 
 /* Ends the simulation. A board shows the status, and runs the program again at the next key. */
-_Noreturn void host_exit(int status);
+__attribute__((noreturn)) void host_exit(int status);
 
 void host_print_text(enum host_stream stream, const char *text);
 void host_print_number(enum host_stream stream, unsigned number, unsigned base);

@@ -8,7 +8,7 @@
 
     .section .reset, "ax"
     .option arch, +zicsr
-    .global _start, program_restart
+    .global _start, program_restart, hash_trapped
 _start:
     li   t0, CSR_SYSTEM_CYCLES_ADDR
     lw   t1, 4(t0)
@@ -17,7 +17,7 @@ _start:
     bgtu t1, t2, program_restart
     li   a0, INSTRUCTION_ACCESS_FAULT
     li   a1, 0
-    j    report
+    j    hash_trapped
 
 program_restart:
     .option push
@@ -54,7 +54,8 @@ trap:
     csrr a0, mcause
     csrr a1, mepc
     csrr a2, mtval
-report:
+/* `hashsoc run` stops counting cycles and stack here. */
+hash_trapped:
     mv   a3, ra
     mv   a4, sp
     la   sp, hash_stack_top

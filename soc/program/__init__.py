@@ -3,13 +3,14 @@
 import re
 import struct
 import subprocess
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.soc.flow import tools
 from hashsoc.soc.plan import Plan
+from hashsoc.soc.program.memory import LEAST_STACK_BYTES, STACK_ALIGNMENT, Needs
 from hashsoc.soc.program.runtime import (
     INCLUDES,
     PICOLIBC,
@@ -21,8 +22,7 @@ from hashsoc.soc.program.runtime import (
 )
 
 ROM_IMAGE = "hashsoc_rom.init"
-STACK_BYTES = range(2048, 2**20 + 1)
-"""The stack gets the SRAM that variables leave, within these limits. With a heap, it gets half."""
+ELF = "program.elf"
 
 
 class ProgramError(CatalogueError):
@@ -40,11 +40,19 @@ class Program:
     """For the compiler. They come after the usual `-O2 -g -Wall`, so they can override those."""
     arguments: Sequence[bytes] = ()
     """For `main`, after the program's name."""
+    stack_bytes: int | None = None
+    """None for `Needs.default_stack`."""
 
     def check(self) -> str:
         """Raises what can be known before a SoC has been built. Returns GCC's first warnings."""
         if not self.sources:
             raise ProgramError("a program needs at least one C file")
+        stack = self.stack_bytes
+        if stack is not None and (stack < LEAST_STACK_BYTES or stack % STACK_ALIGNMENT):
+            raise ProgramError(
+                f"the stack must be a multiple of {STACK_ALIGNMENT} bytes, "
+                f"and at least {LEAST_STACK_BYTES}; {stack} is not"
+            )
         for source in self.sources:
             try:
                 source.open("rb").close()
@@ -60,6 +68,7 @@ class Linked:
     elf: Path
     image: bytes
     """The start of the ROM."""
+    symbols: Mapping[str, int]
 
     def write_rom(self, path: Path, size: int = 0) -> None:
         write_rom(path, self.image, size)
@@ -97,6 +106,18 @@ def require_picolibc() -> str:
     return found
 
 
+def measure(
+    program: Program,
+    plan: Plan,
+    generated: Path,
+    folder: Path,
+    notify: tools.Notify = lambda _: None,
+) -> Needs:
+    """Returns the sizes, whether or not they fit. The default stack counts as the least one."""
+    symbols = _link(program, plan, generated, folder, LEAST_STACK_BYTES, notify)
+    return replace(Needs.read(symbols), stack=program.stack_bytes or LEAST_STACK_BYTES)
+
+
 def link(
     program: Program,
     plan: Plan,
@@ -105,34 +126,40 @@ def link(
     notify: tools.Notify = lambda _: None,
 ) -> Linked:
     """Builds in `folder`. `generated` holds the SoC's headers, and `notify` gets any warnings."""
-    elf, arguments, image = (
-        folder.absolute() / n for n in ("program.elf", "main.c", "program.bin")
-    )
-    arguments.write_text(_arguments_source(program))
-    inputs: list[str | Path] = [
-        build_runtime(plan, generated),
-        arguments,
-        "-lm",
-        "-nostartfiles",
-        f"-L{generated}",
-    ]
-    options: list[str | Path] = [
-        *inputs,
-        f"-T{RUNTIME / 'program.ld'}",
-        "-o",
-        elf,
-    ]
-
-    def build(stack_bytes: int) -> str:
-        return _compile(program, [*options, f"-Wl,--defsym=hash_stack_bytes={stack_bytes}"])
-
-    # The first link finds the sizes, and the second gives the stack what is left.
-    if warnings := build(STACK_BYTES.start):
-        notify(warnings)
-    build(_stack_bytes(_symbols(elf), plan))
-    _stack_bytes(_symbols(elf), plan)
+    needs = measure(program, plan, generated, folder, notify)
+    _require_room(needs, plan)
+    stack_bytes = program.stack_bytes or needs.default_stack(plan)
+    symbols = _link(program, plan, generated, folder, stack_bytes)
+    _require_room(Needs.read(symbols), plan)  # Alignment may have changed the sizes.
+    elf, image = (folder.absolute() / name for name in (ELF, "program.bin"))
     tools.run([binutil("objcopy"), "-O", "binary", "-R", ".hash_memory", elf, image])
-    return Linked(elf, image.read_bytes())
+    return Linked(elf, image.read_bytes(), symbols)
+
+
+def _require_room(needs: Needs, plan: Plan) -> None:
+    if shortage := needs.shortage(plan):
+        raise ProgramError(shortage)
+
+
+def _link(
+    program: Program,
+    plan: Plan,
+    generated: Path,
+    folder: Path,
+    stack_bytes: int,
+    notify: tools.Notify = lambda _: None,
+) -> dict[str, int]:
+    """Writes `ELF`, and returns its symbols."""
+    elf, arguments = (folder.absolute() / name for name in (ELF, "main.c"))
+    arguments.write_text(_arguments_source(program))
+    options: list[str | Path] = [
+        *(build_runtime(plan, generated), arguments, "-lm", "-nostartfiles"),
+        *(f"-L{generated}", f"-T{RUNTIME / 'program.ld'}"),
+        *(f"-Wl,--defsym=hash_stack_bytes={stack_bytes}", "-o", elf),
+    ]
+    if warnings := _compile(program, options):
+        notify(warnings)
+    return _symbols(elf)
 
 
 def _compile(program: Program, options: Sequence[str | Path]) -> str:
@@ -166,21 +193,3 @@ def _arguments_source(program: Program) -> str:
 def _symbols(elf: Path) -> dict[str, int]:
     rows = (line.split() for line in tools.run([binutil("nm"), "-P", elf]).splitlines())
     return {row[0]: int(row[2], 16) for row in rows if len(row) > 2}
-
-
-def _stack_bytes(symbols: dict[str, int], plan: Plan) -> int:
-    """Returns the size to give the stack. Raises if the program does not fit."""
-    data = symbols["hash_data_end"] - symbols["hash_data_start"]
-    variables = symbols["__heap_start"] - symbols["hash_data_start"]
-    needs = {
-        "ROM for code and constants": (symbols["hash_data_image"] + data, plan.rom_bytes),
-        "SRAM for variables and a stack": (variables + STACK_BYTES.start, plan.sram_bytes),
-        "HASH_MEMORY": (symbols["hash_memory_end"] - symbols["buffer_memory"], plan.ring_bytes),
-    }
-    for name, (needed, available) in needs.items():
-        if needed > available:
-            raise ProgramError(
-                f"the program needs {needed:,} bytes of {name}, and this SoC has {available:,}"
-            )
-    free = (plan.sram_bytes - variables) // (2 if "sbrk" in symbols else 1)
-    return min(max(free - free % 1024, STACK_BYTES.start), STACK_BYTES[-1])

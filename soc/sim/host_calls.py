@@ -13,6 +13,6 @@ class HostCall(IntEnum):
     INPUT = 3
     """Read a byte of standard input. The answer is -1 at its end, and -2 for a read error."""
     BEGIN = 4
-    """Start counting cycles towards the limit."""
+    """Start counting cycles, and watching the stack."""
     EXIT = 5
     """End with the byte as the exit status."""

@@ -4,7 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from hashsoc.soc.program import ROM_IMAGE, Program, link
 from hashsoc.soc.sim import traces
 from hashsoc.soc.sim.simulator import Simulator, simulated_plan
 
-RING_BYTES = 4 * 2**20
+MEMORY_BYTES, RING_BYTES = 16 * 2**20, 4 * 2**20
 SECONDS_TO_END, SECONDS_TO_END_A_TRACE = 2, 60
 
 
@@ -37,9 +37,29 @@ class Streams:
     errors: int | None = None
 
 
+@dataclass(frozen=True)
+class Statistics:
+    """Of the time from the end of the self-test to the program's exit or trap."""
+
+    cycles: int
+    stack_used: int
+    """The greatest depth of the stack pointer. After an overflow it exceeds `stack_bytes`."""
+    stack_bytes: int
+
+
 def hosted_plan(engines: Sequence[str]) -> Plan:
     """Simulated memory costs nothing, so one simulator has enough of it for any program."""
-    return replace(simulated_plan(engines), ring_bytes=RING_BYTES, hosted=True)
+    return replace(
+        as_hosted(simulated_plan(engines)),
+        ring_bytes=RING_BYTES,
+        chosen_rom_bytes=MEMORY_BYTES,
+        chosen_sram_bytes=MEMORY_BYTES,
+    )
+
+
+def as_hosted(plan: Plan) -> Plan:
+    """The same SoC with a port to this computer, and without Ethernet, which no program uses."""
+    return replace(plan, hosted=True, ip=None)
 
 
 def run_program(
@@ -50,10 +70,12 @@ def run_program(
     trace: Path | None = None,
     streams: Streams | None = None,
     notify: tools.Notify = lambda _: None,
+    report: Callable[[Statistics], None] = lambda _: None,
 ) -> int:
     """Compiles and runs the program, and returns its exit status. `notify` gets GCC's warnings.
 
     The simulator's plan must be hosted. `max_cycles` counts from the end of the self-test.
+    `report` is called however the program ends.
     """
     plan, streams = simulator.plan, streams or Streams()
     with TemporaryDirectory(prefix="hashsoc-") as name, ExitStack() as ending:
@@ -63,8 +85,13 @@ def run_program(
             shutil.copy(contents, folder)
         linked.write_rom(folder / ROM_IMAGE)
 
+        bottom, top = (linked.symbols[f"hash_stack_{end}"] for end in ("bottom", "top"))
+        stack_limit = bottom if plan.small_cpu else 0  # The other CPU traps by itself.
         near, far = socket.socketpair()
-        settings = [far.fileno(), max_cycles or 0, draft, plan.cpu_hz, plan.dma_hz, *plan.engine_hz]
+        settings = [
+            *(far.fileno(), max_cycles or 0, linked.symbols["hash_trapped"], stack_limit),
+            *(draft, plan.cpu_hz, plan.dma_hz, *plan.engine_hz),
+        ]
         with near, far:
             process = subprocess.Popen(
                 [str(word) for word in (simulator.program, *settings)],
@@ -80,8 +107,12 @@ def run_program(
             ending.callback(_reap, process, SECONDS_TO_END_A_TRACE if trace else SECONDS_TO_END)
             far.close()
             with near.makefile(errors="replace") as reply:
-                reason = reply.read().strip()
+                counts, reason = reply.readline(), reply.read().strip()
 
+        if not reason:
+            raise tools.ToolError(f"the simulator stopped with status {process.wait()}")
+        cycles, lowest = map(int, counts.split())
+        report(Statistics(cycles, max(top - lowest, 0), top - bottom))
         match reason.split():
             case ["exit", status]:
                 return int(status)
@@ -90,8 +121,8 @@ def run_program(
                 raise OutputFailed(f"write error: {cause.strerror}") from cause
             case ["limit", address]:
                 reason = f"stopped after {max_cycles:,} cycles, at {int(address):#x}"
-            case []:
-                raise tools.ToolError(f"the simulator stopped with status {process.wait()}")
+            case ["overflow", address]:
+                reason = f"stack overflow (the stack has {top - bottom} bytes) at {int(address):#x}"
         raise Stopped(linked.with_function_names(reason))
 
 

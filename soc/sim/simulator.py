@@ -18,6 +18,7 @@ from hashsoc.soc.flow import tools
 from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.flow.tools import Notify
 from hashsoc.soc.plan import DEFAULT_ENGINES, Plan, choose_clocks, find_engines
+from hashsoc.soc.program.runtime import RUNTIME
 from hashsoc.soc.sim import traces, verilator
 from hashsoc.soc.sim.bridge import bridged
 
@@ -27,6 +28,7 @@ CLOCK_RANGE_MHZ = (1, 1000)
 QUICK_BYTES = 3.6
 """The bytes that a quick simulator's engines hash in a CPU cycle. The firmware handles 2.5."""
 HARNESS = Path(__file__).with_name("harness")
+HOSTED_HARNESS = [HARNESS / "hosted" / "main.cpp", RUNTIME / "host.h"]
 
 
 def simulated_plan(names: Sequence[str], clocks: Mapping[str, float] | None = None) -> Plan:
@@ -83,7 +85,7 @@ class Simulator:
             *sorted(folder.glob("*.v")),
             folder / "ports.h",
             *sorted(HARNESS.glob("*.h")),
-            (HARNESS / "hosted" if plan.hosted else HARNESS) / "main.cpp",
+            *(HOSTED_HARNESS if plan.hosted else [HARNESS / "main.cpp"]),
         ]
         flags = ["--trace-fst"] if trace else ["--flatten"]
         program = verilator.compile_model("hashsoc", sources, flags, optimisation=1 if trace else 2)

@@ -13,6 +13,7 @@ from hashsoc.gateware.link.uart import Uart
 from hashsoc.soc.generate import TOP, generate
 from hashsoc.soc.naming import without_callers_names
 from hashsoc.soc.plan import Plan
+from hashsoc.soc.sim.cpu_probe import PROBES, add_probes
 from hashsoc.soc.sim.host_calls import HostCall
 from hashsoc.soc.sim.host_port import HostPort
 from hashsoc.soc.soc import HashSoC, engine_domain
@@ -109,15 +110,17 @@ def generate_simulated(plan: Plan, baud: int | None, folder: Path) -> None:
     if plan.hosted:
         soc.host = host = HostPort()
         call = {"calls": host.call.re, "kind": host.call.fields.kind, "byte": host.call.fields.byte}
-        call["fetched_word"] = soc.cpu.cpu_params["o_rom_address"]
         for name, value in call.items():
             soc.comb += ports.port(f"host_{name}", Signal(len(value))).eq(value)
         ports.port("host_answer", host.answer.status)
+        soc.cpu.cpu_params.update({f"o_{name}": ports.port(name, Signal(32)) for name in PROBES})
 
     def write_verilog() -> None:
         platform.get_verilog(soc, ios=ports.signals, name=TOP).write(f"{TOP}.v")
 
     generate(soc, plan, folder, write_verilog)
+    if plan.hosted:
+        add_probes(folder)
     domains = map(engine_domain, range(len(plan.engines)))
     clocks = ", ".join(f"{{&top.clock_{name}, &top.busy_{name}}}" for name in domains)
     (folder / "ports.h").write_text(

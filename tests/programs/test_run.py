@@ -79,6 +79,14 @@ def test_a_compile_error_shows_the_compilers_lines(source, tmp_path):
         (["-d", "/dev/ttyUSB9", "x.c"], "flash BOARD --program"),
         (["-d", "sim:sha256:x9", "x.c"], "unknown engine"),
         (["x.c", "--cflags", "'"], "no closing quotation"),
+        (["x.c", "--stack", "0"], "at least 2048; 0 is not"),
+        (["x.c", "--stack", "-4096"], "at least 2048; -4096 is not"),
+        (["x.c", "--stack", "4100"], "a multiple of 16"),
+        (["x.c", "--stack", "16K"], "Invalid value for '--stack'"),
+        (["x.c", "--board", "ulx3s", "-d", "sim"], "--board or -d, not both"),
+        (["x.c", "--board", "ulx3s:13F"], "unknown variant '13F'"),
+        (["x.c", "--board", ""], "unknown board"),
+        (["x.c", "--profile", "bmw"], "are for a --board"),
     ],
 )
 def test_refusals(arguments, words):
@@ -114,6 +122,52 @@ def test_a_trap_exits_with_3_after_the_output_so_far(source):
     result = hashsoc(*RUN, source(ENDLESS % "*(volatile int *)0x20000000 = 1"))
     assert (result.returncode, result.stdout) == (3, b"on\n")
     assert re.match(r"hashsoc: trap: store access fault .* in main", *complaints(result))
+
+
+def statistics(result):
+    """The cycles, the stack used and the stack's size."""
+    numbers = r"hashsoc: (\S+) cycles, (\S+) of (\S+) bytes of stack"
+    return [int(n.replace(",", "")) for n in re.fullmatch(numbers, complaints(result)[0]).groups()]
+
+
+def test_stats_give_the_exact_cycles_and_stack(source):
+    path = source(r"""
+    #include <hashsoc.h>
+    #include <stdio.h>
+    extern char hash_stack_top[];
+    int main(void) {
+        uint64_t start = cycles();
+        char *lowest;
+        __asm__ volatile("addi sp, sp, -2000; mv %0, sp; addi sp, sp, 2000" : "=r"(lowest));
+        while (cycles() - start < 30000) {}
+        printf("%d", hash_stack_top - lowest);
+    }
+    """)
+    result = hashsoc(*RUN, path, "--stats", "--stack", "4112")
+    cycles, used, size = statistics(result)
+    assert (result.returncode, used, size) == (0, int(result.stdout), 4112)
+    assert 30_000 < cycles < 33_000
+
+
+@pytest.mark.parametrize(
+    ("body", "used", "words"),
+    [
+        ("addi sp, sp, -16; ebreak", 16, "trap: "),
+        ("addi sp, sp, -16; jr zero", 16, "trap: jump to where there is no code"),
+        ("addi sp, sp, -2048; addi sp, sp, -16; sw ra, 0(sp)", 2064, "the stack has 2048 bytes"),
+        ("addi sp, sp, -1024; 1: j 1b", 1024, "stopped after 5,000 cycles"),
+    ],
+)
+def test_stats_leave_out_the_report_of_a_trap(source, body, used, words):
+    path = source(f'__attribute__((naked)) int main(void) {{ __asm__("{body}"); }}')
+    result = hashsoc(*RUN, path, "--stats", "--stack", "2048", "--max-cycles", "5000")
+    assert (result.returncode, statistics(result)[1:]) == (3, [used, 2048])
+    assert words in complaints(result)[1]
+
+
+def test_a_huge_stack_is_told_both_sizes(source):
+    result = hashsoc(*RUN, source("int main(void) {}"), "--stack", str(2**70))
+    assert re.search(r"needs 1,180,[\d,]+ bytes of SRAM.* has 16,777,216", refusal(result, 2))
 
 
 def test_a_failed_assertion_is_printed(run):

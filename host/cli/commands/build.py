@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from hashsoc.gateware.link.wire import DEFAULT_IP
 from hashsoc.host.cli import terminal
-from hashsoc.host.cli.commands.options import EnginesOption, JsonOption, parse_clocks
-from hashsoc.host.cli.commands.run import FlagsOption, ProgramOption, program_for_board
+from hashsoc.host.cli.commands.options import EnginesOption, JsonOption, ProfileOption, parse_clocks
+from hashsoc.host.cli.commands.run import FlagsOption, ProgramOption, StackOption, program_for_board
 from hashsoc.soc.flow.tools import ToolError
 
 if TYPE_CHECKING:
@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 BoardArgument = Annotated[str, Argument(metavar="BOARD", help="Such as ulx3s or arty.")]
 VariantOption = Annotated[
     str | None, Option("--variant", metavar="V", help="Which FPGA the board carries.")
-]
-ProfileOption = Annotated[
-    str | None, Option("--profile", metavar="P", help="A named set of engines.")
 ]
 IpOption = Annotated[
     str | None,
@@ -49,6 +46,7 @@ def build(
     ] = 240,
     files: ProgramOption = None,
     flags: FlagsOption = None,
+    stack: StackOption = None,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""
     from hashsoc.boards.support import build as building
@@ -63,7 +61,7 @@ def build(
         ip=ip,
         clocks=parse_clocks(clock),
         seconds=60 * minutes,
-        program=program_for_board(files, flags),
+        program=program_for_board(files, flags, stack),
     )
     if as_json:
         terminal.write_json(asdict(report))
@@ -99,4 +97,7 @@ def _write_report(report: "BuildReport") -> None:
         "bitstream": report.bitstream or "none",
         "address": report.ip,
     }
+    if report.stack_bytes:
+        sizes = {"ROM": report.rom_bytes, "SRAM": report.sram_bytes, "stack": report.stack_bytes}
+        fields |= {name: f"{size:,} bytes" for name, size in sizes.items()}
     terminal.write_fields({name: value for name, value in fields.items() if value is not None})

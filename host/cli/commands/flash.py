@@ -9,9 +9,9 @@ from typer import Option
 
 from hashsoc.host.cli import terminal
 from hashsoc.host.cli.commands import Status
-from hashsoc.host.cli.commands.build import BoardArgument, IpOption, ProfileOption, VariantOption
-from hashsoc.host.cli.commands.options import EnginesOption
-from hashsoc.host.cli.commands.run import FlagsOption, ProgramOption, program_for_board
+from hashsoc.host.cli.commands.build import BoardArgument, IpOption, VariantOption
+from hashsoc.host.cli.commands.options import EnginesOption, ProfileOption
+from hashsoc.host.cli.commands.run import FlagsOption, ProgramOption, StackOption, program_for_board
 from hashsoc.host.cli.commands.selftest import conclude, write_verdicts
 from hashsoc.host.errors import UsageError
 
@@ -34,6 +34,7 @@ def flash(
     ] = None,
     files: ProgramOption = None,
     flags: FlagsOption = None,
+    stack: StackOption = None,
 ) -> Status:
     """Build if need be, load a board, and run its self-test."""
     from hashsoc.boards.support import flash as flashing
@@ -58,7 +59,7 @@ def flash(
         persist=persist,
         port=port or None,
         notify=terminal.say,
-        program=program_for_board(files, flags),
+        program=program_for_board(files, flags, stack),
     )
     if files:
         name, _, baud = flashed.device.rpartition("@")

@@ -36,6 +36,9 @@ EnginesOption = Annotated[
     list[str] | None,
     Option("--engine", metavar="ENGINE", help="An engine to include. May be repeated."),
 ]
+ProfileOption = Annotated[
+    str | None, Option("--profile", metavar="P", help="A named set of engines.")
+]
 TraceOption = Annotated[
     Path | None, Option("--trace", metavar="FILE.fst", help="Write the simulator's waveforms.")
 ]

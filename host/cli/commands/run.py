@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,11 +10,13 @@ from typer import Argument, Context, Option
 from typer.core import TyperCommand
 
 from hashsoc.host.cli import terminal
-from hashsoc.host.cli.commands.options import TraceOption
+from hashsoc.host.cli.commands.options import EnginesOption, ProfileOption, TraceOption
 from hashsoc.host.errors import UsageError
 
 if TYPE_CHECKING:
+    from hashsoc.soc.plan import Plan
     from hashsoc.soc.program import Program
+    from hashsoc.soc.sim.running import Statistics
 
 FlagsOption = Annotated[
     list[str] | None,
@@ -24,6 +27,9 @@ ProgramOption = Annotated[
     Option(
         "--program", metavar="FILE.c", help="Run this in place of the firmware. May be repeated."
     ),
+]
+StackOption = Annotated[
+    int | None, Option("--stack", metavar="BYTES", help="The size of the program's stack.")
 ]
 
 
@@ -45,7 +51,19 @@ def run(
         list[str] | None,
         Option("--device", "-d", metavar="DEVICE", help="sim:ENGINE[,ENGINE...], or sim."),
     ] = None,
+    board: Annotated[
+        str | None,
+        Option(
+            "--board", metavar="BOARD[:VARIANT]", help="Simulate this board's engines and memories."
+        ),
+    ] = None,
+    profile: ProfileOption = None,
+    engines: EnginesOption = None,
     flags: FlagsOption = None,
+    stack: StackOption = None,
+    stats: Annotated[
+        bool, Option("--stats", help="Print the cycles and the stack used on standard error.")
+    ] = False,
     max_cycles: Annotated[
         int | None,
         Option("--max-cycles", metavar="N", min=1, max=2**62, help="Stop after N CPU cycles."),
@@ -59,23 +77,35 @@ def run(
     from hashsoc.soc.sim import running, traces
     from hashsoc.soc.sim.simulator import Simulator
 
-    plan = running.hosted_plan(_engines(devices))
-    program = program_of(files, flags, context.meta["arguments"])
-    program.check()
+    if board is not None and devices:
+        raise UsageError("give --board or -d, not both")
+    if board is None and (profile or engines):
+        raise UsageError("--profile and --engine are for a --board; -d sim:ENGINE names engines")
+    program = program_of(files, flags, stack, context.meta["arguments"])
     if trace:
         traces.check(trace := trace.absolute())
+    if board is None:
+        plan = running.hosted_plan(_engines(devices))
+        program.check()
+    else:
+        plan, program = _as_on_board(board, profile, engines or [], program)
     simulator = Simulator.build(plan, trace=trace is not None, notify=terminal.say)
     terminal.flush_messages()
     try:
         return running.run_program(
-            simulator, program, max_cycles=max_cycles, trace=trace, notify=terminal.pass_on
+            simulator,
+            program,
+            max_cycles=max_cycles,
+            trace=trace,
+            notify=terminal.pass_on,
+            report=_say_statistics if stats else lambda _: None,
         )
     except running.OutputFailed as error:
         raise terminal.OutputError(str(error)) from error.__cause__
 
 
 def program_of(
-    files: list[Path], flags: list[str] | None, arguments: list[str] | None = None
+    files: list[Path], flags: list[str] | None, stack: int | None, arguments: Sequence[str] = ()
 ) -> "Program":
     from hashsoc.soc.program import Program
 
@@ -83,17 +113,45 @@ def program_of(
         words = [word for text in flags or () for word in shlex.split(text)]
     except ValueError as error:
         raise UsageError(f"--cflags: {str(error).lower()}") from error
-    return Program(files, words, [os.fsencode(word) for word in arguments or ()])
+    return Program(files, words, [os.fsencode(word) for word in arguments], stack)
 
 
-def program_for_board(files: list[Path] | None, flags: list[str] | None) -> "Program | None":
-    if flags and not files:
-        raise UsageError("--cflags is for a --program")
+def program_for_board(
+    files: list[Path] | None, flags: list[str] | None, stack: int | None
+) -> "Program | None":
     if not files:
+        if flags or stack is not None:
+            raise UsageError(f"{'--cflags' if flags else '--stack'} is for a --program")
         return None
-    program = program_of(files, flags)
+    program = program_of(files, flags, stack)
     terminal.pass_on(program.check())
     return program
+
+
+def _as_on_board(
+    board: str, profile: str | None, engines: list[str], program: "Program"
+) -> tuple["Plan", "Program"]:
+    """Returns the SoC that `build` would give the program, and the program with its stack."""
+    from hashsoc.boards.support import fit, programs
+    from hashsoc.boards.support.design import choose_design
+    from hashsoc.soc.flow import tools
+    from hashsoc.soc.sim.running import as_hosted
+
+    name, _, variant = board.partition(":")
+    usual = choose_design(name, variant, profile, engines)
+    program.check()
+    tools.require_litex()
+    fit.check_estimated_size(usual, lambda _: None)
+    design = programs.with_program(usual, program)
+    if growth := programs.growth(usual.plan, design.plan):
+        terminal.say(f"enlarging {growth} for the program, as `build` would")
+    assert design.program
+    return as_hosted(design.plan), design.program
+
+
+def _say_statistics(counted: "Statistics") -> None:
+    stack = f"{counted.stack_used:,} of {counted.stack_bytes:,} bytes of stack"
+    terminal.say(f"{counted.cycles:,} cycles, {stack}")
 
 
 def _engines(devices: list[str] | None) -> list[str]:

@@ -1,11 +1,14 @@
 // Runs a user's program, on this process's own standard streams. soc/sim/running.py starts it with:
-// a socket, the most cycles or 0, a file for waveforms, and each clock in hertz.
+// a socket, the most cycles or 0, the address of the trap handler, the lowest stack pointer to
+// allow, a file for waveforms, and each clock in hertz.
 //
-// It ends by sending one of these to the socket: "exit STATUS", "limit ADDRESS", "output ERRNO", or
-// the text of a trap. It also ends, and sends nothing, once the socket has been closed at the other
-// end.
+// It ends by sending two lines to the socket. The first is "CYCLES LOWEST_STACK_POINTER". The
+// second is "exit STATUS", "limit ADDRESS", "overflow ADDRESS", "output ERRNO", or the text of a
+// trap. It also ends, and sends nothing, once the socket has been closed at the other end.
 
+#include <algorithm>
 #include <cerrno>
+#include <cinttypes>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -13,28 +16,49 @@
 #include <string>
 #include <unistd.h>
 
+#include "host.h"
 #include "soc.h"
 
 constexpr unsigned FLUSH_CYCLES = 1 << 14;
-constexpr int INPUT_ENDED = -1, INPUT_FAILED = -2; // As in firmware/program/host.h.
+
+// Follows the program from the end of the self-test to its exit or its trap.
+struct Watch {
+    void cycle(const Vtop &top) {
+        running &= top.finished_address != trap_handler;
+        if (running) {
+            cycles++;
+            // Only a fall counts, as the watch starts within the self-test's last frames.
+            if (top.stack_pointer < stack_pointer)
+                lowest = std::min(lowest, top.stack_pointer);
+        }
+        stack_pointer = top.stack_pointer;
+        if (top.finished_address)
+            address = top.finished_address;
+    }
+
+    uint32_t trap_handler;
+    bool running = false;
+    uint64_t cycles = 0;
+    uint32_t address = 0, stack_pointer = 0, lowest = UINT32_MAX;
+};
 
 class Host {
   public:
-    Host(int socket, uint64_t limit) : socket(socket), limit(limit) {
+    Host(int socket, uint64_t limit, uint32_t trap_handler, uint32_t stack_limit)
+        : socket(socket), limit(limit), stack_limit(stack_limit), watch{trap_handler} {
     }
 
     // Called before each edge of the CPU's clock. Returns false when the run is over.
     bool cycle(Vtop &top) {
         if (top.host_calls)
             serve(top);
-        // The CPU fetches ahead, perhaps past the end of a function, but does run a jump's target.
-        if (top.host_fetched_word - fetched_word > 1)
-            jump_target = top.host_fetched_word;
-        fetched_word = top.host_fetched_word;
+        watch.cycle(top);
         if (++cycles % FLUSH_CYCLES == 0 && !over)
             flush(), wait_for(-1, 0);
-        if (cycles == deadline && !over)
-            end("limit " + std::to_string(4 * jump_target));
+        if (watch.lowest < stack_limit)
+            end("overflow " + std::to_string(watch.address));
+        if (limit && watch.running && watch.cycles == limit)
+            end("limit " + std::to_string(watch.address));
         return !over;
     }
 
@@ -55,7 +79,7 @@ class Host {
             top.host_answer = next_byte();
             break;
         case HOST_CALL_BEGIN:
-            deadline = limit ? cycles + limit : 0;
+            watch.running = true;
             break;
         case HOST_CALL_EXIT:
             end(trap.empty() ? "exit " + std::to_string(top.host_byte) : trap);
@@ -70,7 +94,9 @@ class Host {
                 filled = wait_for(STDIN_FILENO, -1) ? read(STDIN_FILENO, input, sizeof input) : 0;
             while (filled < 0 && (errno == EINTR || errno == EAGAIN));
         }
-        return next < filled ? input[next++] : filled < 0 ? INPUT_FAILED : INPUT_ENDED;
+        if (next < filled)
+            return input[next++];
+        return filled < 0 ? HOST_INPUT_FAILED : HOST_INPUT_ENDED;
     }
 
     // Returns false if the socket has closed.
@@ -93,13 +119,14 @@ class Host {
 
     void send(const std::string &reason) {
         if (!over)
-            dprintf(socket, "%s", reason.c_str());
+            dprintf(socket, "%" PRIu64 " %u\n%s", watch.cycles, watch.lowest, reason.c_str());
         over = true;
     }
 
     int socket;
-    uint64_t limit, cycles = 0, deadline = 0;
-    uint32_t fetched_word = 0, jump_target = 0;
+    uint64_t limit, cycles = 0;
+    uint32_t stack_limit;
+    Watch watch;
     bool over = false;
     std::string trap;
     uint8_t input[4096];
@@ -110,10 +137,10 @@ int main(int, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     Verilated::traceEverOn(VM_TRACE);
     Vtop top;
-    Host host(atoi(argv[1]), strtoull(argv[2], nullptr, 10));
-    Waveform waveform(top, argv[3]);
+    Host host(atoi(argv[1]), strtoull(argv[2], nullptr, 10), atol(argv[3]), atol(argv[4]));
+    Waveform waveform(top, argv[5]);
     Clocks clocks;
-    add_clocks(clocks, top, argv + 4);
+    add_clocks(clocks, top, argv + 6);
 
     const uint64_t reset_time = 8 * clocks.longest_period();
     for (;;) {
