@@ -14,6 +14,13 @@
 /* For faults and for the console: compiled for size. */
 #define RARE __attribute__((noinline, cold))
 
+/* HOT where the ROM has room, as flattening makes it several times larger. */
+#if HAS_SMALL_ROM
+#define WARM RARE
+#else
+#define WARM HOT
+#endif
+
 /* Keeps the address of an array's element in a register. GCC would compute it for each member. */
 static inline void *in_register(void *element) {
     __asm__("" : "+r"(element));

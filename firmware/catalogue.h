@@ -4,23 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/hash_padding.h"
+#include "common/hash_algorithm.h"
+#include "common/hash_bytes.h"
 #include "config.h"
-
-struct algorithm {
-    const char *name;
-    struct hash_padding padding;
-    uint16_t block_bytes, digest_bytes; /* The latter is one result of the core. */
-    uint16_t usual_bytes;               /* Its default length of output. */
-    uint16_t chunk_bytes; /* If not 0, every message is a tree over such chunks, on all lanes. */
-    uint8_t construction; /* enum construction */
-    uint8_t mode;         /* The value of the core's side band. */
-    uint8_t arguments;    /* A bit for each enum argument that it takes. */
-    /* With no arguments, its usual output is the start of the padded message's one result. */
-    bool plain : 1;
-    bool whole_bytes : 1; /* It is not defined for a partial last byte. */
-    bool has_tree : 1;    /* It takes a `tree_shape`. */
-};
 
 /* The first `bits` bits of the pattern that starts with `seed` have this digest. Each argument,
  * such as a key, is the start of the same pattern. */
@@ -34,28 +20,27 @@ struct known_answer {
 #endif
 };
 
-struct engine {
+struct hash_engine {
     const char *name;
-    const struct algorithm *algorithms;
+    const struct hash_algorithm *algorithms;
     const struct known_answer *answers;
     uint32_t workspace, workspace_bytes; /* In the buffer: the first lane's, and each one's size. */
     uint32_t shared_space, shared_space_bytes; /* For a message that has all the lanes. */
     uint32_t clock_hz;
     uint32_t load_bytes; /* Of a message of its first algorithm in the load test. */
-    uint16_t leaf_slots, salt_space;
+    uint16_t leaf_slots;
     uint16_t state_bytes, state_space; /* A saved state, and its room; 0 if it has none. */
     uint16_t tail_bytes; /* The most that a message's last bytes take with their padding. */
     uint16_t
         initial_bytes; /* Zeros to send ahead of each message, from which it computes its IV. */
     uint8_t first_port, ports; /* Of the DMA. */
-    uint8_t index, first_lane, lanes, algorithm_count, port_bytes, salt_bytes, tree_index;
+    uint8_t index, first_lane, lanes, algorithm_count, port_bytes, tree_index;
     uint8_t answer_count, tree_answer_count; /* Those with a tree come after the others. */
     uint8_t tree_limits[2]; /* The largest Yl and Yf of its tree controller; 0 if it has none. */
     bool loads;
-    bool named_ctx; /* Its name has `-ctx`, so programs' contexts hold their state. */
 };
 
-extern const struct engine engines[ENGINE_COUNT];
+extern const struct hash_engine engines[ENGINE_COUNT];
 
 /* The description that the host reads, as JSON. */
 extern const char description[DESCRIPTION_BYTES + 1];

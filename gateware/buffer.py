@@ -42,7 +42,7 @@ class MessageBuffer(Logic):
     |-----------------|--------|----------------------------------------------------------------|
     | `writers`       | sys    | words; they have the narrow port in this order of priority     |
     | `results`       | sys    | `result_bits` at a time, when no writer wants the port         |
-    | `bus`           | sys    | the CPU, when nothing else does                                |
+    | `bus`           | sys    | the CPU, when nothing else does; a store ends in that cycle    |
     | `fault`         | sys    | strobe: the CPU has read a word with bad parity                |
     | `addresses`     | dma    | for each bank, the byte address that it reads                  |
     | `row`           | dma    | what they read, `ROW_LATENCY` later; with `row_parities`       |
@@ -58,6 +58,7 @@ class MessageBuffer(Logic):
         self.row = Signal(row_bits, name="row")
         self.row_parities = Signal(row_bits // 8, name="row_parities")
 
+        self.reading = reading = Signal(name="bus_reading")
         address, stored, enables, serving_bus = self._share_narrow_port(writers, address_bits)
         columns, shift = row_bits // 32, index_bits(row_bits // 8)
         rows = size // (row_bits // 8)
@@ -97,15 +98,15 @@ class MessageBuffer(Logic):
             self.delay("column_read", column),
         )
         word = self.wire("bus_word", Array(each[slice_read] for each in words)[column_read])
-        reading = self.wire("bus_reading", bus.ack & ~bus.we)
         self.fault = Signal(name="buffer_fault")
         was_read, read = self.delay("was_read", reading), self.delay("read", word, enable=reading)
         self.sync += [
-            bus.ack.eq(serving_bus),
+            reading.eq(serving_bus & ~bus.we),
             self.fault.eq(0),
             If(was_read, self.fault.eq(byte_parities(Cat(*_data(read))) != _parities(read))),
         ]
         self.comb += [
+            bus.ack.eq(reading | (serving_bus & bus.we)),
             bus.dat_r.eq(Cat(*_data(word))),
             self.row.eq(Cat(*map(_data, row_words))),
             self.row_parities.eq(Cat(*map(_parities, row_words))),
@@ -128,7 +129,7 @@ class MessageBuffer(Logic):
         serving_bus = Signal(name="serving_bus")
 
         choice = [
-            serving_bus.eq(bus.cyc & bus.stb & ~bus.ack),
+            serving_bus.eq(bus.cyc & bus.stb & ~self.reading),
             address.eq(bus.adr << 2),
             If(serving_bus & bus.we, word_enables.eq(bus.sel)),
         ]

@@ -13,7 +13,7 @@ from hashsoc.gateware.padding import Padding
 class Construction(IntEnum):
     """How the firmware turns a message into blocks. Devices report these numbers, so they stay.
 
-    A member NAME needs the function `name_check` in firmware/modes/; see modes.h there.
+    A member NAME needs `hash_name_construction` in firmware/constructions/.
     """
 
     PADDED = 0
@@ -44,6 +44,7 @@ PLAIN_CONSTRUCTIONS = {
 }
 MAX_ARGUMENT_BYTES = 2**20
 ANY_SIZE = range(MAX_ARGUMENT_BYTES + 1)
+ANY_LENGTH = range(1, MAX_OUTPUT_BITS + 1)
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,12 @@ class Takes:
     """An empty argument gives the same digest as none."""
     any_length: bool = False
     """The option `length` sets the bits of output."""
+    extendable: bool = False
+    """With `any_length`: a shorter output is the start of a longer one."""
     sized_name: str | None = None
-    """Or else the name does: this is the name, with `{}` in place of the bits."""
+    """Or else the name sets them: this is the name, with `{}` in place of the bits."""
     tree: TreeMode | None = None
-    lengths: range = range(1, MAX_OUTPUT_BITS + 1)
+    lengths: range = ANY_LENGTH
     """The bits of output that it can give, with `any_length` or `sized_name`."""
     whole_bytes: bool = False
     """It is not defined for a message that ends in a partial byte."""
@@ -110,8 +113,8 @@ class Algorithm:
     default_bits: int | None = None
     """The length of output if none is asked for, where that is not `digest_bits`."""
     takes: Takes = Takes()
-    workspace_blocks: int = 0
-    """Blocks of the buffer that its firmware needs for each lane, if more than HMAC does."""
+    made_up_blocks: int = 0
+    """The most blocks that its firmware makes up at a time, if that is more than two."""
     tag: str | None = None
     """Its tag in `b2sum`'s manner: `TAG` or `TAG-BITS`, and no tag if the digest shows the bits."""
     chunks: Chunks | None = None
@@ -120,6 +123,11 @@ class Algorithm:
     def plain(self) -> bool:
         """With no arguments, its usual output is the start of the padded message's one result."""
         return self.construction in PLAIN_CONSTRUCTIONS
+
+    @property
+    def squeezes(self) -> bool:
+        """It is a sponge: each further `last` block of zeros gives more output."""
+        return self.takes.any_length and self.takes.lengths == ANY_LENGTH
 
     @property
     def marks_last_block(self) -> bool:

@@ -10,8 +10,8 @@ The ROM's first `NULL_BYTES` can be run but not read, which catches null pointer
 
 In a run of accesses, each costs these cycles:
 
-    A store to SRAM                     1
-    A store to a CSR or to the buffer   2
+    A store to SRAM or to the buffer    1
+    A store to a CSR                    2
     A load that hits the data cache     1
     A load from a CSR or the buffer     4
 

@@ -2,20 +2,25 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from ipaddress import IPv4Address
 from pathlib import Path
 
 from hashsoc import firmware
-from hashsoc.gateware import catalogue
 from hashsoc.gateware.dma.batch import MESSAGES_BITS, SHARED_DEPTH
 from hashsoc.gateware.dma.descriptor import HEAD_BITS, KEEP_BITS, QUEUE_DEPTH, SIZE_BITS
 from hashsoc.gateware.dma.fifos import DEPTH as FIFO_DEPTH
-from hashsoc.gateware.family import Algorithm, Construction, CoreType, Engine
+from hashsoc.gateware.family import Construction, CoreType, Engine
 from hashsoc.gateware.link import framer, wire
-from hashsoc.gateware.padding import BitOrder, Padding
+from hashsoc.soc.algorithm_tables import (
+    algorithms_source,
+    argument_bits,
+    constants_header,
+    in_records,
+)
+from hashsoc.soc.c_source import Code, enumeration, initialiser, macros
 from hashsoc.soc.load import load_bytes
 from hashsoc.soc.plan import (
     PATTERN_PERIOD,
@@ -47,10 +52,10 @@ class KnownAnswer:
 
 
 def known_answers(core: CoreType) -> list[KnownAnswer]:
-    """Those with a tree come last."""
+    """Those with arguments come after the plain ones, and those with a tree last."""
     lines = (VECTORS / f"{core.name}.txt").read_text().splitlines()
     answers = [_known_answer(*line.split()) for line in lines if not line.startswith("#")]
-    return sorted(answers, key=lambda answer: any(answer.tree))
+    return sorted(answers, key=lambda answer: (any(answer.tree), bool(answer.arguments)))
 
 
 def _known_answer(name: str, bits: str, seed: str, key: str, tree: str, digest: str) -> KnownAnswer:
@@ -75,8 +80,7 @@ def describe(plan: Plan, build_id: str) -> str:
             "salt_bytes": engine.core.salt_bytes * engine.salt,
             "tree_limits": _controller_limits(engine),
             "keyed_records": plan.batches
-            and not (engine.salt or engine.architecture.initial_blocks)
-            and any(wire.Argument.KEY in (a.takes.in_records or ()) for a in engine.algorithms),
+            and any(wire.Argument.KEY in in_records(engine, a) for a in engine.algorithms),
             "algorithms": [
                 {
                     key: getattr(a, key)
@@ -106,19 +110,6 @@ def describe(plan: Plan, build_id: str) -> str:
 
 def _controller_limits(engine: Engine) -> list[int]:
     return list(engine.tree_mode.controller_limits if engine.tree and engine.tree_mode else (0, 0))
-
-
-def _macros(constants: Mapping[str, object]) -> list[str]:
-    return [f"#define {name} {initialiser(value)}" for name, value in constants.items()]
-
-
-def constants_header() -> str:
-    """The macros that the families declare for their C code."""
-    constants = {
-        name: value for core in catalogue.cores() for name, value in core.constants.items()
-    }
-    orders = {f"BIT_ORDER_{order.name}": order for order in BitOrder}
-    return "\n".join(["#pragma once", *_macros(constants | orders), ""])
 
 
 def _wiping_messages(plan: Plan) -> int:
@@ -191,34 +182,28 @@ def config_header(plan: Plan, build_id: str) -> str:
         "REPLY_WINDOW": wire.REPLY_WINDOW,
         "KIND_SEQUENCED": wire.SEQUENCED,
         "KIND_PADDED": wire.PADDED,
-        "ARGUMENT_COUNT": len(wire.Argument),
     }
     enums: dict[str, type[IntEnum]] = {
         "request": wire.Request,
         "reply": wire.Reply,
         "option": wire.Option,
         "refusal": wire.Refusal,
-        "argument": wire.Argument,
-        "construction": Construction,
         "host_call": HostCall,
     }
     used = {a.construction for engine in plan.engines for a in plan.algorithms(engine.core)}
-    constants |= {f"HAS_{kind.name}": kind in used for kind in Construction}
-    lines = ["#pragma once", '#include "hash_constants.h"', *_macros(constants)]
-    # A program's contexts use saved state only on an engine named -ctx, so others do not pay.
-    lines += [
-        "#ifdef FOR_PROGRAM",
-        *_macros({"HAS_SAVED_STATE": any(engine.named_ctx for engine in plan.engines)}),
-        "#else",
-        *_macros({"HAS_SAVED_STATE": any(engine.ctx for engine in plan.engines)}),
-        "#endif",
-    ]
-    modes = (f"X(CONSTRUCTION_{kind.name}, {kind.name.lower()}_check)" for kind in sorted(used))
-    lines.append(f"#define EACH_MODE(X) {' '.join(modes)}")
-    for name, members in enums.items():
-        values = ", ".join(f"{name.upper()}_{member.name} = {member.value}" for member in members)
-        lines.append(f"enum {name} {{{values}}};")
-    return "\n".join(lines) + "\n"
+    constants["HAS_BLAKE3"] = Construction.BLAKE3 in used
+    # Without them, the code for all but HMAC and plain padding is left out of a small ROM.
+    constants["HAS_OWN_CONSTRUCTIONS"] = bool(used - {Construction.PADDED, Construction.SPONGE})
+    # A program needs the scheduler only for the self-test and for Skein's trees.
+    constants["HAS_RECORDS"] = Code(f"({int(plan.batches)} && !FOR_PROGRAM)")
+    has_state = any(engine.ctx for engine in plan.engines)
+    constants["HAS_SAVED_STATE"] = Code(f"({int(has_state)} && !FOR_PROGRAM)")
+    # Without them it leaves out the cases with HMAC, as a program's HMAC is not the scheduler's.
+    needs_calls = constants["HAS_OWN_CONSTRUCTIONS"] or any(e.salt for e in plan.engines)
+    constants["HAS_CALLS"] = Code("1" if needs_calls else "(!FOR_PROGRAM)")
+    lines = ["#pragma once", '#include "hash_constants.h"', *macros(constants)]
+    lines += ["#ifndef FOR_PROGRAM", "#define FOR_PROGRAM 0", "#endif"]
+    return "\n".join([*lines, *(enumeration(*each) for each in enums.items()), ""])
 
 
 def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[KnownAnswer]]) -> str:
@@ -228,7 +213,6 @@ def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[Know
     answers = {core: [a for a in answers[core] if a.algorithm in offered] for core in answers}
     for core in dict.fromkeys(engine.core for engine in plan.engines):
         names = [algorithm.name for algorithm in plan.algorithms(core)]
-        algorithms = [_algorithm(core, algorithm) for algorithm in plan.algorithms(core)]
         cases = [
             {
                 "algorithm": names.index(answer.algorithm),
@@ -236,21 +220,20 @@ def config_source(plan: Plan, build_id: str, answers: Mapping[str, Sequence[Know
                 "bits": answer.bits,
                 "digest_bytes": len(answer.digest),
                 "seed": answer.seed,
-                "arguments": _argument_bits(answer.arguments),
+                "arguments": argument_bits(answer.arguments),
                 "argument_bytes": answer.key_bytes,
             }
             | ({"tree": list(answer.tree)} if any(answer.tree) and plan.tree_engines else {})
             for answer in answers[core.name]
         ]
         lines.append(
-            f"static const struct algorithm {core.name}_algorithms[] = {initialiser(algorithms)};"
-        )
-        lines.append(
             f"static const struct known_answer {core.name}_answers[] = {initialiser(cases)};"
         )
 
+    for i, engine in enumerate(plan.engines):
+        lines.append(algorithms_source(f"algorithms{i}", engine, plan.algorithms(engine.core)))
     engines = [_engine(plan, i, answers[engine.core.name]) for i, engine in enumerate(plan.engines)]
-    lines.append(f"const struct engine engines[] = {initialiser(engines)};")
+    lines.append(f"const struct hash_engine engines[] = {initialiser(engines)};")
     description = describe(plan, build_id)
     counts = re.finditer(r'"lanes":\d+', description)
     digits = [Code(f"&description[{count.end() - 1}]") for count in counts]
@@ -272,12 +255,13 @@ def config_files(
 
 def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str, object]:
     engine, trees = plan.engines[index], sum(any(answer.tree) for answer in answers)
+    plain = sum(not answer.arguments for answer in answers)
     fields: dict[str, object] = {
         "name": engine.name,
-        "algorithms": Code(f"{engine.core.name}_algorithms"),
+        "algorithms": Code(f"algorithms{index}"),
         "algorithm_count": len(plan.algorithms(engine.core)),
         "answers": Code(f"{engine.core.name}_answers"),
-        "answer_count": len(answers) - trees,
+        "answer_count": Code(f"HAS_CALLS ? {len(answers) - trees} : {plain}"),
         "tree_answer_count": trees,
         "index": index,
         "first_lane": sum(earlier.lanes for earlier in plan.engines[:index]),
@@ -293,12 +277,9 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
         "port_bytes": plan.port_bits[index] // 8,
         "workspace": plan.workspaces[index],
         "workspace_bytes": plan.workspace_bytes(engine),
-        "salt_bytes": engine.core.salt_bytes * engine.salt,
-        "salt_space": plan.salt_space(engine),
         "state_bytes": engine.core.state_bytes * engine.ctx,
         "state_space": plan.state_space(engine),
         "loads": engine.core.side_band.load or engine.salt,
-        "named_ctx": engine.named_ctx,
         "tree_limits": _controller_limits(engine),
     }
     if engine.tree_mode:
@@ -309,68 +290,9 @@ def _engine(plan: Plan, index: int, answers: Sequence[KnownAnswer]) -> dict[str,
     return fields
 
 
-def padding_fields(rule: Padding) -> dict[str, object]:
-    """The fields of a `struct hash_padding`."""
-    same = ("order", "length_bytes", "after_length", "least_bits", "big_endian", "counts_blocks")
-    return {
-        "marker": rule.marker_byte * rule.marks_whole_bytes,
-        "bit_marker": rule.marker_byte,
-        "constant": int.from_bytes(rule.constant, "little"),
-        "constant_bytes": len(rule.constant),
-        **{name: getattr(rule, name) for name in same},
-    }
-
-
 def _fnv1a(data: bytes) -> int:
     """Any one wrong byte changes it. Other errors escape it with a chance of about 2^-32."""
     value = 0x811C9DC5
     for byte in data:
         value = (value ^ byte) * 0x01000193 % 2**32
     return value
-
-
-def _argument_bits(arguments: Iterable[wire.Argument]) -> int:
-    return sum(1 << argument for argument in set(arguments))
-
-
-def _algorithm(core: CoreType, algorithm: Algorithm) -> dict[str, object]:
-    takes = algorithm.takes
-    implied = {wire.Argument.KEY: algorithm.has_hmac, wire.Argument.SALT: core.salt_bytes}
-    return {
-        "name": algorithm.name,
-        "construction": algorithm.construction,
-        "padding": padding_fields(algorithm.padding),
-        "block_bytes": algorithm.block_bytes,
-        "digest_bytes": algorithm.digest_bits // 8,
-        "usual_bytes": algorithm.usual_bits // 8,
-        "chunk_bytes": algorithm.chunks.size if algorithm.chunks else 0,
-        "mode": algorithm.mode,
-        "arguments": _argument_bits([*takes.arguments, *filter(implied.get, implied)]),
-        "plain": algorithm.plain,
-        "whole_bytes": takes.whole_bytes,
-        "has_tree": takes.tree is not None,
-    }
-
-
-class Code(str):
-    """C source text, which `initialiser` does not quote."""
-
-
-def initialiser(value: object) -> str:
-    """A Python value as a C initialiser."""
-    match value:
-        case Code():
-            return value
-        case str():
-            return json.dumps(value)
-        case int():
-            return str(int(value))
-        case bytes():
-            return f"(const uint8_t[]){{{', '.join(map(str, value))}}}"
-        case dict():
-            return (
-                f"{{{', '.join(f'.{name} = {initialiser(item)}' for name, item in value.items())}}}"
-            )
-        case list():
-            return "{\n" + "".join(f"    {initialiser(item)},\n" for item in value) + "}"
-    raise TypeError(f"no C for {value!r}")

@@ -23,6 +23,7 @@ from hashsoc.soc.soc import HashSoC
 TOP = "hashsoc"
 BUILD_ID = "build_id.txt"
 FIRMWARE = Path(firmware.__file__).parent
+FIRMWARE_INCLUDES = [f"-I{FIRMWARE}", f"-I{FIRMWARE / 'common'}"]
 C_FLAGS = [
     *("-std=c11", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-nostdlib"),
     *("-march=rv32im", "-mabi=ilp32", "-flto", "-ffunction-sections", "-Wl,--gc-sections"),
@@ -94,7 +95,7 @@ def _compile_firmware(plan: Plan, folder: Path) -> bytes:
     optimisation = for_size if plan.small_rom else ["-O2"]
     flags, log = [*C_FLAGS, *optimisation], folder / "gcc.log"
     try:
-        tools.run([gcc, *flags, "-I.", f"-I{FIRMWARE}", *sources, *link], folder, log)
+        tools.run([gcc, *flags, "-I.", *FIRMWARE_INCLUDES, *sources, *link], folder, log)
     except tools.ToolError as error:
         if re.search("overflowed|too little room", log.read_text(errors="replace")):
             raise CatalogueError("the firmware for these engines does not fit this part") from error

@@ -8,6 +8,7 @@ from hashsoc.gateware.catalogue import MAX_LANES, CatalogueError, find_engine
 from hashsoc.gateware.family import Algorithm, CoreType, Engine
 from hashsoc.gateware.link.wire import MAX_RUNS, PATTERN_DIGEST_BYTES, RECORD_DIGEST_BYTES
 from hashsoc.gateware.result_width import choose_result_bits
+from hashsoc.soc.algorithm_tables import construction_of, copy_blocks
 
 DEFAULT_ENGINES = ("cubehash:x1-par4", "sha256:x1")
 WAITING_MESSAGES = 24
@@ -259,23 +260,22 @@ class Plan:
             self.granule,
         )
 
-    def salt_space(self, engine: Engine) -> int:
-        return round_up(engine.block_bytes, self.granule) * engine.salt
-
     def state_space(self, engine: Engine) -> int:
         """The room for a saved state, as the blocks that load it."""
         most = max(engine.load_blocks(a) * a.block_bytes for a in engine.algorithms)
         return round_up(most, self.granule) * engine.ctx
 
     def workspace_bytes(self, engine: Engine) -> int:
-        """The size of one lane's workspace. HMAC needs a block, and a digest with its padding."""
+        """The size of one lane's workspace; firmware/modes/frames.h lays it out."""
 
         def needed(a: Algorithm) -> int:
-            padded_digest = round_up(a.digest_bits + a.padding.least_bits, 8 * a.block_bytes) // 8
-            return max(a.block_bytes + padded_digest, a.workspace_blocks * a.block_bytes)
+            value = round_up(a.digest_bits + a.padding.least_bits, 8 * a.block_bytes) // 8
+            made_up = max(a.block_bytes + value, a.made_up_blocks * a.block_bytes)
+            copied = copy_blocks(engine, a) * a.block_bytes
+            return copied + made_up * bool(construction_of(a) or a.chunks)
 
-        common = round_up(max(map(needed, engine.all_algorithms)), self.granule)
-        return common + self.salt_space(engine) + self.state_space(engine)
+        common = round_up(max(map(needed, self.algorithms(engine.core))), self.granule)
+        return common + self.state_space(engine)
 
     @property
     def workspaces(self) -> list[int]:

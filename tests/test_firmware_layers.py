@@ -8,10 +8,18 @@ from itertools import permutations
 import pytest
 
 from hashsoc.soc.flow import tools
-from hashsoc.soc.generate import C_FLAGS, FIRMWARE, firmware_sources
+from hashsoc.soc.generate import C_FLAGS, FIRMWARE, FIRMWARE_INCLUDES, firmware_sources
 from tests.soc.running import build
 
-LAYERS = {"drivers": 0, "common": 0, "scheduler": 1, "modes": 2, "link": 3, "selftest": 3}
+LAYERS = {
+    "drivers": 0,
+    "common": 0,
+    "constructions": 0,
+    "scheduler": 1,
+    "modes": 2,
+    "link": 3,
+    "selftest": 3,
+}
 OUTSIDE = {"config.c": 0, "runtime.c": 0, "main.c": 4}
 PROGRAM = """
 #include "modes/modes.h"
@@ -39,7 +47,7 @@ def compiled(tmp_path_factory):
     """The compiler's command, and each source's object file."""
     folder, generated = tmp_path_factory.mktemp("objects"), build().folder / "firmware"
     flags = [flag for flag in C_FLAGS if flag not in ("-flto", "-Wl,--gc-sections")]
-    gcc = [tools.RISCV_GCC.path(), *flags, "-Os", f"-I{generated}", f"-I{FIRMWARE}"]
+    gcc = [tools.RISCV_GCC.path(), *flags, "-Os", f"-I{generated}", *FIRMWARE_INCLUDES]
     sources = [*firmware_sources(), generated / "config.c"]
     subprocess.run([*gcc, "-c", *sources], cwd=folder, check=True)
     link = [*gcc, f"-L{generated}", f"-T{FIRMWARE / 'firmware.ld'}"]

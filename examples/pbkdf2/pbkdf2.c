@@ -2,19 +2,18 @@
  *
  *     hashsoc run examples/pbkdf2/pbkdf2.c -- PASSWORD SALT 1000
  *
- * The first HMAC uses the library's keys. Each later one is two plain hashes of messages that stay
- * in HASH_MEMORY with the padded key at their start, so the key is not set up again every time.
+ * An open HMAC with no input yet is the prefix of every iteration, so the key is set up once. Each
+ * iteration is a batch of one message: the digest before. Batches take effect in order, so the DMA
+ * goes from one to the next while the CPU adds up the earlier digests.
  */
 #include <hashsoc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static HASH_MEMORY struct message {
-    uint8_t key[64];
-    uint32_t value[8];
-} inner;
-static HASH_MEMORY struct message outer;
+#define AHEAD 4 /* So many batches can be unfinished. */
+
+static HASH_MEMORY uint32_t values[2 * AHEAD][8];
 
 static void check(enum hash_status status) {
     if (status != HASH_OK) {
@@ -23,34 +22,38 @@ static void check(enum hash_status status) {
     }
 }
 
-static void pad_key(const char *password) {
-    uint8_t key[64] = {0};
-    size_t size = strlen(password);
-    if (size > sizeof key)
-        check(hash_compute("sha256", password, size, key));
-    else
-        memcpy(key, password, size);
-    for (int i = 0; i < 64; i++)
-        inner.key[i] = key[i] ^ 0x36, outer.key[i] = key[i] ^ 0x5c;
+static inline void add(uint32_t key[8], unsigned iteration) {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++)
+        key[i] ^= values[iteration % (2 * AHEAD)][i];
 }
 
 static void derive(const char *password, const char *salt, unsigned iterations, uint32_t key[8]) {
     size_t size = strlen(password);
     struct hash_options keyed = {.key = size ? password : HASH_EMPTY, .key_bytes = size};
-    struct hash_context context;
-    check(hash_init(&context, hash_find("sha256"), "sha256", &keyed));
-    hash_update(&context, salt, strlen(salt));
-    hash_update(&context, "\0\0\0\1", 4); /* The number of the key's block. */
-    check(hash_final(&context, (uint8_t *)inner.value));
-    memcpy(key, inner.value, 32);
+    struct hash_context hmac, first;
+    check(hash_init(&hmac, hash_find("sha256"), "sha256", &keyed));
+    check(hash_copy(&first, &hmac));
+    hash_update(&first, salt, strlen(salt));
+    hash_update(&first, "\0\0\0\1", 4); /* The number of the key's block. */
+    check(hash_final(&first, (uint8_t *)values[0]));
 
-    pad_key(password);
-    while (--iterations) {
-        check(hash_compute("sha256", &inner, sizeof inner, (uint8_t *)outer.value));
-        check(hash_compute("sha256", &outer, sizeof outer, (uint8_t *)inner.value));
-        for (int i = 0; i < 8; i++)
-            key[i] ^= inner.value[i];
+    struct hash_batch step = {.algorithm = "sha256", .count = 1, .size = 32, .prefix = &hmac};
+    uint32_t sum[8] = {0};
+    unsigned added = 0;
+    for (unsigned i = 1; i < iterations; i++) {
+        step.messages = values[(i - 1) % (2 * AHEAD)];
+        step.digests = values[i % (2 * AHEAD)];
+        check(hash_batch_start(&step));
+        if (i >= AHEAD)
+            add(sum, added++);
     }
+    if (iterations > 1)
+        check(hash_batch_wait(&step));
+    while (added < iterations)
+        add(sum, added++);
+    hash_abort(&hmac);
+    memcpy(key, sum, sizeof sum);
 }
 
 int main(int argc, char **argv) {

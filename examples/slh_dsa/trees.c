@@ -89,8 +89,14 @@ static void note(enum hash_status status) {
 /* Starts `count` hashes. The caller waits for the batch that this returns. */
 static struct hash_batch start(size_t count, const void *messages, size_t size, size_t stride,
                                node *digests, size_t digest_stride) {
-    struct hash_batch batch = {"shake256", NULL,    count, messages,      size,
-                               stride,     digests, SLH_N, digest_stride, 0};
+    struct hash_batch batch = {.algorithm = "shake256",
+                               .count = count,
+                               .messages = messages,
+                               .size = size,
+                               .stride = stride,
+                               .digests = digests,
+                               .digest_bytes = SLH_N,
+                               .digest_stride = digest_stride};
     note(hash_batch_start(&batch));
     return batch;
 }

@@ -23,7 +23,7 @@ enum hash_status {
     HASH_UNKNOWN_ALGORITHM, /* This SoC, or this engine, does not have it. */
     HASH_BAD_OPTION,        /* No such option here, or a pointer or its length is missing. */
     HASH_BUS_ERROR,         /* The bus refused a read while the message was open. */
-    HASH_NOT_OPEN, /* It was never opened, has ended, lost its lane, or a copy of it has gone on. */
+    HASH_NOT_OPEN,      /* It was never opened, has ended, or has lost its lane; see `hash_init`. */
     HASH_ENGINE_FAILED, /* It failed its self-test, hung, or a parity check found damage. */
     HASH_UNSUPPORTED,   /* The request is valid, but this engine or this SoC cannot do it. */
     HASH_BAD_BATCH,     /* Its digests would overwrite each other, or another message. */
@@ -37,9 +37,6 @@ extern const uint8_t hash_empty;
 /* Set only what you need: 0 and NULL mean the default. A pointer without its length gives
  * HASH_BAD_OPTION, so ask for an empty key with `.key = HASH_EMPTY`. */
 struct hash_options {
-    /* Less than `hash_lanes`, and usually left 0. A message loses its lane to a later one that was
-     * opened with the same number; of several such, the longest unused loses it. */
-    unsigned lane;
     /* The length of output, for an algorithm that offers a choice, such as Skein or SHAKE. */
     size_t digest_bytes;
     /* For BLAKE2, and for BLAKE on an engine with -salt, where `salt_bytes` may be left 0. */
@@ -61,7 +58,7 @@ struct hash_options {
     } tree;
 };
 
-/* This header defines `struct hash_context` and HASH_MEMORY, which differ between SoCs.
+/* This header defines `struct hash_context`, of about 1.4 KiB, and HASH_MEMORY.
  *
  * HASH_MEMORY puts a static variable where engines read and write it directly, with no copy:
  *
@@ -107,10 +104,12 @@ HASH_MUST_USE enum hash_status hash_compute_with(const char *algorithm,
 /* Opens a message. `options` may be NULL, and nothing that it points to need outlive the call.
  * Whatever `context` had open ends, also if this fails.
  *
- * An open message has a lane. If a call needs a lane and all are in use, it takes that of the
- * longest unused message, which then ends in HASH_NOT_OPEN. So a forgotten context never blocks the
- * engine, and one message too many never gives a wrong digest. A message that `hash_copy` can copy
- * has no lane between calls, so any number of those can be open. */
+ * On SHA-2, Keccak, BLAKE3 and any engine named -ctx, the context holds all of its message's state.
+ * Any number can be open, and a copy by assignment or memcpy goes on by itself.
+ *
+ * On any other engine, and for a Skein tree, a message may need a lane to itself. If a call needs a
+ * lane and all are taken, it takes that of the longest unused message, which then ends in
+ * HASH_NOT_OPEN. So does one of two copies. That never gives a wrong digest. */
 HASH_MUST_USE enum hash_status hash_init(struct hash_context *context,
                                          const struct hash_engine *engine, const char *algorithm,
                                          const struct hash_options *options);
@@ -122,13 +121,19 @@ void hash_update(struct hash_context *context, const void *data, size_t size);
 /* Ends the message, and writes `context->digest_bytes` bytes. */
 HASH_MUST_USE enum hash_status hash_final(struct hash_context *context, uint8_t *digest);
 
+/* Writes the next `size` bytes of an extendable output: of SHAKE, cSHAKE, KMACXOF, Ascon's XOFs or
+ * BLAKE3. Any other algorithm gives HASH_BAD_OPTION, and its message goes on. The first call ends
+ * the input, so `hash_update` then makes the message fail with HASH_NOT_OPEN, as does `hash_final`.
+ * End it with `hash_abort`. */
+HASH_MUST_USE enum hash_status hash_squeeze(struct hash_context *context, void *output,
+                                            size_t size);
+
 /* Ends a message without a digest, and frees its lane. */
 void hash_abort(struct hash_context *context);
 
-/* Opens `copy` with all that `original` has had so far; both can then go on. It needs an engine
- * named -ctx on hashsoc, no tree, no KMAC or customised cSHAKE, and at most 256 bytes of key and
- * other strings. Otherwise it gives HASH_UNSUPPORTED, `copy` is not open, and `original` is
- * unchanged. */
+/* Opens `copy` with all that `original` has had so far; both can then go on. This is quicker than
+ * an assignment. If the context does not hold all its state, this gives HASH_UNSUPPORTED, `copy` is
+ * not open, and `original` is unchanged. */
 HASH_MUST_USE enum hash_status hash_copy(struct hash_context *copy,
                                          const struct hash_context *original);
 
@@ -140,14 +145,28 @@ HASH_MUST_USE enum hash_status hash_copy(struct hash_context *copy,
  *
  * On hashsoc, the DMA does a batch by itself, while the program goes on, if all of this holds:
  *
- *   - the messages and the digests are in HASH_MEMORY;
- *   - `messages` and `stride` are multiples of `hash_alignment`;
- *   - `digests`, `digest_stride` and `digest_bytes` are multiples of 4;
- *   - there is no key or other string, and the algorithm is not Skein or BLAKE3;
- *   - the output has its default length, or is at most 65,532 bytes of SHAKE or Ascon-XOF128.
+ *   - the messages are in HASH_MEMORY, and `messages` and `stride` are multiples of
+ * `hash_alignment`;
+ *   - so are the digests, and `digests`, `digest_stride` and `digest_bytes` are multiples of 4;
+ *   - any `prefix` has had whole blocks;
+ *   - the options have no key or other string, and the algorithm needs no set-up of its own, as
+ *     Skein, Ascon-CXOF, a shorter BLAKE2 and an engine with -salt do. A `prefix` may have these.
  *
- * Any other batch gives the same digests, but the CPU helps, and it is finished when it has
- * started.
+ * Otherwise the CPU copies or wipes, and the batch is finished when it has started. So it is, and
+ * the CPU then also hashes one message at a time, if any of this holds:
+ *
+ *   - the SoC has no batch hardware: the ULX3S 12F, and any with `add_hash_engine`;
+ *   - it is of KMAC, of a Skein tree, or of HMAC on an engine with -salt or a CubeHash that
+ * computes its IV;
+ *   - it writes more than one result of Skein or BLAKE3, or more than 65,532 bytes of a sponge;
+ *   - a message has more than 1 MiB, or with its prefix more than 1,024 bytes of BLAKE3;
+ *   - a message that must be copied has more than 1,024 bytes, with its prefix's last partial
+ * block;
+ *   - a digest that must be copied has more than 1,024 bytes, or 384 on a 25F;
+ *   - its messages are empty, and follow whole blocks of a prefix, a key or another string.
+ *
+ * The first batch behind a prefix waits for all earlier ones. With HMAC or Skein, a batch with more
+ * than 1,024 bytes of digests counts as several of the four that can be unfinished.
  */
 struct hash_batch {
     const char *algorithm;
@@ -159,6 +178,10 @@ struct hash_batch {
     size_t digest_bytes;  /* How many of the first bytes of each digest to write; 0 for all. */
     size_t digest_stride; /* 0 stands for that many. */
     uint32_t ticket;      /* Set by `hash_batch_start`. */
+    /* Or NULL: an open message of the same algorithm, whose input so far starts every message. It
+     * stays as it is, and its options apply, so `options` must be NULL. It must be one that
+     * `hash_copy` takes. */
+    const struct hash_context *prefix;
 };
 
 /* Blocks until the digests have been written. */

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "attributes.h"
+#include "common/hash_bytes.h"
 #include "config.h"
 
 extern volatile uint32_t buffer_memory[BUFFER_BYTES / 4];
@@ -17,12 +18,7 @@ static inline void buffer_set_word(uint32_t address, uint32_t word) {
 }
 
 static inline void buffer_clear(uint32_t address, uint32_t bytes) {
-    volatile uint32_t *word = &buffer_memory[address / 4];
-    volatile uint32_t *end = word + bytes / 4;
-    for (; end - word >= 4; word += 4)
-        word[0] = 0, word[1] = 0, word[2] = 0, word[3] = 0;
-    while (word != end)
-        *word++ = 0;
+    hash_wipe((void *)&buffer_memory[address / 4], bytes);
 }
 
 static inline void buffer_read(uint32_t *to, uint32_t address, uint32_t words) {

@@ -3,7 +3,7 @@
 #include "config.h"
 #include "registers.h"
 
-static void wait_for_registers(void) {
+void dma_await_registers(void) {
     while (REGISTER(DMA_PUSHING)) {
     }
 }
@@ -17,9 +17,8 @@ static void set_side_band(uint64_t count, uint32_t tweak) {
         REGISTER(DMA_TWEAK) = tweak;
 }
 
-inline __attribute__((always_inline)) void dma_push(uint32_t lane,
-                                                    const struct dma_descriptor *descriptor) {
-    wait_for_registers();
+inline __attribute__((always_inline)) void
+dma_push_at_once(uint32_t lane, const struct dma_descriptor *descriptor) {
     REGISTER(DMA_ADDRESS) = descriptor->address;
     REGISTER(DMA_SIZE) = descriptor->size;
     REGISTER(DMA_BITS) = descriptor->bits;
@@ -43,10 +42,10 @@ inline __attribute__((always_inline)) void dma_push(uint32_t lane,
         FIELD(DMA_PUSH_HAS_HEAD, descriptor->head != 0);
 }
 
-void dma_push_again(uint32_t address) {
-    uint32_t flags = REGISTER(DMA_PUSH);
-    REGISTER(DMA_ADDRESS) = address;
-    REGISTER(DMA_PUSH) = flags;
+inline __attribute__((always_inline)) void dma_push(uint32_t lane,
+                                                    const struct dma_descriptor *descriptor) {
+    dma_await_registers();
+    dma_push_at_once(lane, descriptor);
 }
 
 #if DMA_HAS_BATCHES
@@ -54,24 +53,29 @@ uint32_t dma_batch_room(void) {
     return REGISTER(DMA_BATCH_ROOM);
 }
 
-void dma_set_format(const struct dma_format *format) {
-    wait_for_registers();
+uint32_t dma_format_word(const struct dma_format *format) {
+    return FIELD(DMA_FORMAT_LANE, format->lane) | FIELD(DMA_FORMAT_MODE, format->mode) |
+           FIELD(DMA_FORMAT_RING, format->ring) | FIELD(DMA_FORMAT_FIRST, format->first) |
+           FIELD(DMA_FORMAT_LOAD, format->load) |
+           FIELD(DMA_FORMAT_LAST_LANE, format->lane + format->lanes - 1) |
+           FIELD(DMA_FORMAT_ADVANCE, format->advance) | FIELD(DMA_FORMAT_CHECKED, format->checked) |
+           FIELD(DMA_FORMAT_SHARED, format->shared);
+}
+
+void dma_set_format_with(const struct dma_format *format, uint32_t word) {
     set_side_band(format->count, format->tweak);
     REGISTER(DMA_HEAD) = format->head;
-    if (format->head) {
-        REGISTER(DMA_CHAIN) = format->chain;
-        REGISTER(DMA_CHAIN_STRIDE) = format->chain_stride;
-    }
+    REGISTER(DMA_CHAIN) = format->chain;
+    REGISTER(DMA_CHAIN_STRIDE) = format->chain_stride;
     REGISTER(DMA_RESULT_STRIDE) = format->result_stride;
     REGISTER(DMA_KEEP) = format->keep;
     REGISTER(DMA_SQUEEZE) = format->squeeze;
-    REGISTER(DMA_FORMAT) =
-        FIELD(DMA_FORMAT_LANE, format->lane) | FIELD(DMA_FORMAT_MODE, format->mode) |
-        FIELD(DMA_FORMAT_RING, format->ring) | FIELD(DMA_FORMAT_FIRST, format->first) |
-        FIELD(DMA_FORMAT_LOAD, format->load) |
-        FIELD(DMA_FORMAT_LAST_LANE, format->lane + format->lanes - 1) |
-        FIELD(DMA_FORMAT_ADVANCE, format->advance) | FIELD(DMA_FORMAT_CHECKED, format->checked) |
-        FIELD(DMA_FORMAT_SHARED, format->shared);
+    REGISTER(DMA_FORMAT) = word;
+}
+
+void dma_set_format(const struct dma_format *format) {
+    dma_await_registers();
+    dma_set_format_with(format, dma_format_word(format));
 }
 
 inline __attribute__((always_inline)) void dma_push_batch(const struct dma_batch *batch) {
@@ -100,7 +104,7 @@ void dma_push_batch(const struct dma_batch *batch) {
 #endif
 
 void dma_set_checking(bool checking) {
-    wait_for_registers();
+    dma_await_registers();
     REGISTER(DMA_CHECKING) = checking;
 }
 
@@ -110,9 +114,9 @@ bool dma_next_event(struct dma_event *event) {
     if (state != FIELD(DMA_EVENT_VALID, 1))
         return false;
     event->lane = FIELD_OF(DMA_EVENT_LANE, word);
-    event->kind = FIELD_OF(DMA_EVENT_RESULT, word)  ? DMA_RESULT
-                  : FIELD_OF(DMA_EVENT_BATCH, word) ? DMA_BATCH
-                                                    : DMA_READ;
+    event->kind = FIELD_OF(DMA_EVENT_BATCH, word)    ? DMA_BATCH
+                  : FIELD_OF(DMA_EVENT_RESULT, word) ? DMA_RESULT
+                                                     : DMA_READ;
     event->length = FIELD_OF(DMA_EVENT_LENGTH, word);
     event->checksum = REGISTER(DMA_CHECKSUM);
     return true;

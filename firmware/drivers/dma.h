@@ -75,15 +75,19 @@ struct dma_event {
  * to give. Blocks for a few cycles at most. */
 void dma_push(uint32_t lane, const struct dma_descriptor *descriptor);
 
-/* Queues the latest `dma_push`'s descriptor again, with another `address`. That one must have given
- * its events, and no batch may have been queued since. Does not block. */
-void dma_push_again(uint32_t address);
+/* Its two steps. The first is not needed once the descriptor before has given an event. */
+void dma_await_registers(void);
+void dma_push_at_once(uint32_t lane, const struct dma_descriptor *descriptor);
 
 /* How many batches can be queued now. */
 uint32_t dma_batch_room(void);
 
 /* Sets the format of the batches that follow, until the next `dma_push`. */
 void dma_set_format(const struct dma_format *format);
+
+/* The same in two steps, for a format that is set often. No descriptor may be unfinished. */
+uint32_t dma_format_word(const struct dma_format *format);
+void dma_set_format_with(const struct dma_format *format, uint32_t word);
 
 /* Queues a batch, for which there must be room. Does not block. */
 void dma_push_batch(const struct dma_batch *batch);

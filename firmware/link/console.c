@@ -46,7 +46,7 @@ static void show_address(void) {
         print_number(ethernet_address() >> shift & 0xff, shift ? "." : "\n");
 }
 
-static RARE void show_disabled_lanes(const struct engine *engine) {
+static RARE void show_disabled_lanes(const struct hash_engine *engine) {
     for (uint32_t i = 0; i < engine->lanes; i++)
         if (lane_is_disabled(&lanes[engine->first_lane + i])) {
             print("  lane ");
@@ -58,7 +58,7 @@ static void show_info(void) {
     print("CPU at ");
     print_number(CPU_HZ / 1000000, " MHz, buffer of ");
     print_number(BUFFER_BYTES, " bytes\n");
-    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
+    for (const struct hash_engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
         print(engine->name);
         print(health[engine->index].disabled ? " (DISABLED): " : ": ");
         print_number(engine->lanes, engine->lanes == 1 ? " lane at " : " lanes at ");

@@ -95,10 +95,10 @@ enum refusal options_read(const struct piece *payload, struct options *options) 
     if (options->engine == ENGINE_COUNT ||
         options->algorithm >= engines[options->engine].algorithm_count)
         return REFUSAL_BAD_OPTION;
-    const struct engine *engine = options->parameters.engine = &engines[options->engine];
+    const struct hash_engine *engine = options->parameters.engine = &engines[options->engine];
     options->parameters.algorithm = &engine->algorithms[options->algorithm];
     bool all_lanes = options->parameters.tree.leaf || options->parameters.records ||
-                     options->parameters.algorithm->chunk_bytes;
+                     options->parameters.algorithm->takes->chunk_bytes;
     if (lanes_working(engine) < (all_lanes ? engine->lanes : 1))
         return REFUSAL_DISABLED;
     return parameters_complete(&options->parameters);

@@ -166,7 +166,7 @@ static bool is_next_piece(const struct message *message, enum request kind, uint
     bool argument = is_argument(kind), ends = kind & KIND_PADDED;
     if (argument != !!message->arguments_due)
         return false;
-    if (bits % 8 && (argument || message->parameters->algorithm->whole_bytes))
+    if (bits % 8 && (argument || message->parameters->algorithm->takes->whole_bytes))
         return false;
     if (message->parameters->records && !argument)
         return kind == REQUEST_RECORDS || (ends && !bits);

@@ -43,10 +43,6 @@ static struct records *records_of(const struct message *message) {
     return records;
 }
 
-static uint32_t round_up(uint32_t value, uint32_t power_of_two) {
-    return (value + power_of_two - 1) & -power_of_two;
-}
-
 static struct dma_format format_of(const struct message *message, struct records_pass pass) {
     const struct parameters *parameters = message->parameters;
     uint32_t words = (parameters->output_bits + 31) / 32;
@@ -75,10 +71,14 @@ static HOT void check_format(const struct message *message, uint32_t pass) {
 
 static stage take_frames;
 
+static enum progress await_heads(struct message *message) {
+    return is_idle(message) ? continue_with(message, take_frames) : PROGRESS_WAITING;
+}
+
 COLD enum progress records_start(struct message *message, struct records_pass first,
                                  enum records_second kind, struct records_pass second) {
-    const struct engine *engine = message->parameters->engine;
-    const struct algorithm *algorithm = message->parameters->algorithm;
+    const struct hash_engine *engine = message->parameters->engine;
+    const struct hash_algorithm *algorithm = message->parameters->algorithm;
     struct records *records = records_of(message);
     struct dma_format *formats = records->formats;
     records->kind = kind;
@@ -90,7 +90,7 @@ COLD enum progress records_start(struct message *message, struct records_pass fi
     formats[0].checked = true;
     if (kind != RECORDS_ONE_PASS) {
         formats[0].keep = 0;
-        formats[0].result_stride = round_up(algorithm->digest_bytes, engine->port_bytes);
+        formats[0].result_stride = hash_round_up(algorithm->digest_bytes, engine->port_bytes);
         formats[1] = format_of(message, second);
         formats[1].chain_stride = kind == RECORDS_AS_CHAIN ? formats[0].result_stride : 0;
         /* The second pass has one length, so its padding is written once. */
@@ -100,7 +100,7 @@ COLD enum progress records_start(struct message *message, struct records_pass fi
         check_format(message, 1);
     }
     check_format(message, 0);
-    return continue_with(message, take_frames);
+    return continue_with(message, await_heads);
 }
 
 bool records_are_ready(const struct message *message) {
@@ -114,7 +114,7 @@ uint32_t records_group_limit(const struct message *message) {
 }
 
 bool records_begin_group(struct message *message, uint32_t runs, uint8_t ring, uint32_t digests) {
-    const struct engine *engine = message->parameters->engine;
+    const struct hash_engine *engine = message->parameters->engine;
     struct records *records = records_of(message);
     if (message->lane->groups >= 2 || !lanes_have_room_for_group(runs + !!records->kind))
         return false;
@@ -165,7 +165,7 @@ void records_add_run(struct message *message, uint32_t address, uint32_t stride,
                      uint32_t count, struct job job) {
     const struct parameters *parameters = message->parameters;
     struct records *records = records_of(message);
-    const struct engine *engine = parameters->engine;
+    const struct hash_engine *engine = parameters->engine;
     uint32_t slot = records->next_tail++;
     struct padded *padded = &records->tails[slot];
     if (padded->bytes != bytes)
@@ -202,7 +202,7 @@ static uint32_t read_runs(const struct message *message, const struct piece *fra
     uint32_t count = frame->bits >= 32 ? buffer_word(frame->address) : 0;
     if (!count || count > MAX_RUNS || 32 * (count + 1) > frame->bits)
         return 0;
-    uint32_t bytes = round_up(4 + 4 * count, port), records = 0;
+    uint32_t bytes = hash_round_up(4 + 4 * count, port), records = 0;
     for (uint32_t i = 0; i < count; i++) {
         runs[i] = buffer_word(piece_address(frame, 4 + 4 * i));
         uint32_t equal = runs[i] >> 16;
@@ -214,7 +214,7 @@ static uint32_t read_runs(const struct message *message, const struct piece *fra
             records_of(message)->kind == RECORDS_AS_CHAIN)
             return 0;
         records += equal;
-        bytes += equal * round_up(runs[i] & 0xffff, port);
+        bytes += equal * hash_round_up(runs[i] & 0xffff, port);
     }
     bool fits = records * records_of(message)->formats[0].result_stride <= RECORD_DIGEST_BYTES;
     return fits && !(frame->bits % 8) && bytes == frame->bits / 8 ? count : 0;
@@ -230,10 +230,11 @@ static enum progress queue_frame(struct message *message, struct piece *frame) {
         return PROGRESS_AGAIN;
 
     uint32_t port = message->parameters->engine->port_bytes;
-    uint32_t offset = round_up(4 + 4 * count, port), total = 0;
+    uint32_t offset = hash_round_up(4 + 4 * count, port), total = 0;
     const struct job job = {frame, next_multiplier(message, frame->bits)};
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t bytes = runs[i] & 0xffff, equal = runs[i] >> 16, stride = round_up(bytes, port);
+        uint32_t bytes = runs[i] & 0xffff, equal = runs[i] >> 16,
+                 stride = hash_round_up(bytes, port);
         records_add_run(message, piece_address(frame, offset), stride, bytes, equal, job);
         offset += equal * stride;
         total += equal * bytes;
@@ -279,7 +280,7 @@ static HOT enum progress take_frames(struct message *message) {
                 return PROGRESS_AGAIN;
         } else if (frame && frame->ends && !unsent) {
             drop_piece(message);
-            return finish(message, 0, 0);
+            return end_with_output(message, 0, 0);
         } else {
             return progress;
         }

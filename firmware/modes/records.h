@@ -23,15 +23,16 @@ enum records_second {
 };
 
 static inline bool wants_records(const struct parameters *parameters) {
-    return DMA_HAS_BATCHES && parameters->records;
+    return HAS_RECORDS && parameters->records;
 }
 
 /* A longer record would be a tree. */
-static inline bool fits_a_record(const struct algorithm *algorithm, uint64_t bytes) {
-    return !HAS_BLAKE3 || !algorithm->chunk_bytes || bytes <= algorithm->chunk_bytes;
+static inline bool fits_a_record(const struct hash_algorithm *algorithm, uint64_t bytes) {
+    return !HAS_BLAKE3 || !algorithm->takes->chunk_bytes || bytes <= algorithm->takes->chunk_bytes;
 }
 
-/* The last stage of a mode's set-up, if its parameters have `records`. The lanes must be idle. */
+/* The last stage of a mode's set-up, if its parameters have `records`. It waits for jobs that make
+ * the heads. */
 enum progress records_start(struct message *message, struct records_pass first,
                             enum records_second kind, struct records_pass second);
 

@@ -3,13 +3,14 @@
 
 #include "modes/state.h"
 
+#include "constructions/hash_construction.h"
 #include "drivers/buffer.h"
 
 /* With this limit, the count of bits cannot overflow. */
 #define MAX_RESUMED_BITS (1ull << 63)
 
 static uint32_t state_address(const struct message *message) {
-    const struct engine *engine = message->parameters->engine;
+    const struct hash_engine *engine = message->parameters->engine;
     return message->lane->workspace + engine->workspace_bytes - engine->state_space;
 }
 
@@ -27,7 +28,11 @@ static uint32_t remainder_of(uint64_t value, uint16_t divisor) {
 
 enum refusal state_check(struct parameters *parameters) {
     uint64_t bits = parameters->resumed_bits;
+    const struct hash_construction *construction = parameters->construction;
+    /* A state holds the early calls, so their arguments cannot come again. */
     if (!HAS_SAVED_STATE || !parameters->engine->state_bytes || parameters->tree.leaf ||
+        (construction && !parameters->algorithm->takes->saved_state) ||
+        (construction && construction->early_count && bits && parameters->arguments) ||
         (parameters->saves && parameters->records) ||
         bits > (parameters->records ? MAX_RECORDS_RESUMED_BITS : MAX_RESUMED_BITS) ||
         remainder_of(bits, 8 * parameters->algorithm->block_bytes))
@@ -48,13 +53,14 @@ bool state_take(struct message *message) {
 static enum progress give_state(struct message *message) {
     if (!is_idle(message))
         return PROGRESS_WAITING;
-    for (uint32_t left; (left = message->parameters->engine->state_bytes - message->count);) {
+    for (uint32_t left; (left = message->parameters->engine->state_bytes - message->done_bytes);) {
         uint32_t bytes = left < REPLY_BYTES ? left : REPLY_BYTES;
-        if (!message->deliver(message, message->lane->workspace + message->count, bytes, false))
+        if (!message->deliver(message, message->lane->workspace + message->done_bytes, bytes,
+                              false))
             return PROGRESS_AGAIN;
-        message->count += bytes;
+        message->done_bytes += bytes;
     }
-    return finish(message, 0, 0);
+    return end_with_output(message, 0, 0);
 }
 
 static enum progress saving(struct message *message) {
@@ -72,16 +78,13 @@ enum progress state_absorb(struct message *message, uint32_t prefix_bytes, stage
     if (!parameters_save(parameters))
         return continue_with(message, absorbing);
     string->saves = true;
-    string->result_offset = message->count = 0;
+    string->result_offset = 0;
     return continue_with(message, saving);
 }
 
-struct records_pass state_pass(const struct message *message, uint32_t prefix_bytes) {
-    return (struct records_pass){
-        .chain = state_address(message),
-        .head = load_bytes(message->parameters),
-        .prefix_bytes = prefix_bytes + (uint32_t)(message->parameters->resumed_bits / 8),
-        .load = true,
-        .resumes = true,
-    };
+void state_resume_pass(const struct message *message, struct records_pass *pass) {
+    pass->chain = state_address(message);
+    pass->head = load_bytes(message->parameters);
+    pass->prefix_bytes += (uint32_t)(message->parameters->resumed_bits / 8);
+    pass->load = pass->resumes = true;
 }

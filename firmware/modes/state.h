@@ -16,5 +16,5 @@ bool state_take(struct message *message);
  * `prefix_bytes` have gone into the state ahead of the message. */
 enum progress state_absorb(struct message *message, uint32_t prefix_bytes, stage *absorbing);
 
-/* Starts each record from the state. */
-struct records_pass state_pass(const struct message *message, uint32_t prefix_bytes);
+/* Makes the pass start each record from the state. */
+void state_resume_pass(const struct message *message, struct records_pass *pass);

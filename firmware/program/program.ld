@@ -46,7 +46,6 @@ SECTIONS {
     .bss (NOLOAD) : {
         . += SIZEOF(.tbss);
         *(.sbss .sbss.*)
-        *(SORT(.bss.hot.*))
         *(.bss .bss.* COMMON)
         . = ALIGN(16);
         hash_bss_end = .;

@@ -8,6 +8,7 @@
 #include "drivers/deframer.h"
 #include "drivers/system.h"
 #include "link/link.h"
+#include "program/events.h"
 #include "program/host.h"
 #include "scheduler/message.h"
 #include "selftest/selftest.h"
@@ -66,6 +67,7 @@ EXPORTED void hash_start_up(void) {
     messages_reset();
     selftest_run(0);
     dma_set_checking(false); /* No host knows a checksum. */
+    events_clear_lanes();
     buffer_clear(0, (uint32_t)(hash_memory_end - (char *)buffer_memory));
     system_show(false, selftest_passed());
     for (uint32_t i = 0; i < ENGINE_COUNT; i++)

@@ -11,16 +11,17 @@ static inline bool is_whole_blocks(uint32_t bytes, uint32_t block) {
 }
 
 /* Whether `keep` ends within the last of a message's results. */
-static inline bool keeps_last_result(const struct algorithm *algorithm,
+static inline bool keeps_last_result(const struct hash_algorithm *algorithm,
                                      const struct dma_format *format) {
     uint32_t squeeze = format->squeeze, block = algorithm->block_bytes, kept = 4u * format->keep;
     if (!squeeze)
         return kept <= algorithm->digest_bytes;
-    return algorithm->construction == CONSTRUCTION_SPONGE && squeeze < 1u << 16 && kept &&
-           format->keep <= DMA_MAX_KEEP && (kept - 1) / algorithm->digest_bytes * block == squeeze;
+    return algorithm->sponge && squeeze < 1u << 16 && kept && format->keep <= DMA_MAX_KEEP &&
+           (kept - 1) / algorithm->digest_bytes * block == squeeze;
 }
 
-struct batch_format batch_set_format(const struct engine *engine, const struct algorithm *algorithm,
+struct batch_format batch_set_format(const struct hash_engine *engine,
+                                     const struct hash_algorithm *algorithm,
                                      const struct dma_format *format) {
     struct batch_format checked = {
         .format = format,

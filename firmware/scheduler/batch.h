@@ -22,7 +22,8 @@ struct batch_format {
 
 /* Checks a format and, if it is valid, gives it to the DMA. It serves until the next format or
  * single descriptor, and must not change meanwhile. The caller must own its lanes. */
-struct batch_format batch_set_format(const struct engine *engine, const struct algorithm *algorithm,
+struct batch_format batch_set_format(const struct hash_engine *engine,
+                                     const struct hash_algorithm *algorithm,
                                      const struct dma_format *format);
 
 /* Gives the DMA an unchanged format once more, with no check. */

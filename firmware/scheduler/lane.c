@@ -49,7 +49,7 @@ void lanes_abort(void) {
 
 void lanes_reset(void) {
     lanes_abort();
-    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
+    for (const struct hash_engine *engine = engines; engine < engines + ENGINE_COUNT; engine++) {
         next_lanes[engine->index] = &lanes[engine->first_lane];
         for (uint8_t i = 0, number = engine->first_lane; i < engine->lanes; i++, number++)
             if (!lane_is_disabled(&lanes[number]))
@@ -67,7 +67,8 @@ static COLD struct lane *acquire_all(struct lane *first, uint32_t count, struct 
     return first;
 }
 
-struct lane *lanes_acquire(const struct engine *engine, uint32_t count, struct message *owner) {
+struct lane *lanes_acquire(const struct hash_engine *engine, uint32_t count,
+                           struct message *owner) {
     struct lane *first = &lanes[engine->first_lane], *end = first + engine->lanes;
     if (count > 1)
         return acquire_all(first, count, owner);
@@ -100,11 +101,11 @@ inline __attribute__((always_inline)) void lane_submit(struct lane *lane,
         job.piece->users++;
 }
 
-COLD void lane_submit_zeros(struct lane *lane, const struct engine *engine,
-                            const struct algorithm *algorithm) {
+struct dma_descriptor wiping_descriptor(const struct hash_engine *engine,
+                                        const struct hash_algorithm *algorithm) {
     uint32_t bytes = (DMA_FIFO_WORDS + 2) * engine->port_bytes;
     uint32_t size = (bytes / algorithm->block_bytes + 1) * algorithm->block_bytes;
-    struct dma_descriptor zeros = {
+    return (struct dma_descriptor){
         .address = ZEROS,
         .ring = ZEROS_LOG2,
         .size = size,
@@ -118,6 +119,11 @@ COLD void lane_submit_zeros(struct lane *lane, const struct engine *engine,
         .result = DISCARD,
         .checked = true, /* So that the checksum's FIFO is overwritten too. */
     };
+}
+
+COLD void lane_submit_zeros(struct lane *lane, const struct hash_engine *engine,
+                            const struct hash_algorithm *algorithm) {
+    const struct dma_descriptor zeros = wiping_descriptor(engine, algorithm);
     lane_submit(lane, &zeros, (struct job){0}, NULL);
 }
 
@@ -191,14 +197,14 @@ COLD void lane_disable(struct lane *lane) {
     lane->owner = DISABLED_OWNER;
 }
 
-COLD uint32_t lanes_working(const struct engine *engine) {
+COLD uint32_t lanes_working(const struct hash_engine *engine) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < engine->lanes; i++)
         count += !lane_is_disabled(&lanes[engine->first_lane + i]);
     return count;
 }
 
-COLD uint32_t engine_blocks(const struct engine *engine) {
+COLD uint32_t engine_blocks(const struct hash_engine *engine) {
     uint32_t sum = 0;
     for (uint32_t i = 0; i < engine->ports; i++)
         sum += dma_blocks(engine->first_port + i);

@@ -53,7 +53,7 @@ void lanes_abort(void);
 
 /* Takes the engine's next free lane or, if `count` is more than 1, all its lanes. Returns the first
  * of them, or NULL if they are not free. */
-struct lane *lanes_acquire(const struct engine *engine, uint32_t count, struct message *owner);
+struct lane *lanes_acquire(const struct hash_engine *engine, uint32_t count, struct message *owner);
 
 static inline bool lane_has_room(const struct lane *lane) {
     return (uint8_t)(lane->submitted - lane->read) < DMA_QUEUE_DEPTH &&
@@ -75,10 +75,14 @@ static inline bool lane_is_idle(const struct lane *lane) {
 void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct job job,
                  bool *flag);
 
-/* Queues a message of zeros, long enough to overwrite the DMA's FIFO too. A tree controller takes
+/* A message of zeros, long enough to overwrite the DMA's FIFO too. A tree controller takes
  * it as the sign to wipe itself. */
-void lane_submit_zeros(struct lane *lane, const struct engine *engine,
-                       const struct algorithm *algorithm);
+struct dma_descriptor wiping_descriptor(const struct hash_engine *engine,
+                                        const struct hash_algorithm *algorithm);
+
+/* Queues that. */
+void lane_submit_zeros(struct lane *lane, const struct hash_engine *engine,
+                       const struct hash_algorithm *algorithm);
 
 /* Whether a group of so many batches can be queued now. */
 bool lanes_have_room_for_group(uint32_t batches);
@@ -113,7 +117,7 @@ static inline bool lane_is_disabled(const struct lane *lane) {
 }
 
 /* How many of the engine's lanes are not disabled. */
-uint32_t lanes_working(const struct engine *engine);
+uint32_t lanes_working(const struct hash_engine *engine);
 
 /* `dma_blocks`, summed over the engine's ports. */
-uint32_t engine_blocks(const struct engine *engine);
+uint32_t engine_blocks(const struct hash_engine *engine);

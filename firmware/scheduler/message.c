@@ -19,7 +19,7 @@ static struct queue retries;
  * over could hold the ring against the one that has its lane. */
 static struct queue waiting[ENGINE_COUNT];
 /* A lane of this engine was disabled with no reset, and may yet hold up the others. */
-static const struct engine *awaiting_reset;
+static const struct hash_engine *awaiting_reset;
 
 static COLD void enqueue(struct queue *queue, struct message *message) {
     message->next = NULL;
@@ -110,7 +110,7 @@ COLD bool messages_hold_a_key(void) {
 
 enum refusal message_open(struct message *message, const struct parameters *parameters,
                           output_callback *deliver) {
-    const struct engine *engine = parameters->engine;
+    const struct hash_engine *engine = parameters->engine;
     uint32_t index = engine->index, lane_count = parameters->all_lanes ? engine->lanes : 1;
     if (health[index].disabled)
         return REFUSAL_DISABLED;
@@ -130,9 +130,10 @@ enum refusal message_open(struct message *message, const struct parameters *para
     message->stage = parameters->start;
     message->lane_count = (uint8_t)lane_count;
     message->refusal = REFUSAL_NONE;
+    message->step = message->wipes = message->has_begun = 0;
     message->oldest = NULL;
     message->arguments_due = parameters->arguments;
-    message->bytes_read = message->position = message->checksum = message->count = 0;
+    message->bytes_read = message->position = message->checksum = message->done_bytes = 0;
     message->lane = waiting[index].oldest ? NULL : lanes_acquire(engine, lane_count, message);
     if (!message->lane)
         enqueue(&waiting[index], message);
@@ -183,7 +184,7 @@ static RARE void evict(struct message *message, enum refusal refusal) {
 }
 
 /* Ends the waiting messages for which too few lanes are left: they might wait for ever. */
-static void evict_waiting(const struct engine *engine) {
+static void evict_waiting(const struct hash_engine *engine) {
     struct queue *queue = &waiting[engine->index];
     struct message *next = queue->oldest;
     queue->oldest = NULL;
@@ -200,7 +201,7 @@ static void evict_waiting(const struct engine *engine) {
 /* A reset loses every message that has a lane. So it is put off if there are others, unless the
  * DMA is stuck or the lane holds a key. */
 static RARE void recover(const struct hang *hang) {
-    const struct engine *engine = hang->engine;
+    const struct hash_engine *engine = hang->engine;
     uint32_t before = lanes_working(engine);
     bool again = awaiting_reset == engine;
     /* A lane may only be waiting: behind one that hung earlier, or for the rest of its tree. */

@@ -41,7 +41,10 @@ struct message {
         uint16_t load_bytes; /* If not 0, `chain` is a saved state that is still to be loaded. */
         bool saves;          /* It is not padded, and its result is the state. */
     } string;
-    uint32_t count; /* Of arguments, of output bytes or of wipes, as the stage has it. */
+    uint8_t step;        /* The next argument to copy, or the next early call. */
+    uint8_t wipes;       /* Rounds of zeros that have been queued, to overwrite a key. */
+    bool has_begun;      /* A call has been queued. */
+    uint32_t done_bytes; /* Of the argument that is being copied, and later of the output. */
     uint32_t final_address, final_bytes;
 };
 

@@ -32,9 +32,11 @@ struct tree_shape {
 };
 
 struct parameters {
-    const struct engine *engine;
-    const struct algorithm *algorithm;
-    stage *start;         /* Set by `parameters_complete`. */
+    const struct hash_engine *engine;
+    const struct hash_algorithm *algorithm;
+    /* These two are set by `parameters_complete`. The first is NULL if padding is enough. */
+    const struct hash_construction *construction;
+    stage *start;
     uint32_t output_bits; /* 0 until then, for one result of the core. */
     uint8_t arguments;    /* A bit for each enum argument that comes before the message. */
     bool all_lanes;       /* The message takes its whole engine. Set by `parameters_complete`. */
@@ -59,6 +61,7 @@ static inline bool parameters_resume(const struct parameters *parameters) {
 
 /* Whether the message must be wiped. A saved state counts as a key. */
 static inline bool parameters_are_secret(const struct parameters *parameters) {
-    return parameters_have(parameters, ARGUMENT_KEY) || parameters_save(parameters) ||
-           parameters_resume(parameters) || (HAS_BLAKE3 && parameters->derives_key);
+    return (HAS_CALLS && parameters_have(parameters, ARGUMENT_KEY)) ||
+           parameters_save(parameters) || parameters_resume(parameters) ||
+           (HAS_BLAKE3 && parameters->derives_key);
 }

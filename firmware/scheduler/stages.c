@@ -23,7 +23,7 @@ extend_string(struct message *message, const struct piece *piece) {
 }
 
 void absorb_piece(struct message *message, struct piece *piece, uint32_t multiplier) {
-    const struct algorithm *algorithm = message->parameters->algorithm;
+    const struct hash_algorithm *algorithm = message->parameters->algorithm;
     struct string *string = &message->string;
     struct dma_descriptor descriptor = extend_string(message, piece);
     uint64_t before = descriptor.count;
@@ -77,24 +77,24 @@ COLD enum progress message_fail(struct message *message, enum refusal refusal) {
     while (message->oldest)
         drop_piece(message);
     message->refusal = refusal;
-    message->final_bytes = message->count = 0;
-    message->stage = finalise;
+    message->final_bytes = message->wipes = 0;
+    message->stage = wipe_and_deliver;
     return PROGRESS_AGAIN;
 }
 
 int32_t take_argument(struct message *message, uint32_t address, uint32_t least, uint32_t most) {
     for (const struct piece *piece; (piece = message->oldest);) {
-        uint32_t size = piece->bits / 8, total = message->count + size;
+        uint32_t size = piece->bits / 8, total = message->done_bytes + size;
         if (total > most || (piece->ends && total < least)) {
             message_fail(message, REFUSAL_BAD_LENGTH);
             break;
         }
         for (uint32_t at = 0; at < size; at += 4) {
             uint32_t mask = size - at < 4 ? (1u << 8 * (size - at)) - 1 : UINT32_MAX;
-            buffer_set_word(address + message->count + at,
+            buffer_set_word(address + message->done_bytes + at,
                             buffer_word(piece_address(piece, at)) & mask);
         }
-        message->count = piece->ends ? 0 : total;
+        message->done_bytes = piece->ends ? 0 : total;
         drop_piece(message);
         if (piece->ends)
             return (int32_t)total;
@@ -114,29 +114,28 @@ static COLD enum progress give_part(struct message *message, uint32_t address,
     uint32_t bytes = message->parameters->algorithm->digest_bytes;
     if (!message->deliver(message, address, bytes, false))
         return PROGRESS_AGAIN;
-    message->count += bytes;
+    message->done_bytes += bytes;
     more(message);
     return PROGRESS_WAITING;
 }
 
-COLD enum progress finish(struct message *message, uint32_t address, uint32_t bytes) {
+COLD enum progress end_with_output(struct message *message, uint32_t address, uint32_t bytes) {
     message->final_address = address;
     message->final_bytes = bytes;
-    message->count = 0;
-    return continue_with(message, finalise);
+    return continue_with(message, wipe_and_deliver);
 }
 
 enum progress give_output(struct message *message, uint32_t address,
                           void (*more)(struct message *message)) {
     if (!lane_is_idle(message->lane))
         return PROGRESS_WAITING;
-    uint32_t wanted = (message->parameters->output_bits + 7) / 8 - message->count;
+    uint32_t wanted = (message->parameters->output_bits + 7) / 8 - message->done_bytes;
     if (wanted > message->parameters->algorithm->digest_bytes)
         return give_part(message, address, more);
     if (!parameters_are_secret(message->parameters))
         return message->deliver(message, address, wanted, true) ? PROGRESS_FINISHED
                                                                 : PROGRESS_AGAIN;
-    return finish(message, address, wanted);
+    return end_with_output(message, address, wanted);
 }
 
 /* All but the final output, which lies at the start of the lane's workspace. */
@@ -146,7 +145,7 @@ static void wipe_workspace(const struct message *message, uint32_t from, uint32_
 }
 
 COLD void wipe_workspaces(const struct message *message) {
-    const struct engine *engine = message->parameters->engine;
+    const struct hash_engine *engine = message->parameters->engine;
     bool had_state = HAS_SAVED_STATE && parameters_are_secret(message->parameters);
     uint32_t unused = had_state ? 0 : engine->state_space;
     wipe_workspace(message, message->lane->workspace, engine->workspace_bytes - unused);
@@ -160,8 +159,8 @@ static bool wipe(struct message *message) {
     const struct parameters *parameters = message->parameters;
     if (message->lane == &no_lane)
         return true;
-    if (message->count < WIPING_MESSAGES) {
-        message->count++;
+    if (message->wipes < WIPING_MESSAGES) {
+        message->wipes++;
         for (uint32_t i = 0; i < message->lane_count; i++)
             lane_submit_zeros(&message->lane[i], parameters->engine, parameters->algorithm);
         return false;
@@ -170,7 +169,7 @@ static bool wipe(struct message *message) {
     return true;
 }
 
-COLD enum progress finalise(struct message *message) {
+COLD enum progress wipe_and_deliver(struct message *message) {
     if (!is_idle(message) || (parameters_are_secret(message->parameters) && !wipe(message)))
         return PROGRESS_WAITING;
     bool taken = message->deliver(message, message->final_address, message->final_bytes, true);

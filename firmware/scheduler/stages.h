@@ -61,21 +61,13 @@ bool absorb(struct message *message);
 
 /* Copies the next argument to `address`, filled with zeros to whole words, and returns its size.
  * Returns -1 while some of it has not come, or if it has not `least` to `most` bytes, in which case
- * the message has failed. `count` must be 0 at first, and is 0 again at the end. The algorithm must
- * declare the argument as `copied`, as the DMA's checksum leaves it out. */
+ * the message has failed. The algorithm must declare the argument as `copied`, as the DMA's
+ * checksum leaves it out. */
 int32_t take_argument(struct message *message, uint32_t address, uint32_t least, uint32_t most);
 
 /* The same for an argument of exactly `bytes`. Returns whether it has been taken. */
 static inline bool take_whole_argument(struct message *message, uint32_t address, uint32_t bytes) {
     return take_argument(message, address, bytes, bytes) >= 0;
-}
-
-/* The same for an argument of at most `most` bytes, which counts as empty if the message has none.
- */
-static inline int32_t take_optional_argument(struct message *message, enum argument argument,
-                                             uint32_t address, uint32_t most) {
-    bool given = parameters_have(message->parameters, argument);
-    return given ? take_argument(message, address, 0, most) : 0;
 }
 
 /* What a stage returns if it could not take an argument. After a refusal no event will come, so the
@@ -87,18 +79,18 @@ static inline enum progress without_argument(const struct message *message) {
 bool is_idle(const struct message *message);
 
 /* Once the lane is idle, gives the result at `address` as the next part of the output. If more is
- * wanted, calls `more` to queue the job for it. `count` must be 0 at first. */
+ * wanted, calls `more` to queue the job for it. */
 enum progress give_output(struct message *message, uint32_t address,
                           void (*more)(struct message *message));
 
-/* Ends with this output, by way of `finalise`. */
-enum progress finish(struct message *message, uint32_t address, uint32_t bytes);
+/* Ends with this output, by way of `wipe_and_deliver`. */
+enum progress end_with_output(struct message *message, uint32_t address, uint32_t bytes);
 
 /* Clears the message's own bytes of the buffer, but for its final output. */
 void wipe_workspaces(const struct message *message);
 
 /* The last stage: wipes what a key has touched, then gives the final output or the refusal. */
-stage finalise;
+stage wipe_and_deliver;
 
 /* As `message_abandon`, from within a stage, which returns what this does. */
 enum progress message_fail(struct message *message, enum refusal refusal);

@@ -5,8 +5,6 @@
 #include "attributes.h"
 #include "drivers/system.h"
 
-/* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
-#define TIMEOUT_CYCLES (1u << 20)
 /* Sentinel: real checksum multipliers are odd or zero. */
 #define MARK 2
 
@@ -30,7 +28,7 @@ static COLD const struct hang *check(void) {
     static struct hang hang;
     checked_at = system_ticks();
     for (uint32_t index = 0; index < ENGINE_COUNT; index++) {
-        const struct engine *engine = &engines[index];
+        const struct hash_engine *engine = &engines[index];
         struct lane *lane = &lanes[engine->first_lane], *overdue = NULL, *at_work = NULL;
         uint32_t jobs = 0, busy = 0;
         for (const struct lane *end = lane + engine->lanes; lane < end; lane++) {
@@ -70,13 +68,13 @@ static COLD const struct hang *check(void) {
 }
 
 const struct hang *watchdog_poll(void) {
-    return system_ticks() - checked_at < TIMEOUT_CYCLES ? NULL : check();
+    return system_ticks() - checked_at < WATCHDOG_CYCLES ? NULL : check();
 }
 
 static bool becomes_idle(const struct lane *lane) {
     uint32_t began = system_ticks();
     for (struct completion completion; !lane_is_idle(lane); lanes_next_completion(&completion)) {
-        if (system_ticks() - began > TIMEOUT_CYCLES)
+        if (system_ticks() - began > WATCHDOG_CYCLES)
             return false;
         if (watchdog_while_waiting)
             watchdog_while_waiting();
@@ -84,7 +82,7 @@ static bool becomes_idle(const struct lane *lane) {
     return true;
 }
 
-RARE void watchdog_try_lanes(const struct engine *engine) {
+RARE void watchdog_try_lanes(const struct hash_engine *engine) {
     struct lane *lane = &lanes[engine->first_lane];
     lanes_abort();
     for (const struct lane *end = lane + engine->lanes; lane < end; lane++)

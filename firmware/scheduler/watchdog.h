@@ -6,8 +6,11 @@
 
 #include "scheduler/lane.h"
 
+/* Far longer than any block and its finalisation, even on a clock a hundred times slower. */
+#define WATCHDOG_CYCLES (1u << 20)
+
 struct hang {
-    const struct engine *engine;
+    const struct hash_engine *engine;
     struct lane *lane; /* None, if it could be any of several. */
     bool holds_dma;    /* Its jobs have not all been read. */
 };
@@ -17,7 +20,7 @@ const struct hang *watchdog_poll(void);
 
 /* Resets the hardware, then runs zeros through each of the engine's lanes by itself, and disables
  * those that give no result. Blocks. */
-void watchdog_try_lanes(const struct engine *engine);
+void watchdog_try_lanes(const struct hash_engine *engine);
 
 /* If set, `watchdog_try_lanes` calls it while it waits, and ignores its result. */
 extern bool (*watchdog_while_waiting)(void);

@@ -1,9 +1,9 @@
-/* The benchmark times messages by one of three ways through the firmware:
+/* The benchmark times messages:
  *
- *   as batches   with `bench_batch`; the messages are written to the buffer beforehand
- *   directly     each by itself, by modes/direct.h, where that can be
+ *   as records   with `bench_batch`; the messages are written to the buffer beforehand
+ *   singly       each as a descriptor of its own, with no scheduler
  *   as streams   as from a host: for an algorithm that is not `plain`, messages of 2 MiB or more,
- *                and SoCs without batches */
+ *                and SoCs with a small ROM or without batches */
 
 #include "selftest/bench.h"
 
@@ -11,19 +11,15 @@
 #include "drivers/buffer.h"
 #include "drivers/system.h"
 #include "link/link.h"
-#include "modes/direct.h"
 #include "modes/modes.h"
 #include "modes/records.h"
+#include "scheduler/padding.h"
 #include "selftest/pattern.h"
 
 #define QUIET_POLLS 1024
 
 static enum refusal outcome;
 static uint64_t elapsed;
-
-static uint32_t round_up(uint32_t value, uint32_t power_of_two) {
-    return (value + power_of_two - 1) & -power_of_two;
-}
 
 static uint32_t digest_offset(const struct options *options, uint32_t index) {
     return sizeof(uint64_t) + index * ((options->parameters.output_bits + 31) / 32 * 4);
@@ -62,11 +58,12 @@ static COLD bool keep_waiting(const struct message *message) {
 }
 
 static uint32_t batch_address(const struct options *options) {
-    return round_up(PATTERN_DIGESTS + digest_offset(options, options->bench_messages), GRANULE);
+    return hash_round_up(PATTERN_DIGESTS + digest_offset(options, options->bench_messages),
+                         GRANULE);
 }
 
 static uint32_t batch_stride(const struct options *options) {
-    return round_up((uint32_t)options->bench_bytes, options->parameters.engine->port_bytes);
+    return hash_round_up((uint32_t)options->bench_bytes, options->parameters.engine->port_bytes);
 }
 
 /* Takes the DMA's events. The rest of the firmware runs only now and then, as it would delay them.
@@ -102,31 +99,58 @@ static HOT void time_batch(struct message *message, const struct options *option
     elapsed = system_cycles() - began;
 }
 
-/* Every lane gets its first message before any is padded. */
+/* Bytes `from` to `to` of message number `index`. With a `padding`, they end the message. */
+static inline struct dma_descriptor part_of(const struct options *options, uint32_t index,
+                                            uint32_t from, uint32_t to,
+                                            const struct padded *padding) {
+    const struct hash_engine *engine = options->parameters.engine;
+    const struct hash_algorithm *algorithm = options->parameters.algorithm;
+    bool load = HAS_CHAINS && !from && algorithm->takes->salted;
+    uint8_t seed = (uint8_t)(options->bench_first + index + from);
+    return (struct dma_descriptor){
+        .address = pattern_address(engine->port_bytes, seed),
+        .ring = PATTERN_RING,
+        .size = to - from,
+        .bits = 8 * ((padding ? padding->bytes : to) - from),
+        .count = 8 * from,
+        .mode = algorithm->mode,
+        .first = !from,
+        .last = padding,
+        .chain = ZEROS,
+        .head = load                          ? algorithm->block_bytes
+                : HAS_INITIAL_BLOCKS && !from ? engine->initial_bytes
+                                              : 0,
+        .load = load,
+        .apart = padding,
+        .silent = true,
+        .tail = padding ? padding->tail + from : 0,
+        .result = PATTERN_DIGESTS + digest_offset(options, index),
+    };
+}
+
+/* Every lane starts on the whole blocks of its first message while the padding is written. */
 static HOT void time_singles(struct message *message, const struct options *options) {
-    static struct direct_lane states[MAX_ENGINE_LANES];
-    const struct engine *engine = options->parameters.engine;
-    const struct direct direct =
-        direct_settings(engine, options->parameters.algorithm, PATTERN_RING);
-    struct direct_lane *end = states + engine->lanes;
-    for (uint32_t i = 0; i < engine->lanes; i++)
-        states[i] = direct_lane(&message->lane[i]);
-    uint32_t bytes = (uint32_t)options->bench_bytes, port = engine->port_bytes;
-    uint32_t seed = options->bench_first, last_seed = seed + options->bench_messages;
-    uint32_t digest = PATTERN_DIGESTS + digest_offset(options, 0);
+    const struct hash_algorithm *algorithm = options->parameters.algorithm;
+    uint32_t bytes = (uint32_t)options->bench_bytes, count = options->bench_messages;
+    uint32_t kept = bytes && hash_marks_last_block(algorithm);
+    uint32_t whole = bytes - kept - hash_past_blocks(algorithm, bytes - kept);
+    uint32_t started = whole ? hash_least(count, message->lane_count) : 0;
 
     uint64_t began = system_cycles();
-    while (seed != last_seed) {
-        for (struct direct_lane *state = states; state != end && seed != last_seed; state++) {
-            while (
-                !direct_start(&direct, state, pattern_address(port, (uint8_t)seed), bytes, digest))
-                if (!take_events(message))
-                    return;
-            seed++;
-            digest += direct.algorithm->digest_bytes;
-        }
-        for (struct direct_lane *state = states; state != end && state->unfinished; state++)
-            direct_finish(&direct, state);
+    for (uint32_t i = 0; i < started; i++) {
+        const struct dma_descriptor part = part_of(options, i, 0, whole, NULL);
+        dma_push(message->lane->number + i, &part);
+    }
+    const struct padded padding = padding_write(algorithm, message->lane->workspace, 0, bytes);
+    struct lane *lane = message->lane;
+    for (uint32_t i = 0; i < count; i++) {
+        while (!lane_has_room(lane))
+            if (!take_events(message))
+                return;
+        const struct dma_descriptor rest =
+            part_of(options, i, i < started ? whole : 0, padding.size, &padding);
+        lane_submit(lane, &rest, (struct job){0}, NULL);
+        lane = lane + 1 == message->lane + message->lane_count ? message->lane : lane + 1;
     }
     await_results(message);
     elapsed = system_cycles() - began;
@@ -144,25 +168,25 @@ static enum refusal run_on_all_lanes(const struct options *options) {
     while (!records_are_ready(message) && keep_waiting(message)) {
     }
     if (!outcome)
-        (options->bench_batch ? time_batch : time_singles)(message, options);
+        (options->bench_batch || HAS_SMALL_ROM ? time_batch : time_singles)(message, options);
     messages_reset();
     return outcome;
 }
 
 static enum refusal run(const struct options *options) {
     const struct parameters *parameters = &options->parameters;
-    const struct engine *engine = parameters->engine;
+    const struct hash_engine *engine = parameters->engine;
     if (DMA_HAS_BATCHES && options->bench_batch) {
         for (uint32_t i = 0; i < options->bench_messages; i++)
             pattern_copy(batch_address(options) + i * batch_stride(options),
                          (uint8_t)(options->bench_first + i), (uint32_t)options->bench_bytes);
         return run_on_all_lanes(options);
     }
-    bool direct = DMA_HAS_BATCHES && options->bench_bytes < DMA_MAX_BYTES - SLACK &&
-                  parameters->algorithm->plain &&
+    bool singly = DMA_HAS_BATCHES && !HAS_SMALL_ROM &&
+                  options->bench_bytes < DMA_MAX_BYTES - SLACK && parameters->algorithm->plain &&
                   parameters->output_bits == 8u * parameters->algorithm->digest_bytes &&
                   lanes_working(engine) == engine->lanes;
-    return direct ? run_on_all_lanes(options) : run_streams(options);
+    return singly ? run_on_all_lanes(options) : run_streams(options);
 }
 
 static enum refusal check(const struct options *options) {

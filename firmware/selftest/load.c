@@ -51,7 +51,7 @@ static uint32_t take_digest(uint32_t index) {
 
 /* How many of its messages the engine can hash at once. */
 static uint32_t capacity(const struct task *task) {
-    const struct engine *engine = task->parameters.engine;
+    const struct hash_engine *engine = task->parameters.engine;
     uint32_t working = health[engine->index].disabled ? 0 : lanes_working(engine);
     return HAS_BLAKE3 && task->parameters.all_lanes ? working == engine->lanes : working;
 }

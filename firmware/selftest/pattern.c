@@ -40,7 +40,7 @@ COLD void pattern_copy(uint32_t address, uint32_t seed, uint32_t bytes) {
 }
 
 /* The DMA reads aligned words, so each residue of the seed has a period of its own. */
-void pattern_write(const struct engine *engine) {
+void pattern_write(const struct hash_engine *engine) {
     for (uint32_t residue = 0; residue < engine->port_bytes; residue++)
         pattern_copy(residue * PATTERN_PERIOD, residue, PATTERN_PERIOD);
 }

@@ -17,7 +17,7 @@ struct sample {
 typedef void sampler(uint32_t index, struct sample *sample, const void *context);
 
 /* Writes the pattern for this engine's port. */
-void pattern_write(const struct engine *engine);
+void pattern_write(const struct hash_engine *engine);
 
 /* Where the message of this seed starts in it. Reading must wrap within 2^PATTERN_RING bytes. */
 static inline uint32_t pattern_address(uint32_t port_bytes, uint8_t seed) {

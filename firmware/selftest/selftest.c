@@ -7,7 +7,7 @@
 
 /* Some of an engine's cases, one on each of `lanes` lanes. */
 struct round {
-    const struct engine *engine;
+    const struct hash_engine *engine;
     const struct known_answer *answers;
     uint32_t answer_count, lanes, number;
 };
@@ -55,7 +55,8 @@ static bool is_right(const struct round *round, uint32_t lane) {
 /* Returns false if a lane hung and others still work; the rounds must then start again. */
 static bool run_rounds(struct round *round, struct engine_health *verdict) {
     /* Messages that take all the lanes go one by one. Each starts on the lane after the last. */
-    uint32_t at_once = HAS_BLAKE3 && round->engine->algorithms->chunk_bytes ? 1 : round->lanes;
+    uint32_t at_once =
+        HAS_BLAKE3 && round->engine->algorithms->takes->chunk_bytes ? 1 : round->lanes;
     for (; round->number < round->answer_count; round->number++) {
         enum refusal refusal = pattern_hash(round->lanes, at_once, describe, round, false);
         if (refusal == REFUSAL_TIMED_OUT && !verdict->disabled)
@@ -66,19 +67,19 @@ static bool run_rounds(struct round *round, struct engine_health *verdict) {
     return true;
 }
 
-static bool run_cases(const struct engine *engine, struct engine_health *verdict) {
+static bool run_cases(const struct hash_engine *engine, struct engine_health *verdict) {
     const struct known_answer *trees = engine->answers + engine->answer_count;
     uint32_t working = lanes_working(engine);
     uint32_t tree_count = working == engine->lanes ? engine->tree_answer_count : 0;
     verdict->passed = 0;
-    if (HAS_BLAKE3 && engine->algorithms->chunk_bytes && working < engine->lanes)
+    if (HAS_BLAKE3 && engine->algorithms->takes->chunk_bytes && working < engine->lanes)
         return true; /* It takes no message now. */
     struct round plain = {engine, engine->answers, engine->answer_count, working, 0};
     return run_rounds(&plain, verdict) &&
            (!TREE_COUNT || run_rounds(&(struct round){engine, trees, tree_count, 1, 0}, verdict));
 }
 
-static void test(const struct engine *engine) {
+static void test(const struct hash_engine *engine) {
     struct engine_health *verdict = &health[engine->index];
     bool was_disabled = verdict->disabled;
     *verdict = (struct engine_health){0};
@@ -91,7 +92,7 @@ static void test(const struct engine *engine) {
 
 void selftest_run(uint32_t load_repeats) {
     dma_set_checking(false);
-    for (const struct engine *engine = engines; engine < engines + ENGINE_COUNT; engine++)
+    for (const struct hash_engine *engine = engines; engine < engines + ENGINE_COUNT; engine++)
         test(engine);
     load_run(load_repeats);
     dma_set_checking(true);

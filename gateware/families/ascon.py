@@ -28,7 +28,7 @@ _XOF = replace(
     name="ascon-xof128",
     mode=1,
     construction=Construction.SPONGE,
-    takes=Takes(any_length=True),
+    takes=Takes(any_length=True, extendable=True),
 )
 _CXOF = replace(
     _HASH,
@@ -39,11 +39,12 @@ _CXOF = replace(
         {Argument.CUSTOMIZATION: range(MAX_CUSTOMIZATION_BYTES + 1)},
         empty_is_absent=True,
         any_length=True,
+        extendable=True,
         copied=frozenset({Argument.CUSTOMIZATION}),
         in_records=None,
     ),
-    # A result, the string's length, the string and its padding.
-    workspace_blocks=RESULT_BLOCKS + 1 + MAX_CUSTOMIZATION_BYTES // RATE_BYTES + 1,
+    # The string's length, the string and its padding.
+    made_up_blocks=1 + MAX_CUSTOMIZATION_BYTES // RATE_BYTES + 1,
 )
 
 CORES = (
@@ -56,7 +57,6 @@ CORES = (
             for unrolled, mhz in ((1, 138), (2, 92), (4, 50))
         ),
         default="x1",
-        constants={"CXOF_MAX_CUSTOMIZATION_BYTES": MAX_CUSTOMIZATION_BYTES},
         front_end="ascon.front_end:FrontEnd",
         front_end_fields={"customization_bits": (8 * MAX_CUSTOMIZATION_BYTES).bit_length()},
     ),

@@ -16,9 +16,6 @@ STATE_BITS = 1600
 SIZES = (224, 256, 384, 512)
 SHAKE_STRENGTHS = (128, 256)
 
-MAX_BLOCK_BYTES = (STATE_BITS - 2 * min(SHAKE_STRENGTHS)) // 8
-WORKSPACE_BYTES = 3 * MAX_BLOCK_BYTES
-"""What SHAKE128 has of the buffer for each lane. The next two strings share it."""
 MAX_KEY_BYTES = 256
 MAX_CUSTOMIZATION_BYTES = 232
 
@@ -45,7 +42,7 @@ def _shake(mode: int, strength: int) -> Algorithm:
         padding=_padding("1111", BitOrder.LOW),
         construction=Construction.SPONGE,
         default_bits=2 * strength,
-        takes=Takes(any_length=True),
+        takes=Takes(any_length=True, extendable=True),
     )
 
 
@@ -55,6 +52,7 @@ def _cshake(shake: Algorithm) -> Algorithm:
         {Argument.CUSTOMIZATION: range(MAX_CUSTOMIZATION_BYTES + 1)},
         empty_is_absent=True,
         any_length=True,
+        extendable=True,
         copied=frozenset({Argument.KEY, Argument.CUSTOMIZATION}),
         in_records=frozenset(),
         saved_state=False,
@@ -69,10 +67,12 @@ def _kmac(shake: Algorithm, construction: Construction) -> Algorithm:
         name=shake.name.replace("shake", construction.name.lower()),
         padding=_padding("00", BitOrder.LOW),
         construction=construction,
+        made_up_blocks=4,  # Two for the customisation string, and two for the key.
         takes=replace(
             takes,
             arguments={Argument.KEY: range(MAX_KEY_BYTES + 1), **takes.arguments},
             empty_is_absent=False,
+            extendable=construction == Construction.KMACXOF,
             required=frozenset({Argument.KEY}),
         ),
     )
@@ -108,11 +108,5 @@ CORES = (
             *(_kmac(shake, Construction.KMAC) for shake in _SHAKES),
             *(_kmac(shake, Construction.KMACXOF) for shake in _SHAKES),
         ),
-        constants={
-            "CSHAKE_MAX_BLOCK_BYTES": MAX_BLOCK_BYTES,
-            "CSHAKE_WORKSPACE_BYTES": WORKSPACE_BYTES,
-            "CSHAKE_MAX_CUSTOMIZATION_BYTES": MAX_CUSTOMIZATION_BYTES,
-            "KMAC_MAX_KEY_BYTES": MAX_KEY_BYTES,
-        },
     ),
 )

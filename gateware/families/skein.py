@@ -42,7 +42,9 @@ class CallType(IntEnum):
     KEY = 0
     CONFIGURATION = 4
     PERSON = 8
-    """The public key, the key identifier and the nonce follow in steps of 4."""
+    PUBLIC_KEY = 12
+    KEY_ID = 16
+    NONCE = 20
     MESSAGE = 48
     OUTPUT = 63
 
@@ -113,7 +115,6 @@ def _core(state_bits: int) -> CoreType:
                 padding=Padding(marks_whole_bytes=False),
                 construction=Construction.UBI,
                 takes=_takes(f"skein{state_bits}-{{}}{suffix}"),
-                workspace_blocks=3,
             )
             for mode, suffix in enumerate(VERSIONS)
         ),

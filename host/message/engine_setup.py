@@ -17,13 +17,6 @@ from hashsoc.host.description import AlgorithmInfo, EngineInfo
 from hashsoc.host.errors import UsageError
 from hashsoc.host.message.options import Options
 
-EXTENDABLE = {
-    Construction.SPONGE,
-    Construction.CSHAKE,
-    Construction.KMACXOF,
-    Construction.CXOF,
-    Construction.BLAKE3,
-}
 """In these, a shorter output is the start of a longer one. In KMAC and BLAKE2 it is not."""
 
 
@@ -71,7 +64,7 @@ class EngineSetup:
 
     @property
     def extendable(self) -> bool:
-        return self.takes.any_length and self.algorithm.construction in EXTENDABLE
+        return self.takes.extendable
 
     @property
     def engine_can_save(self) -> bool:

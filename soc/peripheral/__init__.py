@@ -2,33 +2,29 @@
 
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hashsoc.firmware import api, common
+from hashsoc.firmware import api, common, constructions
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.catalogue import CatalogueError
-from hashsoc.gateware.family import Algorithm, Construction, Engine
+from hashsoc.gateware.family import Engine
 from hashsoc.gateware.peripheral import HashPeripheral
-from hashsoc.soc.firmware_tables import Code, constants_header, initialiser, padding_fields
+from hashsoc.soc.algorithm_tables import algorithms_source, constants_header, tree_levels
+from hashsoc.soc.c_source import Code, initialiser, macros
 
 LIBRARY = [
     path
-    for module in (__file__, api.__file__, common.__file__)
+    for module in (__file__, api.__file__, common.__file__, constructions.__file__)
     for path in sorted(Path(module).parent.glob("*.[ch]"))
 ]
+WRITTEN = "/* Written by hashsoc. */"
 REGISTERS = (
     *("address", "blocks", "count_low", "count_high", "tweak", "control", "busy", "errors"),
     *("ev_pending", "ev_enable", "result_next", "cycles_low", "cycles_high", "ending"),
 )
-CONSTRUCTIONS = {
-    *(Construction.PADDED, Construction.UBI, Construction.SPONGE),
-    *(Construction.BLAKE2, Construction.BLAKE3, Construction.CXOF),
-    *(Construction.CSHAKE, Construction.KMAC, Construction.KMACXOF),
-}
-"""Those that hash_modes.c has."""
 
 
 @dataclass(frozen=True)
@@ -48,48 +44,56 @@ class AddedEngine:
         folder = Path(folder)
         folder.mkdir(parents=True, exist_ok=True)
         for source in LIBRARY:
-            shutil.copy(source, folder)
+            shutil.copy(source, folder / _copied_name(source))
         added = self.in_soc or [self]
-        levels = max(each.engine.chunks.levels if each.engine.chunks else 0 for each in added)
         at_zero = sum(r.size for r in self.regions.values() if r.origin == 0 and not r.linker)
-        (folder / "hash_constants.h").write_text(
-            f"{constants_header()}#define HASH_TREE_LEVELS {levels}\n"
-            f"#define HASH_BYTES_AT_ZERO {at_zero}u\n"
-        )
+        target = {
+            "HASH_MEMORY": Code("__attribute__((aligned(128)))"),
+            "HASH_BYTES_AT_ZERO": Code(f"{at_zero}u"),
+            "HASH_TREE_LEVELS": tree_levels(each.engine for each in added),
+            "HASH_ENGINE_COUNT": len(added),
+            "HASH_LANE_COUNT": sum(each.engine.lanes for each in added),
+        }
+        table = initialiser([Code(f"&{each.name}") for each in added])
+        files = {
+            "hash_constants.h": [constants_header()],
+            "hash_target.h": ["#pragma once", *macros(target)],
+            "hashsoc.c": [
+                '#include <generated/csr.h>\n\n#include "hash_library.h"\n',
+                *(each._definition(added[:i]) for i, each in enumerate(added)),
+                f"const struct hash_engine *const hash_engines[] = {table};",
+                *(f'#include "{_copied_name(path)}"' for path in LIBRARY if path.suffix == ".c"),
+            ],
+        }
         for each in added:
-            (folder / f"{each.name}.h").write_text(each._header())
-        includes = "".join(f'#include "{each.name}.h"\n' for each in added)
-        table = initialiser([*(Code(f"&{each.name}") for each in added), Code("NULL")])
-        (folder / "hash_engines.c").write_text(
-            f"/* Written by hashsoc. */\n\n{includes}\n"
-            f"const struct hash_engine *const hash_engines[] = {table};\n"
-        )
+            files[f"{each.name}.h"] = [
+                '#pragma once\n\n#include <generated/csr.h>\n\n#include "hash_engine.h"\n',
+                f"extern const struct hash_engine {each.name}; /* {each.engine.name} */",
+            ]
+        for name, lines in files.items():
+            (folder / name).write_text("\n".join([WRITTEN, *lines, ""]))
 
-    def _header(self) -> str:
+    def _definition(self, earlier: Sequence["AddedEngine"]) -> str:
         name, engine = self.name, self.engine
-        algorithms = [
-            algorithm_fields(a) | {"number": i} for i, a in enumerate(engine.all_algorithms)
-        ]
         fields = {
             "registers": {r: Code(f"CSR_{name}_{r}_ADDR".upper()) for r in REGISTERS},
             "algorithms": Code(f"{name}_algorithms"),
-            "lane_states": Code(f"hash_{name}_lane_states"),
-            "latest_serial": Code(f"&hash_{name}_latest_serial"),
-            "algorithm_count": len(algorithms),
+            "algorithm_count": len(engine.all_algorithms),
+            "index": len(earlier),
+            "first_lane": sum(each.engine.lanes for each in earlier),
             "lanes": engine.lanes,
-            "salt_bytes": engine.core.salt_bytes * engine.salt,
+            "state_bytes": engine.core.state_bytes * engine.ctx,
+            "port_bytes": 4,  # Any address will do, but the CPU copies words.
             "has_side_band": engine.side_band.count or engine.side_band.tweak_bits > 0,
+            "loads": engine.core.side_band.load or engine.salt,
         }
-        return (
-            f"/* {engine.name}, written by hashsoc. */\n#pragma once\n\n"
-            '#include <generated/csr.h>\n\n#include "hash_engine.h"\n\n'
-            f'_Static_assert({engine.block_bytes} <= HASH_MAX_BLOCK_BYTES, "a block must fit");\n\n'
-            "/* Weak, so that all the files that include this header share one copy. */\n"
-            f"__attribute__((weak)) struct hash_lane hash_{name}_lane_states[{engine.lanes}];\n"
-            f"__attribute__((weak)) uint32_t hash_{name}_latest_serial;\n\n"
-            f"static const struct hash_algorithm {name}_algorithms[] = {initialiser(algorithms)};\n"
-            f"\nstatic const struct hash_engine {name} = {initialiser(fields)};\n"
-        )
+        algorithms = algorithms_source(f"{name}_algorithms", engine, engine.all_algorithms)
+        return f"{algorithms}const struct hash_engine {name} = {initialiser(fields)};\n"
+
+
+def _copied_name(source: Path) -> str:
+    """hashsoc.c includes the other C files, so that calls between them can be inlined."""
+    return source.with_suffix(".inc").name if source.suffix == ".c" else source.name
 
 
 def add_hash_engine(
@@ -103,8 +107,6 @@ def add_hash_engine(
     engine = engine.with_implied_ctx
     if engine.pad or engine.tree:
         raise CatalogueError(f"the library has no use for -pad or -tree, as in {engine.name}")
-    if not CONSTRUCTIONS.issuperset(a.construction for a in engine.all_algorithms):
-        raise CatalogueError(f"the library cannot drive {engine.name}; see `hashsoc export --bus`")
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or re.match("hash_|hashsoc$", name):
         raise ValueError(f"{name!r} must be a lower-case C name, and not hashsoc or hash_...")
     if soc.csr.data_width != 32 or getattr(soc.cpu, "endianness", "little") != "little":
@@ -119,17 +121,3 @@ def add_hash_engine(
     in_soc = vars(soc).setdefault("hashsoc_engines", [])
     in_soc.append(AddedEngine(name, engine, in_soc, soc.bus.regions))
     return in_soc[-1]
-
-
-def algorithm_fields(algorithm: Algorithm) -> dict[str, object]:
-    """The fields of a `struct hash_algorithm`."""
-    return {
-        "name": algorithm.name,
-        "construction": Code(f"HASH_{algorithm.construction.name}"),
-        "padding": padding_fields(algorithm.padding),
-        "block_bytes": algorithm.block_bytes,
-        "result_bytes": algorithm.digest_bits // 8,
-        "digest_bytes": algorithm.usual_bits // 8,
-        "mode": algorithm.mode,
-        "quick": algorithm.plain and not algorithm.padding.counts_blocks,
-    }

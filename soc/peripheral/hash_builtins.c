@@ -1,7 +1,7 @@
 /* GCC calls these to clear or copy a `struct hash_options`, even in a program with no C library. A
  * program's own definitions replace them. */
 
-#include "hash_support.h"
+#include "hash_bytes.h"
 
 __attribute__((weak, used)) void *memset(void *target, int value, size_t size) {
     volatile uint8_t *to = target, *end = to + size;

@@ -1,298 +1,283 @@
-/* Opening and ending messages, and which of them has which lane. */
+/* The library's jobs, on the registers of gateware/peripheral/. An engine does one at a time. */
 
-/* Programs are often built for size, which makes the calls here a fifth slower. */
-#ifndef __clang__
-#pragma GCC optimize("O2")
-#endif
+#include "hash_library.h"
 
-#include "hash_engine.h"
+#define REGISTER(engine, name) (*(volatile uint32_t *)(engine)->registers.name)
 
-#include "hash_strings.h"
+/* The rest of the registers `control` and `ending`. */
+enum { MODE_SHIFT = 8, INTERRUPT = 1 << 19, PAD = 1 << 20, ALGORITHM_SHIFT = 8 };
 
-bool hash_is_busy(const struct hash_engine *engine) {
-    return HASH_REGISTER(engine, busy);
-}
+/* Of these zeros. Together they are longer than the FIFOs on the way in, and on the way out. */
+#define WIPING_MESSAGES 4
+static hash_word zeros[256 / 4];
 
-void hash_interrupt_enable(const struct hash_engine *engine, bool enabled) {
-    HASH_REGISTER(engine, ev_enable) = enabled;
-}
+/* A block that is not whole in one place, or the last bytes with their padding. */
+static hash_word tail[2 * HASH_MAX_BLOCK_BYTES / 4];
 
-void hash_interrupt_clear(const struct hash_engine *engine) {
-    HASH_REGISTER(engine, ev_pending) = 1;
-}
+bool hash_in_background;
+static bool starting; /* `hash_update_start` has been called, and has no job yet. */
+static struct unfinished {
+    struct hash_context *context; /* NULL if the engine has no such job. */
+    uint32_t serial, errors;
+} unfinished[HASH_ENGINE_COUNT];
 
-/* A job of `hash_update_start` may be running, on any engine. */
-static bool in_background;
-
-HASH_COLD void hash_wait_for_all(void) {
-    for (const struct hash_engine *const *engine = hash_engines; *engine; engine++)
-        hash_wait(*engine);
-    in_background = false;
-}
-
-HASH_INLINE void finish_background(void) {
-    if (in_background)
-        hash_wait_for_all();
-}
-
-/* Hides a pointer's value from the compiler, which would turn a read of address 0 into a trap. */
-HASH_INLINE const void *opaque(const void *pointer) {
-    __asm__("" : "+r"(pointer));
-    return pointer;
-}
-
-HASH_INLINE bool is_open(const struct hash_context *context) {
-    return context && context->serial && context->lane_state->serial == context->serial;
-}
-
-/* Every call renews the serial number, so of two copies of a context only one can go on. */
-HASH_INLINE void mark_used(struct hash_context *context) {
-    struct hash_lane *lane = context->lane_state;
-    uint32_t serial = (*context->engine->latest_serial += 2) + 1;
-    lane->owner = context;
-    lane->serial = context->serial = serial;
-}
-
-HASH_INLINE void free_lane(struct hash_lane *lane) {
-    lane->owner = NULL;
-    lane->serial = 0;
-}
-
-/* Frees the context's lane and wipes its bytes. It follows no pointer of the context, which may
- * never have been opened. */
-static HASH_COLD void close_context(struct hash_context *context) {
-    hash_wait_for_all();
-    for (const struct hash_engine *const *engine = hash_engines; *engine; engine++)
-        for (uint32_t i = 0; i < (*engine)->lanes; i++)
-            if ((*engine)->lane_states[i].owner == context)
-                free_lane(&(*engine)->lane_states[i]);
-    hash_wipe(context->tail, sizeof context->tail);
-    hash_wipe(context->key, sizeof context->key);
-    hash_wipe(context->values, sizeof context->values);
-    context->serial = 0;
-}
-
-static bool gives_way_before(const struct hash_lane *a, const struct hash_lane *b) {
-    return b->owner && (!a->owner || (int32_t)(a->serial - b->serial) < 0);
-}
-
-/* A free lane, or else the superseded one that has gone longest unused. There always is one: with
- * the new message there are more messages than numbers to ask for. */
-static HASH_COLD void take_lane(struct hash_context *context, uint8_t asked) {
-    struct hash_lane *lanes = context->engine->lane_states, *best = NULL;
-    for (struct hash_lane *lane = lanes; lane < lanes + context->engine->lanes; lane++) {
-        if (lane->owner == context)
-            free_lane(lane);
-        lane->superseded |= lane->asked == asked;
-        if ((!lane->owner || lane->superseded) && (!best || gives_way_before(lane, best)))
-            best = lane;
+static inline __attribute__((always_inline)) void await_engine(const struct hash_engine *engine) {
+    while (REGISTER(engine, busy)) {
     }
-    best->asked = asked;
-    best->superseded = best->begun = false;
-    context->lane = (uint32_t)(best - lanes);
-    context->lane_state = best;
-    mark_used(context);
+    __sync_synchronize();
 }
 
-/* The latest result of each kind of search, as programs seldom change their algorithm. */
-static struct hash_choice in_engine, in_soc;
-
-HASH_INLINE bool is_spelt_as(struct hash_choice choice, const char *name) {
-    if (!choice.algorithm || !name)
-        return false;
-    for (const char *own = choice.algorithm->name;; own += 2, name += 2) {
-        if (own[0] != name[0] || !own[0])
-            return own[0] == name[0];
-        if (own[1] != name[1] || !own[1])
-            return own[1] == name[1];
+/* `count` is the call's bytes to the end of the first block, or 0 if that holds none. */
+static HASH_HOT void start_job(const struct hash_context *context, const void *data,
+                               uint32_t blocks, uint64_t count, uint32_t control) {
+    const struct hash_engine *engine = context->engine;
+    await_engine(engine);
+    REGISTER(engine, address) = (uint32_t)(uintptr_t)data;
+    REGISTER(engine, blocks) = blocks;
+    if (engine->has_side_band) {
+        REGISTER(engine, count_low) = (uint32_t)(8 * count);
+        REGISTER(engine, count_high) = (uint32_t)(8 * count >> 32);
+        REGISTER(engine, tweak) = context->tweak;
     }
+    REGISTER(engine, control) =
+        (context->lane - engine->first_lane) | context->algorithm->mode << MODE_SHIFT | control;
 }
 
-static HASH_COLD struct hash_choice search_engine(const struct hash_engine *engine,
-                                                  const char *name) {
-    for (uint32_t i = 0; name && engine && i < engine->algorithm_count; i++)
-        if (hash_is_named(engine->algorithms[i].name, name))
-            return (struct hash_choice){engine, &engine->algorithms[i]};
-    return (struct hash_choice){engine, NULL};
+/* The bytes of a job: some that the context holds, and then the data. */
+struct source {
+    const uint8_t *held, *data;
+    size_t held_bytes, size;
+    uint64_t sent;
+    uint32_t first; /* HASH_FIRST, until a block has gone. */
+};
+
+static void skip(struct source *source, size_t bytes) {
+    size_t held = hash_least(source->held_bytes, bytes);
+    source->held += held, source->held_bytes -= held;
+    source->data += bytes - held, source->size -= bytes - held;
+    source->sent += bytes;
+    source->first = 0;
 }
 
-HASH_COLD struct hash_choice hash_search(const char *name) {
-    for (const struct hash_engine *const *engine = hash_engines; *engine; engine++) {
-        struct hash_choice choice = search_engine(*engine, name);
-        if (choice.algorithm)
-            return choice;
+static inline void gather(const struct source *source, size_t bytes) {
+    size_t held = hash_least(source->held_bytes, bytes);
+    if (held)
+        hash_copy_bytes(tail, source->held, held);
+    if (bytes > held)
+        hash_copy_bytes((uint8_t *)tail + held, source->data, bytes - held);
+}
+
+/* Sends whole blocks. The last job has `ending`. Returns whether that reads the caller's data. */
+static HASH_COLD bool send_blocks(const struct hash_context *context, struct source *source,
+                                  size_t bytes, uint32_t ending) {
+    size_t block = context->algorithm->block_bytes;
+    bool reads_data = false;
+    for (size_t blocks; bytes; bytes -= blocks * block) {
+        const void *from = source->held_bytes ? source->held : source->data;
+        blocks = hash_least(source->held_bytes ? source->held_bytes : bytes, bytes) / block;
+        reads_data = !source->held_bytes;
+        if (!blocks)
+            gather(source, block), from = tail, blocks = 1;
+        uint32_t control = source->first | (blocks * block == bytes ? ending : 0);
+        start_job(context, from, blocks, source->sent + block,
+                  reads_data ? control : control & ~INTERRUPT);
+        skip(source, blocks * block);
+        if (from == tail) {
+            await_engine(context->engine);
+            hash_wipe(tail, block);
+        }
     }
-    return (struct hash_choice){NULL, NULL};
+    return reads_data;
 }
 
-static HASH_COLD enum hash_status open_with_options(struct hash_context *context,
-                                                    const struct hash_options *options) {
-    static const struct hash_options defaults;
-    options = options ? options : &defaults;
-    if (options->digest_bytes)
-        context->digest_bytes = context->output_bytes = options->digest_bytes;
-    enum hash_status status = hash_mode_check(context, options);
-    if (status || options->lane >= context->engine->lanes)
-        return status ? status : HASH_BAD_OPTION;
-    take_lane(context, (uint8_t)options->lane);
-    hash_mode_begin(context, options);
-    return HASH_OK;
-}
-
-HASH_INLINE enum hash_status open_message(struct hash_context *context, struct hash_choice choice,
-                                          const struct hash_options *options) {
-    context->engine = choice.engine;
-    context->serial = 0;
-    finish_background();
-    if (!choice.algorithm)
-        return HASH_UNKNOWN_ALGORITHM;
-    context->algorithm = choice.algorithm;
-    context->digest_bytes = context->output_bytes = choice.algorithm->digest_bytes;
-    context->errors = HASH_REGISTER(choice.engine, errors);
-    if (options || !choice.algorithm->quick || choice.engine->salt_bytes)
-        return open_with_options(context, options);
-    context->way = HASH_QUICK;
-    hash_string_begin(context, 0);
-    if (choice.engine->lanes > 1) {
-        take_lane(context, 0);
-    } else {
-        context->lane = 0;
-        context->lane_state = choice.engine->lane_states;
-        context->lane_state->begun = false;
-        mark_used(context);
-    }
-    return HASH_OK;
-}
-
-HASH_HOT enum hash_status hash_init(struct hash_context *context, const struct hash_engine *engine,
-                                    const char *name, const struct hash_options *options) {
-    if (engine != in_engine.engine || !is_spelt_as(in_engine, name))
-        in_engine = search_engine(engine, name);
-    if (!context)
-        return HASH_BAD_OPTION;
-    if (context->serial)
-        close_context(context);
-    return open_message(context, in_engine, options);
-}
-
-/* Holds the bytes back, if that is all there is to do with them and they are whole words. */
-HASH_INLINE bool hold_words(struct hash_context *context, const void *data, size_t size) {
-    uint32_t held = context->held;
-    if (size > context->algorithm->block_bytes - held || ((uintptr_t)data | held) % 4)
-        return false;
-    const hash_word *from = data;
-    volatile hash_word *to = (hash_word *)(context->tail + held);
-    context->held = held + size;
-    for (const hash_word *end = from + size / 16 * 4; from != end; from += 4, to += 4) {
-        uint32_t a = from[0], b = from[1], c = from[2], d = from[3];
-        to[0] = a, to[1] = b, to[2] = c, to[3] = d;
-    }
-    for (uint32_t words = (size % 16 + 3) / 4; words; words--)
-        *to++ = *from++;
-    return true;
-}
-
-/* If the message with its padding is one block, the engine pads it as it reads. */
-HASH_INLINE bool end_quickly(struct hash_context *context) {
+static HASH_COLD void send_padded(const struct hash_context *context, struct source *source,
+                                  uint32_t ending) {
     const struct hash_algorithm *algorithm = context->algorithm;
-    uint32_t held = context->held;
-    if (context->sent || 8 * held + algorithm->padding.least_bits > 8u * algorithm->block_bytes)
-        return false;
-    HASH_REGISTER(context->engine, ending) = held | algorithm->number << HASH_NUMBER_SHIFT;
-    hash_start_job(context, context->tail, 1, held, HASH_FIRST | HASH_LAST | HASH_PAD);
-    return true;
+    size_t block = algorithm->block_bytes, bytes = source->held_bytes + source->size;
+    size_t kept = bytes && !context->padding->least_bits;
+    size_t rest = hash_past_blocks(algorithm, bytes - kept) + kept;
+    send_blocks(context, source, bytes - rest, 0);
+    gather(source, rest);
+    const struct hash_tail end = {(uint8_t *)tail, 0, UINT32_MAX, 8 * rest, 8 * source->sent};
+    size_t size = hash_pad_tail(context->padding, block, &end);
+    for (size_t at = 0; at < size; at += block)
+        start_job(context, (uint8_t *)tail + at, 1, !at && rest ? source->sent + rest : 0,
+                  (at ? 0 : source->first) | (at + block == size ? ending : 0));
+    await_engine(context->engine);
+    hash_wipe(tail, size);
 }
 
-/* Returns false if the message is not open, or has just ended for want of data. */
-HASH_INLINE bool update(struct hash_context *context, const void *data, size_t size,
-                        uint32_t flags) {
-    if (!hash_data_exists(data, size))
-        hash_abort(context);
-    data = opaque(data);
-    if (!is_open(context))
-        return false;
-    mark_used(context);
-    if (flags || !hold_words(context, data, size)) {
-        hash_string_add(context, data, size, flags);
-        if (!flags)
-            hash_wait(context->engine);
+/* If a call with its padding is one block, the engine can pad it as it reads. */
+static inline bool engine_can_pad(const struct hash_context *context, size_t bytes) {
+    const struct hash_algorithm *algorithm = context->algorithm;
+    return !context->sent && bytes <= algorithm->block_bytes && !algorithm->padding.counts_blocks &&
+           8 * bytes + algorithm->padding.least_bits <= 8u * algorithm->block_bytes &&
+           context->padding == &algorithm->padding;
+}
+
+/* The engine reads a whole block, and data may be at the end of a memory. So it is copied, unless
+ * it is all `held` in a context. */
+static inline void send_short(const struct hash_context *context, const uint8_t *held,
+                              const uint8_t *data, size_t size, uint32_t control) {
+    const struct hash_engine *engine = context->engine;
+    if (!held)
+        hash_copy_bytes(tail, data, size);
+    uint32_t number = (uint32_t)(context->algorithm - engine->algorithms);
+    await_engine(engine);
+    REGISTER(engine, ending) = size | number << ALGORITHM_SHIFT;
+    start_job(context, held ? held : (uint8_t *)tail, 1, size, control | PAD);
+    await_engine(engine);
+    if (!held)
+        hash_wipe_rows(tail, size);
+}
+
+static inline void read_result(const struct hash_engine *engine, uint8_t *to, size_t size) {
+    volatile uint32_t *next = &REGISTER(engine, result_next);
+    uint8_t *end = to + size;
+    if ((uintptr_t)to % 4 == 0)
+        for (uint8_t *stop = to + size / 8 * 8; to != stop; to += 8) {
+            uint32_t a = *next, b = *next;
+            ((hash_word *)to)[0] = a, ((hash_word *)to)[1] = b;
+        }
+    while (to != end)
+        for (uint32_t word = *next, i = 0; i < 4 && to != end; i++, word >>= 8)
+            *to++ = (uint8_t)word;
+}
+
+HASH_HOT enum hash_status hash_send(struct hash_context *context, size_t held, const uint8_t *data,
+                                    size_t size, uint32_t flags, uint8_t *output, size_t bytes) {
+    const struct hash_engine *engine = context->engine;
+    size_t step = context->algorithm->digest_bytes;
+    uint32_t errors = REGISTER(engine, errors), save = flags & HASH_SAVE;
+    uint32_t ending = (flags & HASH_LAST) | (bytes > step ? 0 : save);
+    if (flags & HASH_LOAD) /* The last block may reach past `chain`, into the context's rest. */
+        start_job(context, context->chain,
+                  (context->chain_bytes - 1) / context->algorithm->block_bytes + 1, 0, HASH_LOAD);
+    if (flags & HASH_ZEROS) {
+        start_job(context, zeros, 1, 0, ending);
+    } else if (flags & HASH_PAD && !(held && size) && engine_can_pad(context, held + size)) {
+        send_short(context, held ? context->pending : NULL, data, held + size,
+                   (flags & HASH_FIRST) | ending);
+    } else {
+        struct source source = {context->pending,  data, held, size, context->sent,
+                                flags & HASH_FIRST};
+        if (flags & HASH_PAD) {
+            send_padded(context, &source, ending);
+        } else if (send_blocks(context, &source, held + size,
+                               ending | (starting ? INTERRUPT : 0)) &&
+                   starting) {
+            unfinished[engine->index] = (struct unfinished){context, context->serial, errors};
+            context->needs_lane = true; /* Until `finish` has read its state. */
+            hash_wipe(context->pending, held);
+            starting = false;
+            return HASH_OK;
+        }
     }
-    return true;
+    await_engine(engine);
+    if (held)
+        hash_wipe(context->pending, held);
+    for (; bytes > step; output += step, bytes -= step) {
+        read_result(engine, output, step);
+        start_job(context, zeros, 1, 0, HASH_LAST | (bytes > 2 * step ? 0 : save));
+        await_engine(engine);
+    }
+    if (flags & HASH_LAST && flags & (HASH_SAVE | HASH_STAY)) {
+        read_result(engine, (uint8_t *)context->chain, save ? engine->state_bytes : step);
+        hash_copy_bytes(output, context->chain, bytes);
+    } else {
+        read_result(engine, output, bytes);
+    }
+    return REGISTER(engine, errors) == errors ? HASH_OK : HASH_BUS_ERROR;
 }
 
-HASH_HOT void hash_update(struct hash_context *context, const void *data, size_t size) {
-    finish_background();
-    update(context, data, size, 0);
+HASH_FLAT enum hash_status hash_send_whole(const struct hash_choice *choice, const uint8_t *data,
+                                           size_t size, uint8_t *digest, uint32_t lane,
+                                           bool is_held) {
+    struct hash_context context;
+    const struct hash_engine *engine = choice->engine;
+    context.choice = *choice, context.padding = &choice->algorithm->padding;
+    context.lane = lane, context.sent = context.tweak = 0;
+    uint32_t errors = REGISTER(engine, errors);
+    if (HASH_LIKELY(engine_can_pad(&context, size))) {
+        send_short(&context, is_held ? data : NULL, data, size, HASH_FIRST | HASH_LAST);
+    } else {
+        struct source source = {NULL, data, 0, size, 0, HASH_FIRST};
+        send_padded(&context, &source, HASH_LAST);
+    }
+    if (is_held)
+        hash_wipe_rows((void *)data, size);
+    read_result(engine, digest, choice->algorithm->usual_bytes);
+    return REGISTER(engine, errors) == errors ? HASH_OK : HASH_BUS_ERROR;
+}
+
+/* Each job has wiped `tail`. */
+void hash_wipe_jobs(void) {
+}
+
+void hash_overwrite(const struct hash_engine *engine, const struct hash_algorithm *algorithm,
+                    uint32_t lane) {
+    struct hash_context context;
+    context.engine = engine, context.algorithm = algorithm, context.lane = lane, context.tweak = 0;
+    for (uint32_t i = 0; i < WIPING_MESSAGES; i++) {
+        if (engine->loads)
+            start_job(&context, zeros, 1, 0, HASH_LOAD);
+        start_job(&context, zeros, sizeof zeros / algorithm->block_bytes, algorithm->block_bytes,
+                  HASH_FIRST | HASH_LAST | (engine->state_bytes ? HASH_SAVE : 0));
+    }
+    await_engine(engine);
+}
+
+/* Ends the engine's job in the background, if it has one. */
+static void finish(const struct hash_engine *engine) {
+    struct unfinished job = unfinished[engine->index];
+    unfinished[engine->index].context = NULL;
+    await_engine(engine);
+    if (!job.context || job.context->phase != HASH_ABSORBING || job.context->serial != job.serial)
+        return;
+    if (REGISTER(engine, errors) != job.errors)
+        job.context->failure = HASH_BUS_ERROR;
+    job.context->needs_lane = !engine->state_bytes;
+    read_result(engine, (uint8_t *)job.context->chain, engine->state_bytes);
+}
+
+HASH_COLD void hash_finish_work(void) {
+    for (uint32_t i = 0; i < HASH_ENGINE_COUNT; i++)
+        finish(hash_engines[i]);
+    hash_in_background = false;
 }
 
 void hash_update_start(struct hash_context *context, const void *data, size_t size) {
-    bool open = update(context, data, size, HASH_INTERRUPT);
-    in_background = true;
-    if (open || !context || !context->engine)
+    if (!context || !context->engine)
         return;
-    hash_wait(context->engine); /* An empty job, as the caller waits for the interrupt. */
-    HASH_REGISTER(context->engine, blocks) = 0;
-    HASH_REGISTER(context->engine, control) = HASH_INTERRUPT;
-}
-
-HASH_COLD void hash_abort(struct hash_context *context) {
-    if (is_open(context)) /* The lane's `owner` may be a context of which this is a copy. */
-        free_lane(context->lane_state);
-    if (context)
-        close_context(context);
-}
-
-HASH_HOT enum hash_status hash_final_part(struct hash_context *context, uint8_t *digest,
-                                          size_t size) {
-    bool open = is_open(context);
-    if (!open || !digest) {
-        hash_abort(context);
-        return open ? HASH_BAD_OPTION : HASH_NOT_OPEN;
+    const struct hash_engine *engine = context->engine;
+    finish(engine);
+    starting = hash_in_background = true;
+    hash_add(context, data, size);
+    if (starting) { /* An empty job, as the caller waits for the interrupt. */
+        REGISTER(engine, blocks) = 0;
+        REGISTER(engine, control) = INTERRUPT;
     }
-    finish_background();
-    bool quick = context->way == HASH_QUICK && end_quickly(context);
-    free_lane(context->lane_state);
-    if (quick) {
-        context->serial = 0;
-        hash_wait(context->engine);
-        hash_wipe(context->tail, context->held);
-        hash_read_result(context->engine, digest, size);
-    } else {
-        hash_mode_end(context, digest, size);
-        close_context(context);
-    }
-    return HASH_REGISTER(context->engine, errors) == context->errors ? HASH_OK : HASH_BUS_ERROR;
+    starting = false;
 }
 
-HASH_HOT enum hash_status hash_final(struct hash_context *context, uint8_t *digest) {
-    return hash_final_part(context, digest, context ? context->output_bytes : 0);
+bool hash_is_busy(const struct hash_engine *engine) {
+    return REGISTER(engine, busy);
 }
 
-enum hash_status hash_copy(struct hash_context *copy, const struct hash_context *original) {
-    if (!copy || !original || copy == original)
-        return HASH_BAD_OPTION;
-    close_context(copy);
-    return is_open(original) ? HASH_UNSUPPORTED : HASH_NOT_OPEN;
+void hash_interrupt_enable(const struct hash_engine *engine, bool enabled) {
+    REGISTER(engine, ev_enable) = enabled;
 }
 
-HASH_HOT enum hash_status hash_compute_with(const char *name, const struct hash_options *options,
-                                            const void *data, size_t size, uint8_t *digest) {
-    struct hash_context context;
-    if (!is_spelt_as(in_soc, name))
-        in_soc = hash_search(name);
-    enum hash_status status = open_message(&context, in_soc, options);
-    if (status)
-        return status;
-    if (!hash_data_exists(data, size)) {
-        digest = NULL;
-    } else if (data = opaque(data), !hold_words(&context, data, size)) {
-        hash_string_add(&context, data, size, 0);
-        hash_wait(context.engine);
-    }
-    return hash_final_part(&context, digest, context.output_bytes);
+void hash_interrupt_clear(const struct hash_engine *engine) {
+    REGISTER(engine, ev_pending) = 1;
 }
 
-HASH_HOT enum hash_status hash_compute(const char *name, const void *data, size_t size,
-                                       uint8_t *digest) {
-    return hash_compute_with(name, NULL, data, size, digest);
+uint64_t hash_cycles(void) {
+    const struct hash_engine *engine = hash_engines[0];
+    uint32_t high, low;
+    do {
+        high = REGISTER(engine, cycles_high);
+        low = REGISTER(engine, cycles_low);
+    } while (high != REGISTER(engine, cycles_high));
+    return (uint64_t)high << 32 | low;
 }

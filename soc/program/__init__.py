@@ -19,6 +19,7 @@ from hashsoc.soc.program.runtime import (
     TARGET,
     binutil,
     build_runtime,
+    defines,
 )
 
 ROM_IMAGE = "hashsoc_rom.init"
@@ -154,6 +155,7 @@ def _link(
     arguments.write_text(_arguments_source(program))
     options: list[str | Path] = [
         *(build_runtime(plan, generated), arguments, "-lm", "-nostartfiles"),
+        *defines(plan),
         *(f"-L{generated}", f"-T{RUNTIME / 'program.ld'}"),
         *(f"-Wl,--defsym=hash_stack_bytes={stack_bytes}", "-o", elf),
     ]

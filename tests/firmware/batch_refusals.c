@@ -54,7 +54,7 @@ uint32_t dma_blocks(uint32_t port) {
     return 0;
 }
 
-static const struct algorithm *algorithm;
+static const struct hash_algorithm *algorithm;
 static struct dma_format format;
 static struct dma_batch batch;
 
@@ -174,8 +174,8 @@ int main(void) {
     assert(!lanes_have_fault() && !lanes_busy() && lane_is_idle(lanes));
 
     EXPECT(BATCH_BAD_SIZE, squeeze(32, 9));
-    struct algorithm sponge = *algorithm;
-    sponge.construction = CONSTRUCTION_SPONGE;
+    struct hash_algorithm sponge = *algorithm;
+    sponge.sponge = true;
     algorithm = &sponge;
     EXPECT(BATCH_OK, squeeze(32, 9));
     EXPECT(BATCH_OK, squeeze(64, 24));

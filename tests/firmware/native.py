@@ -15,7 +15,7 @@ from hashsoc.gateware.family import Construction
 from hashsoc.host.errors import DeviceError
 from hashsoc.host.link.transport import Transport
 from hashsoc.soc.firmware_tables import config_files, known_answers
-from hashsoc.soc.generate import FIRMWARE, firmware_sources
+from hashsoc.soc.generate import FIRMWARE_INCLUDES, firmware_sources
 from tests.firmware.selftest_vectors import answer
 from tests.models import model
 from tests.models.blake3 import Blake3
@@ -114,7 +114,7 @@ def build(plan, folder):
         *FLAGS,
         *SANITIZERS,
         "-I.",
-        f"-I{FIRMWARE}",
+        *FIRMWARE_INCLUDES,
         *sources,
         "-lz",
         "-o",

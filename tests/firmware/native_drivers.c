@@ -192,7 +192,7 @@ static bool is_hung(uint32_t lane) {
 
 /* Whether the engine takes this work. */
 static bool take(const struct work *work) {
-    const struct engine *engine = engine_of(work->lane);
+    const struct hash_engine *engine = engine_of(work->lane);
     const struct dma_descriptor *descriptor = &work->descriptor;
     mind_fault(descriptor->bits);
     if (fault.jammed[engine->index])

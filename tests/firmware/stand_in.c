@@ -72,19 +72,21 @@ static uint32_t crc_in_state(uint32_t address, uint32_t bytes) {
     return crc ^ crc32(0, expected, bytes) ^ crc32(0, memory + address, bytes);
 }
 
-static void run_padded(const struct work *work, const struct engine *engine) {
+static void run_padded(const struct work *work, const struct hash_engine *engine) {
     const struct dma_descriptor *descriptor = &work->descriptor;
     uint32_t lane = work->lane, prefix = descriptor->load ? 0 : descriptor->head;
+    const struct hash_algorithm *algorithm = algorithm_of(lane, descriptor->mode);
     if (descriptor->load && engine->state_bytes) {
-        uint32_t block = algorithm_of(lane, descriptor->mode)->block_bytes;
+        uint32_t block = algorithm->block_bytes;
         assert(!descriptor->first && descriptor->head - engine->state_bytes < block);
         lanes[lane].crc = crc_in_state(descriptor->chain, engine->state_bytes);
         lanes[lane].bits = descriptor->count;
     } else if (descriptor->load) {
-        uint32_t chain_bytes = algorithm_of(lane, descriptor->mode)->digest_bytes;
+        uint32_t chain_bytes = algorithm->digest_bytes;
         lanes[lane].salt = difference_from_zeros(
-            descriptor->chain, engine->salt_bytes ? engine->salt_bytes : chain_bytes);
-    } else if (!engine->salt_bytes) {
+            descriptor->chain,
+            algorithm->takes->salted ? algorithm->takes->sizes[ARGUMENT_SALT].most : chain_bytes);
+    } else if (!algorithm->takes->salted) {
         lanes[lane].salt = 0; /* A chaining value is for one message, but a salt stays. */
     }
     if (descriptor->first) {
@@ -159,16 +161,16 @@ static void run_blake3(const struct work *work) {
     }
 }
 
-const struct engine *engine_of(uint32_t lane) {
+const struct hash_engine *engine_of(uint32_t lane) {
     assert(lane < LANE_COUNT);
-    const struct engine *engine = engines;
+    const struct hash_engine *engine = engines;
     while (lane >= (uint32_t)engine->first_lane + engine->lanes)
         engine++;
     return engine;
 }
 
-const struct algorithm *algorithm_of(uint32_t lane, uint32_t mode) {
-    const struct algorithm *algorithm = engine_of(lane)->algorithms;
+const struct hash_algorithm *algorithm_of(uint32_t lane, uint32_t mode) {
+    const struct hash_algorithm *algorithm = engine_of(lane)->algorithms;
     while (algorithm->mode != mode)
         algorithm++;
     return algorithm;
@@ -177,8 +179,8 @@ const struct algorithm *algorithm_of(uint32_t lane, uint32_t mode) {
 struct outcome stand_in_run(const struct work *work) {
     const struct dma_descriptor *descriptor = &work->descriptor;
     uint32_t lane = work->lane;
-    const struct engine *engine = engine_of(lane);
-    const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
+    const struct hash_engine *engine = engine_of(lane);
+    const struct hash_algorithm *algorithm = algorithm_of(lane, descriptor->mode);
 
     assert(descriptor->address % engine->port_bytes == 0);
     assert(!descriptor->save ||
@@ -190,13 +192,13 @@ struct outcome stand_in_run(const struct work *work) {
     uint32_t squeezed = work->squeeze / algorithm->block_bytes * algorithm->digest_bytes;
     assert(4 * work->keep <= squeezed + algorithm->digest_bytes && work->keep <= DMA_MAX_KEEP);
     assert(!work->squeeze ||
-           (algorithm->construction == CONSTRUCTION_SPONGE && 4 * work->keep > squeezed &&
+           (algorithm->sponge && 4 * work->keep > squeezed &&
             work->squeeze % algorithm->block_bytes == 0 && work->squeeze < 1u << 16));
     assert(descriptor->size && descriptor->size % algorithm->block_bytes == 0);
     assert(descriptor->size < DMA_MAX_BYTES && descriptor->bits <= 8 * descriptor->size);
-    if (algorithm->construction == CONSTRUCTION_UBI)
+    if (algorithm->takes->has_tree)
         run_ubi(work, algorithm->block_bytes);
-    else if (algorithm->construction == CONSTRUCTION_BLAKE3)
+    else if (algorithm->takes->chunk_bytes)
         run_blake3(work);
     else
         run_padded(work, engine);

@@ -25,8 +25,8 @@ struct outcome {
     struct result result; /* Counts only for a `last` descriptor. */
 };
 
-const struct engine *engine_of(uint32_t lane);
-const struct algorithm *algorithm_of(uint32_t lane, uint32_t mode);
+const struct hash_engine *engine_of(uint32_t lane);
+const struct hash_algorithm *algorithm_of(uint32_t lane, uint32_t mode);
 
 /* Reads all of a descriptor from the buffer, at once. */
 struct outcome stand_in_run(const struct work *work);

@@ -30,16 +30,21 @@ def bug(name, right, wrong, complaint, marks=pytest.mark.full):
     ("name", "right", "wrong", "complaint"),
     [
         bug(
-            "modes/padded.c",
-            "salt_address(message) : ZEROS",
-            "salt_address(message) : salt_address(message)",
+            "modes/frames.c",
+            "takes->sizes[i].least",
+            "0",
             "depends on another",
             marks=(),
         ),
         bug("link/options.c", "within(value, ENGINE_COUNT - 1)", "REFUSAL_NONE", "out of bounds"),
         bug("link/console.c", "line_length < sizeof line - 1", "line_length < 99", "out of bounds"),
         bug("link/ring.c", " && !record->payload.users", "", "only its message's"),
-        bug("modes/skein.c", "block_address(message, 1)", "block_address(message, 3)", "own place"),
+        bug(
+            "modes/calls.c",
+            "call, value_address(message))",
+            "call, value_address(message) + 1024)",
+            "own place",
+        ),
         bug("modes/records.c", " && bytes == frame->bits / 8", " && bytes", "only its message's"),
         bug("scheduler/message.c", "retry_later(waiter);", "", "rests only with an empty ring"),
         bug(

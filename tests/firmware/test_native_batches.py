@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from hashsoc.host import Device, DeviceError
-from hashsoc.soc.generate import FIRMWARE
+from hashsoc.soc.generate import FIRMWARE, FIRMWARE_INCLUDES
 from tests.firmware import native
 from tests.firmware.native import stand_in_digest
 from tests.firmware.test_native_hangs import CUBE, LARGE, POISON, SKEIN, assert_works, verdicts
@@ -74,8 +74,12 @@ def test_a_lane_that_hangs_in_a_batch_is_found(faults_program, faults_plan, jams
 def test_a_batch_that_cannot_work_is_refused(faults_program, tmp_path):
     tables = faults_program.parent
     sources = [FIRMWARE / "scheduler" / name for name in ("batch.c", "lane.c", "watchdog.c")]
-    sources += [FIRMWARE / "common/hash_overlap.c", native.HERE / "batch_refusals.c"]
+    sources += [
+        *FIRMWARE.glob("common/*.c"),
+        *FIRMWARE.glob("constructions/*.c"),
+        native.HERE / "batch_refusals.c",
+    ]
     sources += [tables / "config.c"]
-    flags = [*native.FLAGS, *native.SANITIZERS, f"-I{tables}", f"-I{FIRMWARE}"]
+    flags = [*native.FLAGS, *native.SANITIZERS, f"-I{tables}", *FIRMWARE_INCLUDES]
     subprocess.run(["gcc", *flags, *sources, "-o", tmp_path / "refusals"], check=True)
     subprocess.run([tmp_path / "refusals"], check=True)

@@ -12,7 +12,7 @@
 
 static int failures;
 static HASH_MEMORY uint8_t cells[64][64], results[64][32];
-static uint8_t data[1000], digest[32], right[32];
+static uint8_t data[2000], digest[32], right[32];
 static struct hash_context a, b, c;
 /* The firmware has these names too. */
 int lanes, messages, engines, finish, start;
@@ -41,15 +41,10 @@ static void try_names(void) {
 }
 
 static void try_options(void) {
-    const struct hash_options wrong[] = {{.lane = 1},
-                                         {.digest_bytes = 31},
-                                         {.salt = data},
-                                         {.key_bytes = 1},
-                                         {.key = data},
-                                         {.person = data},
-                                         {.key = HASH_EMPTY, .key_bytes = 1},
-                                         {.tree = {1, 1, 2}},
-                                         {.digest_bytes = 1u << 29 | 32}};
+    const struct hash_options wrong[] = {{.digest_bytes = 31}, {.salt = data},
+                                         {.key_bytes = 1},     {.key = data},
+                                         {.person = data},     {.key = HASH_EMPTY, .key_bytes = 1},
+                                         {.tree = {1, 1, 2}},  {.digest_bytes = 1u << 29 | 32}};
     for (unsigned i = 0; i < sizeof wrong / sizeof *wrong; i++)
         EXPECT(hash_compute_with("sha256", &wrong[i], data, 1, digest) == HASH_BAD_OPTION);
     EXPECT(hash_compute_with(SKEIN, &(struct hash_options){.tree = {1, 0, 2}}, data, 1, digest) ==
@@ -75,7 +70,7 @@ static void try_contexts(const char *name) {
     hash_abort(&a);
     EXPECT(hash_final(&a, digest) == HASH_NOT_OPEN);
 
-    /* Three messages: more than either engine has lanes. */
+    /* Three messages: more than either engine has lanes. Each has more than a context holds. */
     struct hash_context *all[] = {&a, &b, &c};
     for (int i = 0; i < 3; i++) {
         EXPECT(!hash_init(all[i], engine, name, NULL));
@@ -102,8 +97,50 @@ static void try_contexts(const char *name) {
     EXPECT(ends_as(&b, name, 1000));
 }
 
+static void try_prefixes_and_squeezes(void) {
+    struct hash_batch batch = {"sha224", NULL, 2, cells, 64, 0, results, 0, 0, 0, &a};
+    EXPECT(!hash_init(&a, hash_find("sha256"), "sha256", NULL));
+    hash_update(&a, data, 500);
+    EXPECT(hash_batch(&batch) == HASH_BAD_OPTION);
+    batch.algorithm = SKEIN;
+    EXPECT(hash_batch(&batch) == HASH_BAD_OPTION);
+    batch.algorithm = "sha256", batch.options = &(struct hash_options){.key = HASH_EMPTY};
+    EXPECT(hash_batch(&batch) == HASH_BAD_OPTION);
+    EXPECT(hash_squeeze(&a, digest, 32) == HASH_BAD_OPTION);
+    batch.prefix = NULL; /* A keyed batch ends no message. */
+    EXPECT(!hash_batch(&batch) && ends_as(&a, "sha256", 500));
+    EXPECT(hash_squeeze(&a, digest, 32) == HASH_NOT_OPEN);
+
+    batch.options = NULL, batch.prefix = &a;
+    EXPECT(!hash_init(&a, hash_find("sha256"), "sha256", NULL) && !hash_batch(&batch));
+    EXPECT(ends_as(&a, "sha256", 0) && hash_batch(&batch) == HASH_NOT_OPEN);
+    EXPECT(!hash_init(&a, hash_find("sha256"), "sha256", NULL) && !hash_batch(&batch));
+    hash_update(&a, NULL, 1);
+    EXPECT(hash_batch(&batch) == HASH_BAD_OPTION);
+    batch.algorithm = SKEIN;
+    EXPECT(!hash_init(&a, hash_find(SKEIN), SKEIN, NULL) && hash_batch(&batch) == HASH_UNSUPPORTED);
+    memset(results, 0, sizeof results);
+}
+
+/* A tree needs all the lanes of its engine, and loses them to any other message. */
+static void try_trees(void) {
+    const struct hash_options tree = {.tree = {1, 1, 9}};
+    EXPECT(!hash_compute_with(SKEIN, &tree, data, 2000, right));
+    EXPECT(!hash_init(&b, hash_find(SKEIN), SKEIN, NULL));
+    hash_update(&b, data, 500);
+    EXPECT(!hash_init(&a, hash_find(SKEIN), SKEIN, &tree));
+    hash_update(&a, data, 1000);
+    EXPECT(!hash_compute("sha256", data, 3, digest) && hash_final(&b, digest) == HASH_NOT_OPEN);
+    hash_scrub();
+    hash_update(&a, data + 1000, 1000);
+    EXPECT(!hash_final(&a, digest) && !memcmp(digest, right, 32));
+    EXPECT(!hash_init(&a, hash_find(SKEIN), SKEIN, &tree));
+    hash_update(&a, data, 1000);
+    EXPECT(!hash_compute(SKEIN, data, 3, digest) && hash_final(&a, digest) == HASH_NOT_OPEN);
+}
+
 static void try_batches(void) {
-    const struct hash_batch good = {"sha256", NULL, 64, cells, 64, 0, results, 0, 0, 0};
+    const struct hash_batch good = {"sha256", NULL, 64, cells, 64, 0, results, 0, 0, 0, NULL};
     struct hash_batch batch = good;
     EXPECT(hash_batch_poll(&batch) == HASH_NOT_OPEN && hash_batch(NULL) == HASH_BAD_OPTION);
     batch.digests = cells;
@@ -149,7 +186,8 @@ static void try_interleaved_batches(void) {
                                    items[first].digest,
                                    0,
                                    step * sizeof *items,
-                                   0};
+                                   0,
+                                   NULL};
         EXPECT(!hash_batch(&batch));
         for (unsigned i = 0; i < 3; i++)
             EXPECT(!hash_compute("sha256", data + i, 64, right) &&
@@ -162,7 +200,7 @@ static void try_interleaved_batches(void) {
 /* Starts a batch whose last digest is not written for thousands of cycles, and returns its place.
  */
 static const uint8_t *start_long_batch(void) {
-    struct hash_batch batch = {"sha256", NULL, 64, cells, 64, 0, results, 0, 0, 0};
+    struct hash_batch batch = {"sha256", NULL, 64, cells, 64, 0, results, 0, 0, 0, NULL};
     memset(results[63], 0, 32);
     EXPECT(!hash_batch_start(&batch));
     return results[63];
@@ -191,13 +229,16 @@ static void cause_fault(void) {
 }
 
 static void try_faults(void) {
-    struct hash_batch first = {"sha256", NULL, 64, cells, 64, 0, results, 0, 0, 0}, second = first;
+    struct hash_batch first = {"sha256", NULL, 64, cells, 64, 0, results, 0, 0, 0, NULL},
+                      second = first;
     EXPECT(!hash_init(&a, hash_find(SKEIN), SKEIN, NULL));
+    EXPECT(!hash_init(&b, hash_find("sha256"), "sha256", NULL));
+    hash_update(&a, data, 500), hash_update(&b, data, 500);
     EXPECT(!hash_batch_start(&first) && !hash_batch_start(&second));
     cause_fault();
     EXPECT(hash_batch_wait(&second) == HASH_ENGINE_FAILED &&
            hash_batch_poll(&first) == HASH_ENGINE_FAILED);
-    EXPECT(hash_final(&a, digest) == HASH_ENGINE_FAILED);
+    EXPECT(hash_final(&a, digest) == HASH_NOT_OPEN && ends_as(&b, "sha256", 500));
     EXPECT(hash_batch(&first) == HASH_OK);
 
     /* Another call meets the fault, and the next batch reports it. */
@@ -219,7 +260,7 @@ static void try_faults(void) {
 
 /* An engine that is held in reset gives no result. */
 static void try_hang(void) {
-    struct hash_batch batch = {"sha256", NULL, 64, cells, 64, 0, results, 0, 0, 0};
+    struct hash_batch batch = {"sha256", NULL, 64, cells, 64, 0, results, 0, 0, 0, NULL};
     EXPECT(!hash_batch_start(&batch));
     REGISTER(DMA_CLEAR) = 1;
     EXPECT(hash_batch_wait(&batch) == HASH_ENGINE_FAILED);
@@ -234,7 +275,7 @@ int main(int argc, char **argv) {
         try_hang();
     } else {
         try_names(), try_options(), try_contexts("sha256"), try_contexts(SKEIN);
-        try_batches(), try_interleaved_batches();
+        try_prefixes_and_squeezes(), try_trees(), try_batches(), try_interleaved_batches();
         try_calls_during_a_batch("sha256"), try_calls_during_a_batch(SKEIN);
         try_faults();
     }

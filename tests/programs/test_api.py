@@ -11,7 +11,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.soc.program.runtime import FIRMWARE
 from hashsoc.soc.sim.running import hosted_plan
 from hashsoc.soc.sim.simulator import Simulator
-from tests.programs import api_cases
+from tests.programs.cases import api_cases
 from tests.programs.running import KECCAK, MIXED, SHA256, simulator_for
 
 MAIN = """
@@ -29,15 +29,7 @@ def run_cases(run, folder, simulator, names=None):
                 cases = api_cases.cases_for(engine, algorithm.name)
                 (folder / "cases.h").write_text(api_cases.header(cases))
                 result = run(simulator, MAIN, api_cases.SOURCE)
-
-                def can_copy(case, engine=engine):
-                    is_shake = "cshake" in case.algorithm.name and not case.options.get(
-                        "customization"
-                    )
-                    saves = case.algorithm.takes.saved_state or is_shake
-                    return engine.named_ctx and "tree" not in case.options and saves
-
-                api_cases.check(cases, result.lines, can_copy)
+                api_cases.check(cases, result.lines, [engine])
 
 
 @pytest.mark.parametrize(

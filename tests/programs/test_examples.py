@@ -46,12 +46,58 @@ def test_merkle(run, engine, most_cycles):
 
 @pytest.mark.parametrize(
     ("password", "salt", "iterations"),
-    [("pässword", "salt", 50), ("long" * 20, "", 3), ("", "s", 1)],
+    [("pässword", "salt", 50), ("long" * 20, "", 3), ("p", "s", 5), ("", "s", 1)],
 )
 def test_pbkdf2(run, password, salt, iterations):
     result = run(SHA256, EXAMPLES / "pbkdf2/pbkdf2.c", arguments=[password, salt, str(iterations)])
     key = hashlib.pbkdf2_hmac("sha256", password.encode(), salt.encode(), iterations)
     assert result.lines[-1] == ["key", key.hex()]
+
+
+def test_pbkdf2_takes_at_most_410_cycles_an_iteration(run):
+    assert run(SHA256, EXAMPLES / "pbkdf2/pbkdf2.c").number("derive") <= 410 * 1000
+
+
+FIPS202 = """
+#include <stdio.h>
+#include "fips202.h"
+static uint8_t bytes[700];
+static void show(size_t size) {
+    for (size_t i = 0; i < size; i++)
+        printf("%02x", bytes[i]);
+    printf("\\n");
+}
+int main(void) {
+    const uint8_t *text = (const uint8_t *)"abcdef";
+    shake128ctx matrix, copy;
+    shake256incctx stream;
+    sha3_384incctx hash;
+    shake128_absorb(&matrix, text, 3), shake256_inc_init(&stream), sha3_384_inc_init(&hash);
+    shake128_squeezeblocks(bytes, 3, &matrix), shake128_ctx_clone(&copy, &matrix);
+    shake128_ctx_release(&matrix), shake256_inc_absorb(&stream, text, 2);
+    shake128_squeezeblocks(bytes + 3 * SHAKE128_RATE, 1, &copy), show(4 * SHAKE128_RATE);
+    sha3_384_inc_absorb(&hash, text, 6), shake256_inc_absorb(&stream, text + 2, 4);
+    shake256_inc_finalize(&stream), shake256_inc_squeeze(bytes, 5, &stream);
+    shake256_inc_squeeze(bytes + 5, 295, &stream), shake256_inc_ctx_release(&stream), show(300);
+    sha3_384_inc_finalize(bytes, &hash), show(48);
+    sha3_256(bytes, text, 0), show(32), sha3_512(bytes, text, 1), show(64);
+    shake256(bytes, 200, text, 4), shake128(bytes, 0, text, 4), show(200);
+    return 0;
+}
+"""
+
+
+def test_fips202(run):
+    folder = EXAMPLES / "fips202"
+    result = run(KECCAK, FIPS202, folder / "fips202.c", flags=[f"-I{folder}"])
+    assert result.output.split() == [
+        hashlib.shake_128(b"abc").hexdigest(672),
+        hashlib.shake_256(b"abcdef").hexdigest(300),
+        hashlib.sha3_384(b"abcdef").hexdigest(),
+        hashlib.sha3_256(b"").hexdigest(),
+        hashlib.sha3_512(b"a").hexdigest(),
+        hashlib.shake_256(b"abcd").hexdigest(200),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,35 @@ def test_shake_through_the_staging_area(run):
     assert cycles <= 2000
 
 
+MISUSE = """
+#include <hashsoc.h>
+#include <stdio.h>
+int main(void) {
+    struct hash_context a, b;
+    uint8_t bytes[64] = {0};
+    struct hash_batch batch = {.algorithm = "shake128", .count = 1, .digests = bytes, .prefix = &a};
+    if (hash_init(&a, hash_find("shake128"), "shake128", NULL) || hash_squeeze(&a, bytes, 0))
+        return 1;
+    puts(hash_status_text(hash_squeeze(&a, NULL, 1)));
+    puts(hash_status_text(hash_batch(&batch)));
+    b = a;
+    puts(hash_status_text(hash_final(&b, bytes)));
+    hash_update(&a, "abc", 3);
+    puts(hash_status_text(hash_squeeze(&a, bytes, 1)));
+    if (hash_init(&a, hash_find("kmac128"), "kmac128", &(struct hash_options){.key = HASH_EMPTY}))
+        return 1;
+    puts(hash_status_text(hash_squeeze(&a, bytes, 1)));
+    return bytes[0];
+}
+"""
+
+
+def test_a_squeeze_that_cannot_be_gives_a_status_and_no_byte(run):
+    result = run(KECCAK, MISUSE)
+    assert result.status == 0
+    assert result.output.splitlines() == ["bad option", *["not open"] * 3, "bad option"]
+
+
 @pytest.mark.full
 def test_ascon(run):
     cycles, digests = squeeze(run, ("ascon:x1",), "ascon-xof128", 100)

@@ -40,10 +40,15 @@ static bool open_with(const struct hash_options *options, size_t size) {
 
 static void try_ways(const struct hash_options *options) {
     uint8_t *out = (uint8_t *)digest;
-    struct hash_batch batch = {NAME, options, 5, secret, 100, 0, digest, 0, 0, 0};
+    struct hash_batch batch = {NAME, options, 5, secret, 100, 0, digest, 0, 0, 0, NULL};
     EXPECT_WIPED(!hash_compute_with(NAME, options, secret, sizeof secret, out));
     EXPECT_WIPED(!hash_batch(&batch));
     EXPECT_WIPED(open_with(options, 1000) && !hash_final(&context, out));
+    struct hash_batch behind = {NAME, NULL, 5, secret, 100, 0, digest, 0, 0, 0, &context};
+    EXPECT_WIPED(open_with(options, 1000) && hash_batch(&behind) != HASH_BAD_OPTION &&
+                 (hash_abort(&context), true));
+    EXPECT_WIPED(open_with(options, 1000) && hash_squeeze(&context, out, 400) != HASH_NOT_OPEN &&
+                 (hash_abort(&context), true));
     EXPECT_WIPED(open_with(options, 1000) && (hash_abort(&context), true));
     EXPECT_WIPED(open_with(options, 40) && hash_final(&context, NULL));
     EXPECT_WIPED(open_with(options, 1000) && hash_init(&context, NULL, NAME, NULL));

@@ -40,7 +40,7 @@ def test_the_place_of_code_does_not_change_its_speed(measured):
 
 
 def test_accesses_cost_the_documented_cycles(measured):
-    stores = {"sram_store": 1, "csr_store": 2, "buffer_store": 2}
+    stores = {"sram_store": 1, "csr_store": 2, "buffer_store": 1}
     costs = stores | {"sram_load": 1, "csr_load": 4, "buffer_load": 4}
     assert {name: measured[name] for name in costs} == costs
 

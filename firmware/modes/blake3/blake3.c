@@ -3,12 +3,13 @@
  * A key is copied to the workspace, from where every chunk and parent loads it. To derive a key,
  * the context is hashed first, as a tree of its own, and its digest takes the key's place. */
 
+#include "modes/blake3/blake3.h"
+
 #include <stddef.h>
 
 #include "attributes.h"
 #include "drivers/buffer.h"
 #include "modes/blake3/blake3_state.h"
-#include "modes/modes.h"
 #include "modes/records.h"
 
 static struct chunked trees[ENGINE_COUNT];
@@ -17,7 +18,7 @@ static struct chunked *tree_of(const struct message *message) {
     return &trees[message->parameters->engine->index];
 }
 
-/* Queues the compression of the root that gives the output from byte `message->count` on. */
+/* Queues the compression of the root that gives the output from byte `message->done_bytes` on. */
 static COLD void compress_root(struct message *message) {
     const struct root *root = &tree_of(message)->root;
     struct dma_descriptor descriptor = starting_from(root->chain);
@@ -26,9 +27,10 @@ static COLD void compress_root(struct message *message) {
     descriptor.size = BLAKE3_BLOCK_BYTES;
     /* The DMA gives no count for a block without bits, and the counter is part of the count. */
     descriptor.bits = root->bits ? root->bits : 8;
-    descriptor.count = (uint64_t)(message->count / BLAKE3_BLOCK_BYTES) * CHUNK_BITS + root->count;
+    descriptor.count =
+        (uint64_t)(message->done_bytes / BLAKE3_BLOCK_BYTES) * CHUNK_BITS + root->count;
     descriptor.tweak = root->tweak | (root->bits ? 0 : BLAKE3_EMPTY) |
-                       (message->count % BLAKE3_BLOCK_BYTES ? BLAKE3_UPPER_HALF : 0);
+                       (message->done_bytes % BLAKE3_BLOCK_BYTES ? BLAKE3_UPPER_HALF : 0);
     descriptor.last = true;
     descriptor.result = place_address(message, PLACE_OUTPUT);
     lane_submit(message->lane, &descriptor, (struct job){0}, NULL);
@@ -123,11 +125,8 @@ static enum progress start_unkeyed(struct message *message) {
     return start_string(message, NO_CHAIN, derives ? BLAKE3_DERIVE_KEY_CONTEXT : 0);
 }
 
-enum refusal blake3_check(struct parameters *parameters) {
-    bool keyed = parameters_have(parameters, ARGUMENT_KEY);
-    parameters->start = keyed ? start_keyed : start_unkeyed;
+void blake3_complete(struct parameters *parameters) {
+    parameters->start = parameters_have(parameters, ARGUMENT_KEY) ? start_keyed : start_unkeyed;
     parameters->all_lanes = true;
     parameters->derives_key = parameters_have(parameters, ARGUMENT_CUSTOMIZATION);
-    bool bad = (keyed && parameters->derives_key) || parameters->output_bits % 8;
-    return bad ? REFUSAL_BAD_OPTION : REFUSAL_NONE;
 }

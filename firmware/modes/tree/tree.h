@@ -3,6 +3,11 @@
 
 #include "scheduler/message.h"
 
+/* Yl, Yf and Ym, a byte each. */
+static inline uint32_t tree_packed_shape(const struct tree_shape *tree) {
+    return TREE_COUNT ? tree->height << 16 | tree->fanout << 8 | tree->leaf : 0;
+}
+
 bool tree_is_possible(const struct parameters *parameters);
 
 /* Says whether the input of the trees that start from now on is made on the chip. No host checks

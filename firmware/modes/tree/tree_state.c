@@ -4,7 +4,7 @@
 
 /* The rings follow each other from the start of the shared space, with the sizes that
  * `Plan.tree_slots` gives. The parents' chaining values lie at its end. */
-void tree_add_level(struct tree *tree, const struct engine *engine, uint64_t first) {
+void tree_add_level(struct tree *tree, const struct hash_engine *engine, uint64_t first) {
     uint32_t index = tree->height++, low = (uint32_t)first, slots = engine->leaf_slots, before = 0;
     for (uint32_t i = 0; i < index; i++) {
         before += slots;

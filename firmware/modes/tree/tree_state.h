@@ -90,7 +90,7 @@ static inline bool has_runs(const struct level *level) {
 }
 
 /* Adds a level at the top. `first` is the number of its first node. */
-void tree_add_level(struct tree *tree, const struct engine *engine, uint64_t first);
+void tree_add_level(struct tree *tree, const struct hash_engine *engine, uint64_t first);
 
 /* The next lane that can take a single descriptor, or NULL. */
 struct lane *tree_lane_with_room(struct message *message, struct tree *tree);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "modes/blake3/blake3.c"
+#include "modes/modes.h"
 
 static bool print(struct message *message, uint32_t address, uint32_t bytes, bool final) {
     for (uint32_t i = 0; i < bytes; i++)
@@ -20,7 +21,7 @@ static bool print(struct message *message, uint32_t address, uint32_t bytes, boo
 }
 
 int main(int count, char **words) {
-    const struct engine *engine = &engines[atoi(words[1])];
+    const struct hash_engine *engine = &engines[atoi(words[1])];
     struct parameters parameters = {.engine = engine,
                                     .algorithm = engine->algorithms,
                                     .arguments = atoi(words[2]),

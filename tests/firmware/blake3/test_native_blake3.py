@@ -9,7 +9,7 @@ import pytest
 from hashsoc.gateware.link.wire import Argument, Refusal
 from hashsoc.host import Device, DeviceError, Job, UsageError
 from hashsoc.host.message.engine_setup import EngineSetup
-from hashsoc.soc.generate import FIRMWARE
+from hashsoc.soc.generate import FIRMWARE_INCLUDES
 from hashsoc.soc.sim.simulator import simulated_plan
 from tests.blake3_cases import random_case, random_size
 from tests.firmware import native
@@ -32,7 +32,7 @@ def program(plan, tmp_path_factory):
     """The firmware. Beside it is blake3_pieces.c, which includes blake3.c and replaces main.c."""
     folder, own = tmp_path_factory.mktemp("native"), native.HERE / "blake3/blake3_pieces.c"
     sources = [*native.configure(plan, folder), *native.STAND_INS, native.HERE / "native_drivers.c"]
-    gcc = ["gcc", *native.FLAGS, *native.SANITIZERS, "-I.", f"-I{FIRMWARE}"]
+    gcc = ["gcc", *native.FLAGS, *native.SANITIZERS, "-I.", *FIRMWARE_INCLUDES]
     subprocess.run([*gcc, "-c", *sources, own], cwd=folder, check=True)
     for name, others in ("firmware", {"blake3_pieces"}), ("blake3_pieces", {"main", "blake3"}):
         objects = [path for path in folder.glob("*.o") if path.stem not in others]

@@ -47,7 +47,7 @@ static const struct message *owner_of(uint32_t lane) {
 static bool is_private(const struct message *owner, uint32_t address) {
     if (!owner)
         return false;
-    const struct engine *engine = owner->parameters->engine;
+    const struct hash_engine *engine = owner->parameters->engine;
     /* Only the first lane's workspace is wiped, so a message with a key may use no other. */
     uint32_t spaces = parameters_are_secret(owner->parameters) ? 1 : owner->lane_count;
     return address - owner->lane->workspace < spaces * engine->workspace_bytes ||
@@ -104,10 +104,10 @@ static void check_result(const struct task *task) {
 static struct dma_event read_next(uint32_t lane) {
     struct task task = queues[lane].unread[queues[lane].read++ % LANE_DEPTH];
     struct dma_descriptor *descriptor = &task.work.descriptor;
-    const struct algorithm *algorithm = algorithm_of(lane, descriptor->mode);
+    const struct hash_algorithm *algorithm = algorithm_of(lane, descriptor->mode);
     check_input(&task);
     queues[lane].with_event -= !descriptor->silent;
-    if (algorithm->construction == CONSTRUCTION_UBI && descriptor->size > MOST_UBI_BYTES) {
+    if (algorithm->takes->has_tree && descriptor->size > MOST_UBI_BYTES) {
         descriptor->size = MOST_UBI_BYTES;
         descriptor->bits = 8 * MOST_UBI_BYTES;
     }

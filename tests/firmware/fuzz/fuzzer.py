@@ -8,7 +8,7 @@ from unittest import mock
 
 from hashsoc.gateware.link.wire import DEFAULT_IP
 from hashsoc.soc.firmware_tables import known_answers
-from hashsoc.soc.generate import FIRMWARE
+from hashsoc.soc.generate import FIRMWARE, FIRMWARE_INCLUDES
 from hashsoc.soc.sim.simulator import simulated_plan
 from tests.firmware import native
 from tests.firmware.fuzz.scripts import sessions
@@ -83,7 +83,7 @@ class Fuzzer:
         return process.stderr
 
     def _compile(self, into, *arguments):
-        flags = [*native.FLAGS, *native.SANITIZERS, f"-I{self.folder}", f"-I{FIRMWARE}"]
+        flags = [*native.FLAGS, *native.SANITIZERS, f"-I{self.folder}", *FIRMWARE_INCLUDES]
         command = ["clang", *flags, "-Dmain=firmware_main", "-c", *arguments]
         subprocess.run(command, cwd=into, check=True)
 

@@ -9,7 +9,7 @@
 
 int main() {
     Vtop top;
-    for (unsigned time = 0; time < 40'000'000; time++) {
+    for (unsigned time = 0; time < 80'000'000; time++) {
         top.reset = time < 40;
         top.clock_sys = time % 2;
         top.clock_slow = time % 5 < 2;

@@ -4,6 +4,7 @@
 #include <irq.h>
 
 #include "far.h"
+#include "hash_library.h" /* For the engines' tables. */
 #include "near.h"
 
 static _Alignas(4) uint8_t data[1200], digest[400];
@@ -64,7 +65,7 @@ static const uint8_t *fill(unsigned offset, uint8_t seed, unsigned size) {
 
 static void try_algorithm(const struct hash_engine *engine, const struct hash_algorithm *a) {
     static uint8_t seed;
-    if (a->construction == HASH_KMAC || a->construction == HASH_KMACXOF)
+    if (a->takes->required)
         return;
     unsigned block = a->block_bytes, fits = block - (a->padding.least_bits + 7) / 8 % block;
     const unsigned sizes[] = {0, 1, fits - 1, fits, fits + 1, block, block + 1, 3 * block};
@@ -77,9 +78,9 @@ static void try_algorithm(const struct hash_engine *engine, const struct hash_al
         const unsigned pieces[] = {2 * block + 4, 0, 3, block - 7 % block, 2 * block + offset};
         unsigned size = 0;
         const uint8_t *message = fill(offset, ++seed, 6 * block);
-        struct hash_options options = {.salt = engine->salt_bytes ? message : NULL};
-        if (a->construction == HASH_UBI || a->result_bytes == block)
-            options.digest_bytes = a->construction == HASH_PADDED ? 0 : 1 + offset * block / 2;
+        struct hash_options options = {.salt = a->takes->salted ? message : NULL};
+        if (a->takes->most_bits && a->digest_bytes == block)
+            options.digest_bytes = 1 + offset * block / 2;
         begin(&context, engine, a->name, &options);
         for (unsigned i = 0; i < sizeof pieces / sizeof *pieces; size += pieces[i++])
             hash_update(&context, message + size, pieces[i]);
@@ -89,65 +90,56 @@ static void try_algorithm(const struct hash_engine *engine, const struct hash_al
 
 static void try_two_lanes(void) {
     const char *name = far.algorithms[0].name;
-    const uint8_t *message = fill(1, 7, 600);
+    const uint8_t *message = fill(1, 7, 1000);
     begin(&context, &far, name, NULL);
     hash_update(&context, message + 100, 400); /* Abandoned. */
     begin(&context, &far, name, NULL);
-    begin(&other, &far, name, &(struct hash_options){.lane = 1});
-    for (unsigned at = 0; at < 450; at += 150) {
-        hash_update_start(&context, message + at, 150);
-        hash_update_start(&other, message + 9 + at, 150);
+    begin(&other, &far, name, NULL);
+    for (unsigned at = 0; at < 900; at += 300) {
+        hash_update_start(&context, message + at, 300);
+        hash_update_start(&other, message + 9 + at, 300);
     }
-    end(&other, 7 + 9, 450, false);
-    end(&context, 7, 450, false);
+    end(&other, 7 + 9, 900, false);
+    end(&context, 7, 900, false);
 }
 
 /* From peripheral_second_file.c. */
 enum hash_status open_near_elsewhere(struct hash_context *message);
 
-/* `near` has one lane, and `far` has two. */
+/* `far` has two lanes and no saved state. Each update has more than a context holds. */
 static void try_sharing(void) {
     const char *name = far.algorithms[0].name;
-    const uint8_t *message = fill(2, 31, 600);
+    const uint8_t *message = fill(2, 31, 700);
     begin(&context, &far, name, NULL);
     begin(&other, &far, name, NULL);
-    hash_update(&context, message, 200);
-    hash_update(&other, message + 1, 200);
-    end(&context, 31, 200, false);
-    end(&other, 32, 200, false);
+    hash_update(&context, message, 300);
+    hash_update(&other, message + 1, 300);
+    end(&context, 31, 300, false);
+    end(&other, 32, 300, false);
     report("second-final", hash_final(&context, digest));
 
     /* One message too many: the longest unused gives way. */
     begin(&context, &far, name, NULL);
     begin(&other, &far, name, NULL);
-    hash_update(&context, message, 200);
     begin(&third, &far, name, NULL);
     hash_update(&other, message, 300);
-    hash_update(&third, message + 2, 200);
+    hash_update(&context, message, 300);
+    hash_update(&third, message + 2, 300);
     report("longest-unused", hash_final(&other, digest));
-    end(&context, 31, 200, false);
-    end(&third, 33, 200, false);
-
-    /* A message with a number of its own outlasts any that are given up. */
-    begin(&third, &far, name, NULL);
-    begin(&other, &far, name, &(struct hash_options){.lane = 1});
-    hash_update(&other, message + 3, 200);
-    begin(&context, &far, name, NULL);
-    begin(&third, &far, name, NULL);
     hash_abort(&third);
     report("aborted", hash_final(&third, digest));
-    end(&other, 34, 200, false);
+
+    third = context;
+    hash_update(&third, message + 300, 300);
+    report("stale-copy", hash_final(&context, digest));
+    end(&third, 31, 600, false);
 
     begin(&context, &near, near.algorithms[0].name, NULL);
-    hash_update(&context, message, 200);
+    hash_update(&context, message, 300);
     report("opened-elsewhere", open_near_elsewhere(&other));
-    hash_update(&other, message + 4, 200);
+    hash_update(&other, message + 4, 300);
     report("only-lane-taken", hash_final(&context, digest));
-    for (unsigned i = 0; i < sizeof other; i++)
-        ((volatile uint8_t *)&third)[i] = ((uint8_t *)&other)[i];
-    hash_update(&third, message + 204, 200);
-    report("stale-copy", hash_final(&other, digest));
-    end(&third, 35, 400, false);
+    end(&other, 35, 300, false);
 
     begin(&context, &near, near.algorithms[0].name, NULL);
     report("failed-init", hash_init(&context, &near, "sha", NULL));
@@ -178,7 +170,6 @@ static void try_mistakes(void) {
     hash_update(&context, data, 200);
     report("never-opened", hash_final(&context, digest));
     report("unknown", hash_init(&context, &near, "sha", NULL));
-    report("lane", hash_init(&context, &near, name, &(struct hash_options){.lane = near.lanes}));
     report("length", hash_init(&context, &near, name, &(struct hash_options){.digest_bytes = 5}));
     report("salt", hash_init(&context, &near, name, &(struct hash_options){.salt = data}));
     report("key", hash_init(&context, &near, name, &(struct hash_options){.key = data}));
@@ -275,8 +266,8 @@ static void time_message(const char *what, unsigned size, bool in_pieces) {
     report(what, each);
 }
 
-/* For api_cases.c. */
-void try_cases(void);
+/* For api_cases.c and random_calls.c. */
+void try_cases(void), take_steps(void);
 void put_character(char character) {
     host_out_write(character);
 }
@@ -299,6 +290,7 @@ int main(void) {
     time_message("in-pieces", 32, true);
     time_message("long", 1024, false);
     try_cases();
+    take_steps();
     try_wiping();
     host_out_write(0);
     return 0;

@@ -21,21 +21,22 @@ from migen import ClockDomain, Signal
 
 from hashsoc.gateware import catalogue
 from hashsoc.soc import peripheral
+from hashsoc.soc.algorithm_tables import padding_fields
+from hashsoc.soc.c_source import initialiser
 from hashsoc.soc.export.stimulus import pad
-from hashsoc.soc.firmware_tables import initialiser
 from hashsoc.soc.flow import tools
 from hashsoc.soc.generate import undated
 from hashsoc.soc.peripheral import add_hash_engine
 from hashsoc.soc.sim.verilator import compile_model
 from tests.models import model
-from tests.programs import api_cases
+from tests.programs.cases import api_cases, random_calls
 from tests.support import pattern
 
 HERE, LITEX = Path(__file__).parent, Path(litex.soc.__file__).parent
-FAULTY, ROM_BYTES, SECRET = 0x9000_0000, 0x10000, 0xD1379EC5
+FAULTY, ROM_BYTES, SECRET = 0x9000_0000, 0x20000, 0xD1379EC5
 WARNINGS = ["-std=gnu11", "-Wall", "-Wextra", "-Werror"]
 NOT_OPEN = (
-    *("never-opened", "second-final", "longest-unused", "aborted", "only-lane-taken"),
+    *("never-opened", "second-final", "longest-unused", "aborted"),
     *("stale-copy", "after-failed-init"),
 )
 LINKER_SCRIPT = """
@@ -57,7 +58,7 @@ def stock_soc(**options):
         platform,
         50e6,
         integrated_rom_size=ROM_BYTES,
-        integrated_sram_size=0x8000,
+        integrated_sram_size=0x10000,
         with_uart=False,
         **options,
     )
@@ -103,7 +104,13 @@ def compile_program(soc, folder):
         LITEX / "software/include",
     ]
     tools.run([gcc, *flags, "-c", cpu / "crt0.S"], folder)
-    sources = ["crt0.o", api_cases.SOURCE, *HERE.glob("peripheral_*.c"), *folder.glob("*.c")]
+    sources = [
+        "crt0.o",
+        api_cases.SOURCE,
+        random_calls.SOURCE,
+        *HERE.glob("peripheral_*.c"),
+        *folder.glob("*.c"),
+    ]
     flags += [f"-DFAULTY={FAULTY}", f"-DROM_BYTES={ROM_BYTES}", f"-DSECRET={SECRET}u"]
     tools.run([gcc, *flags, *sources, "-Tprogram.ld", "-lgcc"], folder)
     tools.run([gcc.removesuffix("gcc") + "objcopy", "-O", "binary", "a.out", "rom"], folder)
@@ -126,6 +133,7 @@ def run(request, tmp_path_factory):
     folder, (near, far) = tmp_path_factory.mktemp("peripheral"), request.param
     engines = [catalogue.find_engine(name) for name in request.param]
     (folder / "cases.h").write_text(api_cases.header(cases_of(engines)))
+    (folder / "steps.h").write_text(script_for(engines).header())
     soc = stock_soc(bus_bursting=near != "ascon:x1")
     assert "CONFIG_CPU_HAS_DCACHE" in soc.constants
     ports = add_surroundings(soc)
@@ -152,7 +160,18 @@ def cases_of(engines):
 
 def test_every_call_of_the_common_header_gives_the_models_digest(run):
     engines, lines, _ = run
-    api_cases.check(cases_of(engines), [line for line in lines if len(line) == 4])
+    api_cases.check(cases_of(engines), [line for line in lines if len(line) == 4], engines)
+
+
+def script_for(engines):
+    """Of the algorithms whose contexts can be copied, the last four that need no options."""
+    copied = [e for e in engines if e.with_implied_ctx.ctx or e.chunks]
+    names = [a.name for engine in copied for a in engine.algorithms][-4:]
+    return random_calls.Script(names, 5, 150 * bool(names))
+
+
+def test_random_calls_give_the_right_bytes(run):
+    assert [line[0] for line in run[1] if len(line) == 1] == script_for(run[0]).lines
 
 
 def test_a_short_message_costs_at_most_800_cycles(run):
@@ -168,7 +187,7 @@ def test_digests_of_unaligned_buffers_in_pieces(run):
     engines, lines, _ = run
     hashed = [line for line in lines if len(line) == 5]
     unkeyed = [a for engine in engines for a in engine.all_algorithms if not a.takes.required]
-    assert len(hashed) == 12 * len(unkeyed) + 10
+    assert len(hashed) == 12 * len(unkeyed) + 8
     for name, seed, size, salted, digest in hashed:
         data, options = pattern(int(seed, 16), int(size, 16)), {}
         if salted == "1":
@@ -181,7 +200,7 @@ def test_digests_of_unaligned_buffers_in_pieces(run):
 def test_interrupts_and_mistakes(run):
     assert {line[0]: int(line[1], 16) for line in run[1] if len(line) == 2} == {
         "unknown": 1,
-        "lane": 2,
+        "only-lane-taken": 4 * (not run[0][0].with_implied_ctx.ctx),
         "length": 2,
         "salt": 2,
         "key": 2,
@@ -204,14 +223,15 @@ def test_a_scrub_leaves_no_secret_in_any_register_or_ram(run):
 
 
 def test_the_library_pads_for_every_algorithm(tmp_path):
-    algorithms = [a for a in catalogue.algorithms() if a.construction in peripheral.CONSTRUCTIONS]
-    table = initialiser([peripheral.algorithm_fields(algorithm) for algorithm in algorithms])
+    algorithms = catalogue.algorithms()
+    table = initialiser([padding_fields(algorithm.padding) for algorithm in algorithms])
     (tmp_path / "pad.c").write_text(
-        f'#include "hash_engine.h"\n#include "hash_padding.c"\n'
-        f"static const struct hash_algorithm all[] = {table};\n"
-        "const unsigned room = sizeof((struct hash_context *)0)->tail;\n"
-        "unsigned pad(int i, uint8_t *tail, unsigned held, unsigned sent) {\n"
-        "return hash_pad(&all[i].padding, all[i].block_bytes, tail, held, sent); }\n"
+        '#include "hash_bytes.inc"\n#include "hash_padding.inc"\n#include "hashsoc.h"\n'
+        f"static const struct hash_padding all[] = {table};\n"
+        "const unsigned room = 2 * HASH_MAX_BLOCK_BYTES;\n"
+        "unsigned pad(int i, unsigned block, uint8_t *tail, unsigned held, unsigned sent) {\n"
+        "const struct hash_tail end = {tail, 0, UINT32_MAX, 8 * held, 8 * sent};\n"
+        "return hash_pad_tail(&all[i], block, &end); }\n"
     )
     peripheral.AddedEngine("any", catalogue.find_engine("sha256:x1")).write_library(tmp_path)
     build = ["gcc", *WARNINGS, "-shared", "-fPIC", "pad.c", "-o", "pad.so"]
@@ -223,7 +243,7 @@ def test_the_library_pads_for_every_algorithm(tmp_path):
         for sent, held in [(0, 0), *((2 * size, held) for held in range(1, size + 1))]:
             data = pattern(held, sent + held)
             tail = ctypes.create_string_buffer(data[sent:].ljust(2 * room, b"\xff"))
-            padded = size * library.pad(i, tail, held, sent)
+            padded = library.pad(i, size, tail, held, sent)
             assert padded <= room
             assert tail.raw[:padded] == pad(algorithm, data, 8 * len(data))[sent:], algorithm.name
 
