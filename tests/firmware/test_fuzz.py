@@ -29,20 +29,14 @@ def bug(name, right, wrong, complaint, marks=pytest.mark.full):
 @pytest.mark.parametrize(
     ("name", "right", "wrong", "complaint"),
     [
-        bug(
-            "modes/frames.c",
-            "takes->sizes[i].least",
-            "0",
-            "depends on another",
-            marks=(),
-        ),
+        bug("modes/frames.c", "if (parameters_have(parameters, i))", "", "depends on another", ()),
         bug("link/options.c", "within(value, ENGINE_COUNT - 1)", "REFUSAL_NONE", "out of bounds"),
         bug("link/console.c", "line_length < sizeof line - 1", "line_length < 99", "out of bounds"),
         bug("link/ring.c", " && !record->payload.users", "", "only its message's"),
         bug(
             "modes/calls.c",
-            "call, value_address(message))",
-            "call, value_address(message) + 1024)",
+            "value_address(message));\n            absorb_prefix",
+            "value_address(message) + 1024);\n            absorb_prefix",
             "own place",
         ),
         bug("modes/records.c", " && bytes == frame->bits / 8", " && bytes", "only its message's"),

@@ -5,6 +5,7 @@
 #include "drivers/buffer.h"
 #include "fuzz.h"
 #include "scheduler/message.h"
+#include "selftest/load.h"
 
 /* Of a benchmark's descriptor, which may have 2 MiB, Skein's stand-in hashes only so much. */
 #define MOST_UBI_BYTES 2048
@@ -231,8 +232,12 @@ void dma_jam(uint32_t engine) {
 void dma_check_at_end(void) {
     for (uint32_t at = 0; at < 1u << ZEROS_LOG2; at += 4)
         require(!buffer_word(ZEROS + at), "the zeros are never written");
+    bool any_faulted = false; /* Under load, no one engine can be blamed, so that fails them all. */
+    for (uint32_t i = 0; i < ENGINE_COUNT; i++)
+        any_faulted |= faulted_on_loan[i];
     for (uint32_t i = 0; i < ENGINE_COUNT; i++)
         require(was_jammed[i] || (faulted_on_loan[i] && health[i].disabled) ||
+                    (any_faulted && failed_under_load[i]) ||
                     (!health[i].disabled && lanes_working(&engines[i]) == engines[i].lanes),
                 "no frame disables a lane");
 }

@@ -2,6 +2,7 @@
 
 import struct
 from enum import IntEnum, IntFlag
+from itertools import pairwise
 
 from hashsoc.gateware.family import ANY_SIZE, Construction
 from hashsoc.gateware.link.wire import Argument, Option, Request
@@ -129,13 +130,20 @@ def sessions(plan):
 
 
 def own_arguments(engine, index):
-    """Each algorithm with all that it declares: as a secret, then in the open, then cancelled."""
+    """Each algorithm with all that it declares: as a secret, then in the open, then cancelled.
+
+    Then one argument as a secret, and the next alone in the open.
+    """
     for number, algorithm in enumerate(engine.all_algorithms):
         if algorithm.takes.arguments and not engine.chains_calls:
             options = {Option.ENGINE: index, Option.ALGORITHM: number, Option.OUTPUT_BITS: 160}
             options |= arguments(*algorithm.takes.arguments)
             secret, plain = message(engine, options, 1, Flag.SECRET), message(engine, options, 0)
             yield [connect(SERIAL), *secret, *plain, *secret[:2], send(Request.CANCEL, 1), *plain]
+            for first, second in pairwise(sorted(algorithm.takes.arguments)):
+                secret = message(engine, options | arguments(first), 1, Flag.SECRET)
+                plain = message(engine, options | arguments(second), 0, Flag.AT_REST)
+                yield [connect(SERIAL), *secret, *plain]
 
 
 def batches(engine, index, choice, port_bytes):
