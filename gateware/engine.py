@@ -16,6 +16,7 @@ from hashsoc.gateware.core.packer import Packer
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import lookup
 from hashsoc.gateware.pad import FrontEnd
+from hashsoc.gateware.pad.squeezer import Squeezer
 from hashsoc.gateware.register_fifo import RegisterFifo
 from hashsoc.gateware.result_width import RESULT_WIDTHS, choose_result_bits
 
@@ -25,8 +26,9 @@ def build_engine(engine: Engine, port_bits: int) -> Core:
         raise ValueError(f"results cannot have {engine.result_bits} bits, only {RESULT_WIDTHS}")
     if engine.pad:
         front_end = _hardware(engine.core.front_end) if engine.core.front_end else FrontEnd
-        inner = build_engine(replace(engine.behind_padding, result_bits=RESULT_BITS), port_bits)
-        return _packed(front_end(engine, port_bits, inner))
+        bits = engine.result_bits if engine.xof else RESULT_BITS
+        inner = build_engine(replace(engine.behind_padding, result_bits=bits), port_bits)
+        return _packed(front_end(engine, port_bits, Squeezer(inner) if engine.xof else inner))
     if engine.tree and engine.core.tree:
         inner = _build_lanes(engine, 8 * engine.block_bytes)
         return _hardware(engine.core.tree)(engine, port_bits, inner)

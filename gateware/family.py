@@ -257,6 +257,8 @@ class Engine:
     """It has `ctx`, but its name does not say so; see `with_implied_ctx`."""
     fed_initial_blocks: bool = False
     """The core leaves its architecture's `initial_blocks` to its feeder; see `in_soc`."""
+    xof: bool = False
+    """With `pad`: it gives further results of an extendable output; see `pad/squeezer.py`."""
     result_bits: int = 32
     """The width of the core's results; see `gateware/result_width.py`."""
 
@@ -304,8 +306,8 @@ class Engine:
 
     @property
     def behind_padding(self) -> "Engine":
-        """The engine inside a `-pad` front end. Each result is cut to the default length."""
-        cut = (replace(a, digest_bits=a.usual_bits) for a in self.algorithms)
+        """The engine inside a `-pad` front end. Without `xof`, results have the default length."""
+        cut = (a if self.xof else replace(a, digest_bits=a.usual_bits) for a in self.algorithms)
         return replace(self, core=replace(self.core, algorithms=tuple(cut)), pad=False)
 
     @property

@@ -8,6 +8,7 @@ from hashsoc.gateware.bus.hasher import BusCore, registered
 from hashsoc.gateware.bus.register_map import BUS_BITS
 from hashsoc.gateware.bus.registers import Registers
 from hashsoc.gateware.bus.selection import Selection
+from hashsoc.gateware.bus.wiper import Wiper
 
 CHANNELS = {
     "aw": "write address",
@@ -35,6 +36,7 @@ class AxiLite(BusCore):
     def __init__(self, selection: Selection) -> None:
         super().__init__()
         self.submodules.registers = registers = Registers(selection)
+        self.submodules.wiper = Wiper([registers], registers.wiping, registers.wipe)
         access, bits = registers.access, registers.address_bits
         aw = registered(self, "write_address", self._channel("aw", addr=bits))
         w = registered(self, "write_data", self._channel("w", data=BUS_BITS, strb=4))
@@ -52,12 +54,12 @@ class AxiLite(BusCore):
             access.strobes.eq(w.strb),
             aw.ready.eq(access.write & access.ready),
             w.ready.eq(aw.ready),
-            ar.ready.eq(ar.valid & ~r.valid & ~access.write),
+            ar.ready.eq(ar.valid & ~r.valid & ~access.write & access.ready),
         ]
         self.sync += [
             If(aw.ready, b.valid.eq(1), b.resp.eq(response)).Elif(b.ready, b.valid.eq(0)),
             If(ar.ready, r.valid.eq(1), r.resp.eq(response), r.data.eq(registers.read_data)).Elif(
-                r.ready, r.valid.eq(0)
+                r.ready, r.valid.eq(0), r.data.eq(0)
             ),
         ]
 

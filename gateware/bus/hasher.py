@@ -1,12 +1,14 @@
 """What the buses share: the engine behind its input queues, and the base of a top module."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from litex.soc.interconnect.stream import Endpoint, PipeValid
 from migen import Module
 
 from hashsoc.gateware.bus.queues import InputQueues
 from hashsoc.gateware.bus.selection import Selection
+from hashsoc.gateware.bus.wiper import Wiper
+from hashsoc.gateware.core.layouts import RESULT_BITS
 from hashsoc.gateware.engine import build_engine
 from hashsoc.gateware.logic import Logic, Value, lookup
 
@@ -14,22 +16,28 @@ from hashsoc.gateware.logic import Logic, Value, lookup
 def registered(module: Module, name: str, endpoint: Endpoint) -> Endpoint:
     """Adds a register stage behind `endpoint`, and returns the stage's output."""
     stage = PipeValid(endpoint.description)
-    setattr(module.submodules, f"{name}_stage", stage)
-    output = Endpoint(endpoint.description, name=name)
-    module.comb += endpoint.connect(stage.sink), stage.source.connect(output)
-    return output
+    setattr(module.submodules, name, stage)
+    module.comb += endpoint.connect(stage.sink)
+    return stage.source
 
 
 class Hasher(Logic):
-    """`sink` takes beats of `beat_bits`, as `InputQueues` does. `source` is the engine's."""
+    """`sink` takes beats of `beat_bits`, as `InputQueues` does. `source` is the engine's.
 
-    def __init__(self, selection: Selection, beat_bits: int) -> None:
-        engine, offers = selection.trimmed, selection.offers
+    With `selection.xof`, `squeezer` is the engine's `Squeezer`.
+    """
+
+    def __init__(
+        self, selection: Selection, beat_bits: int, result_bits: int = RESULT_BITS
+    ) -> None:
+        engine, offers = replace(selection.trimmed, result_bits=result_bits), selection.offers
         port_bits, blocks = engine.port_bits(), [offer.algorithm.block_bytes for offer in offers]
         self.submodules.queues = queues = InputQueues(beat_bits, port_bits, engine.lanes, blocks)
         word = registered(self, "queued", queues.source)
         self.submodules.core = core = build_engine(engine, port_bits)
         self.sink, self.source = queues.sink, core.source
+        if selection.xof:
+            self.squeezer = core.inner
 
         places = [selection.engine.algorithms.index(offer.algorithm) for offer in offers]
         self.comb += [
@@ -55,6 +63,7 @@ class BusCore(Logic):
     clock = "aclk"
     reset = "aresetn"
     reset_is_low = True
+    wiper: Wiper
 
     def __init__(self) -> None:
         self.ports: dict[str, Port] = {}

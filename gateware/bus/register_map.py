@@ -21,6 +21,8 @@ class Register(IntEnum):
     ENABLE = 0x0C
     START = 0x10
     DATA = 0x14
+    WIPE = 0x18
+    OUTPUT = 0x1C
     LAST = 0x20
     DIGEST = 0x80
 
@@ -29,6 +31,7 @@ class Status(IntFlag):
     OPEN = 1
     BUSY = 2
     VALID = 4
+    SQUEEZING = 8
 
 
 class Event(IntFlag):
@@ -47,6 +50,8 @@ REGISTERS = {
     Register.ENABLE: ("read, write", "The events that raise the interrupt. 0 after reset."),
     Register.START: ("write", "Opens a message of the algorithm with this number; clears EVENTS."),
     Register.DATA: ("write", "Four bytes of the message, the first in the low bits."),
+    Register.WIPE: ("write", "Does what a reset does, to all lanes. The value is ignored."),
+    Register.OUTPUT: ("read", "The next four bytes of an extendable output, from its start."),
     Register.LAST: ("write", "Four registers. LAST + 4 n ends the message with n bytes, 0 to 3."),
     Register.DIGEST: ("read", "The digest's words, its first byte in the low bits of the first."),
 }
@@ -55,10 +60,11 @@ STATES = {
     Status.OPEN: "The lane takes DATA and LAST.",
     Status.BUSY: "The message has ended, and its digest is not ready yet.",
     Status.VALID: "DIGEST can be read, until the next START.",
+    Status.SQUEEZING: "OUTPUT has been read, and gives more until the next START.",
 }
 EVENTS = {
     Event.DONE: "A digest is ready.",
-    Event.BAD_ORDER: "START if OPEN or BUSY, DATA or LAST if not OPEN, or DIGEST if not VALID.",
+    Event.BAD_ORDER: "START if OPEN or BUSY, DATA or LAST if not OPEN, or no such result yet.",
     Event.BAD_ALGORITHM: "START with a number that no algorithm has.",
     Event.BAD_ACCESS: "No such register or digest word, the wrong direction, or a partial write.",
 }
@@ -67,4 +73,12 @@ EVENTS = {
 def identity(selection: Selection) -> int:
     """The value of `Register.ID`."""
     names = [selection.engine.name, *(offer.name for offer in selection.offers)]
-    return zlib.crc32(" ".join(names).encode())
+    return zlib.crc32(" ".join(names + ["xof"] * selection.xof).encode())
+
+
+def registers(selection: Selection) -> dict[Register, tuple[str, str]]:
+    return {r: texts for r, texts in REGISTERS.items() if selection.xof or r != Register.OUTPUT}
+
+
+def states(selection: Selection) -> dict[Status, str]:
+    return {s: text for s, text in STATES.items() if selection.xof or s != Status.SQUEEZING}

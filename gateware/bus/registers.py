@@ -12,8 +12,8 @@ from hashsoc.gateware.bus.register_map import (
     Status,
     identity,
 )
+from hashsoc.gateware.bus.results import Results
 from hashsoc.gateware.bus.selection import Selection
-from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Logic, Value, gate, index_bits, lookup
 
 OFFSET_BITS = index_bits(LANE_BYTES)
@@ -23,8 +23,9 @@ class Registers(Logic):
     """An access takes effect in the cycle in which `access.valid` and `access.ready` are both set.
 
     In that cycle, `read_data` and `refused` are its answer. A refused access reads 0, and changes
-    nothing but an error bit. Only a write of message waits, until the lane's queue has room. The
-    engine never waits for the bus, as each lane has its own place for a digest.
+    nothing but an error bit. A write of message waits until the lane's queue has room, a read of
+    OUTPUT for its word, and START for results that were asked for ahead. All wait while `wiping`,
+    which the strobe `wipe` asks for.
     """
 
     def __init__(self, selection: Selection) -> None:
@@ -33,10 +34,14 @@ class Registers(Logic):
         layout = [("write", 1), ("address", self.address_bits), ("data", BUS_BITS), ("strobes", 4)]
         self.access = access = Endpoint(layout, name="access")
         self.submodules.hasher = hasher = Hasher(selection, BUS_BITS)
+        self.submodules.results = results = Results(selection, hasher)
+        self.wiping = Signal(name="wiping")
         self.lanes = [_Lane(len(hasher.sink.algorithm)) for _ in range(lanes)]
         for number, lane in enumerate(self.lanes):
             setattr(self.submodules, f"lane{number}", lane)
 
+        if 4 * max(selection.digest_words) > LANE_BYTES - Register.DIGEST:
+            raise ValueError(f"the digests of {selection.engine.name} do not fit in DIGEST")
         self.lane = self.wire("lane", access.address[OFFSET_BITS:] if lanes > 1 else C(0))
         self.status, self.algorithm = self._of_lane("status"), self._of_lane("algorithm")
         reads, writes = self._decode()
@@ -44,27 +49,39 @@ class Registers(Logic):
         self.refused = self.wire("refused", errors != 0)
         self.irq = self.delay("irq", Cat(lane.events & lane.enable for lane in self.lanes) != 0)
 
+        index, waits = access.address[2:OFFSET_BITS][:-1], C(0)
+        if selection.xof:
+            index, waits = self._squeeze(reads, writes, index)
+        else:
+            results.keep_digests()
+        stored = results.read(self.lane, index)
         values = {
             Register.ID: C(identity(selection), BUS_BITS),
             Register.STATUS: self.status,
             Register.EVENTS: self._of_lane("events"),
             Register.ENABLE: self._of_lane("enable"),
-            Register.DIGEST: self._keep_digests(hasher.source),
-        }
+            Register.DIGEST: stored,
+        } | ({Register.OUTPUT: stored} if selection.xof else {})
         reads[Register.DIGEST] &= self._is(Status.VALID)
         word = C(0, BUS_BITS)
         for register, value in values.items():
             word |= gate(self.wire(f"gives_{register.name.lower()}", reads[register]), value)
         self.read_data = self.wire("read_data", word)
 
-        self._send_message(writes, hasher.sink)
+        has_room = self._send_message(writes, hasher.sink)
+        self.comb += access.ready.eq(has_room & ~waits & ~self.wiping)
+        self.wipe = self.wire("wipe", access.valid & writes[Register.WIPE])
+        words = hasher.source
         for number, lane in enumerate(self.lanes):
-            here = self.wire(f"lane{number}_accessed", access.valid & (self.lane == number))
+            here = self.wire(
+                f"lane{number}_accessed", access.valid & ~waits & (self.lane == number)
+            )
+            self.comb += lane.result_ends.eq(words.valid & words.last & (words.lane == number))
             self.comb += If(
                 here,
                 lane.errors.eq(errors),
                 lane.start.eq(writes[Register.START] & ~self.refused),
-                lane.end.eq(writes[Register.LAST] & self._is(Status.OPEN) & access.ready),
+                lane.end.eq(writes[Register.LAST] & self._is(Status.OPEN) & has_room),
                 lane.clear.eq(writes[Register.EVENTS]),
                 lane.set_enable.eq(writes[Register.ENABLE]),
             )
@@ -90,8 +107,9 @@ class Registers(Logic):
         read = self.wire("reads", exists & ~access.write)
         write = self.wire("writes", exists & access.write & (access.strobes == 0xF))
         both = (Register.EVENTS, Register.ENABLE)
-        readable = (Register.ID, Register.STATUS, *both, Register.DIGEST)
-        writable = (*both, Register.START, Register.DATA, Register.LAST)
+        readable: tuple[Register, ...] = (Register.ID, Register.STATUS, *both, Register.DIGEST)
+        readable += (Register.OUTPUT,) * self.selection.xof
+        writable = (*both, Register.START, Register.DATA, Register.WIPE, Register.LAST)
         return (
             {r: self.wire(f"reads_{r.name.lower()}", read & at[r]) for r in readable},
             {r: self.wire(f"writes_{r.name.lower()}", write & at[r]) for r in writable},
@@ -109,9 +127,14 @@ class Registers(Logic):
             Event.BAD_ALGORITHM: start & ((number[low:] != 0) | (number[:low] > count - 1)),
             Event.BAD_ACCESS: Cat(*reads.values(), *writes.values()) == 0,
         }
-        return self.wire("errors", Cat(causes.get(event, C(0)) for event in Event))
+        if self.selection.xof:
+            extendable = lookup([int(o.extendable) for o in self.selection.offers], self.algorithm)
+            has_output = self._is(Status.VALID) | self._is(Status.SQUEEZING)
+            causes[Event.BAD_ORDER] |= reads[Register.OUTPUT] & ~(has_output & extendable)
+        return self.wire("access_errors", Cat(causes.get(event, C(0)) for event in Event))
 
-    def _send_message(self, writes: dict[Register, Value], sink: Endpoint) -> None:
+    def _send_message(self, writes: dict[Register, Value], sink: Endpoint) -> Value:
+        """Returns whether the access need not wait for room."""
         access, beat = self.access, Endpoint(sink.description, name="written")
         message = (writes[Register.DATA] | writes[Register.LAST]) & self._is(Status.OPEN)
         message = self.wire("writes_message", message)
@@ -122,31 +145,35 @@ class Registers(Logic):
             beat.size.eq(Mux(beat.last, access.address[2:4], 4)),
             beat.lane.eq(self.lane),
             beat.algorithm.eq(self.algorithm),
-            access.ready.eq(beat.ready | ~message),
             registered(self, "posted", beat).connect(sink),
         ]
+        return self.wire("has_room", beat.ready | ~message)
 
-    def _keep_digests(self, words: Endpoint) -> Value:
-        """Stores each lane's digest, and returns the word of it that the access addresses."""
-        bits, several = index_bits(max(self.selection.digest_words)), len(self.lanes) > 1
-        if 4 << bits > LANE_BYTES - Register.DIGEST:
-            raise ValueError(f"the digests of {self.selection.engine.name} do not fit in DIGEST")
-        index = Signal(bits, name="digest_index")
-        self.submodules.digests = digests = LaneMemory("digests", BUS_BITS, len(self.lanes) << bits)
-        digests.write(words.valid, Cat(index, *[words.lane] * several), words.data)
-        self.sync += If(words.valid, index.eq(Mux(words.last, 0, index + 1)))
-        self.comb += words.ready.eq(1)
-        for number, lane in enumerate(self.lanes):
-            self.comb += lane.done.eq(words.valid & words.last & (words.lane == number))
-        return digests.read(Cat(self.access.address[2 : 2 + bits], *[self.lane] * several))
+    def _squeeze(
+        self, reads: dict[Register, Value], writes: dict[Register, Value], digest_index: Value
+    ) -> tuple[Value, Value]:
+        """Returns the word of `results` that the access reads, and whether it has to wait."""
+        rings = self.results.keep_rings(self.lanes)
+
+        def of_ring(name: str) -> Value:
+            return self.wire(f"ring_{name}", Array(getattr(r, name) for r in rings)[self.lane])
+
+        reads[Register.OUTPUT] = asks = self.wire("asks", reads[Register.OUTPUT] & ~self.refused)
+        waits = asks & of_ring("is_empty") | writes[Register.START] & of_ring("is_filling")
+        waits = self.wire("waits", waits)
+        for number, (lane, ring) in enumerate(zip(self.lanes, rings, strict=True)):
+            takes = self.access.valid & asks & ~waits & (self.lane == number)
+            self.comb += lane.squeeze.eq(takes), ring.take.eq(lane.squeeze)
+        return Mux(asks, of_ring("read"), digest_index), waits
 
 
 class _Lane(Logic):
     """One lane's registers. `errors` and the inputs of one bit are strobes."""
 
     def __init__(self, algorithm_bits: int) -> None:
-        self.start, self.end, self.done, self.clear, self.set_enable = (
-            Signal(name=name) for name in ("start", "end_message", "done", "clear", "set_enable")
+        self.start, self.end, self.result_ends, self.squeeze, self.clear, self.set_enable = (
+            Signal(name=name)
+            for name in ("start", "end_message", "result_ends", "squeeze", "clear", "set_enable")
         )
         self.data = Signal(BUS_BITS, name="data")
         self.errors = Signal(len(Event), name="errors")
@@ -154,12 +181,15 @@ class _Lane(Logic):
         self.events = Signal(len(Event), name="events")
         self.enable = Signal(len(Event), name="enable")
         self.algorithm = Signal(algorithm_bits, name="algorithm")
+        self.squeezing = self.status[Status.SQUEEZING.bit_length() - 1]
+        done = self.wire("done", self.result_ends & ~self.squeezing)
 
         kept = gate(~self.start, self.events & ~gate(self.clear, self.data[: len(Event)]))
         self.sync += [
-            self.events.eq(kept | self.errors | Mux(self.done, Event.DONE.value, 0)),
+            self.events.eq(kept | self.errors | Mux(done, Event.DONE.value, 0)),
             If(self.set_enable, self.enable.eq(self.data)),
             If(self.start, self.status.eq(Status.OPEN.value), self.algorithm.eq(self.data)),
             If(self.end, self.status.eq(Status.BUSY.value)),
-            If(self.done, self.status.eq(Status.VALID.value)),
+            If(done, self.status.eq(Status.VALID.value)),
+            If(self.squeeze, self.status.eq(Status.SQUEEZING.value)),
         ]

@@ -17,6 +17,10 @@ class Offer:
     algorithm: Algorithm
     digest_bits: int
 
+    @property
+    def extendable(self) -> bool:
+        return self.algorithm.takes.extendable
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -24,10 +28,20 @@ class Selection:
     """A `-pad` engine, with all its algorithms."""
     offers: tuple[Offer, ...]
     """On the bus, an algorithm's number is its index here."""
+    xof: bool = False
+    """Whether an extendable output may be longer or shorter than its digest."""
 
     @property
     def digest_words(self) -> list[int]:
         return [offer.digest_bits // RESULT_BITS for offer in self.offers]
+
+    @property
+    def result_bytes(self) -> list[int]:
+        """The size of each of the core's results. An extendable output is a run of them."""
+        return [
+            (offer.algorithm.digest_bits if self.xof else offer.digest_bits) // 8
+            for offer in self.offers
+        ]
 
     @property
     def trimmed(self) -> Engine:
@@ -43,17 +57,23 @@ class Selection:
             return replace(next(same_mode, kept[0]), mode=dropped.mode)
 
         algorithms = tuple(a if a in kept else substitute(a) for a in self.engine.algorithms)
-        return replace(self.engine, core=replace(self.engine.core, algorithms=algorithms))
+        core = replace(self.engine.core, algorithms=algorithms)
+        return replace(self.engine, core=core, xof=self.xof)
 
 
-def select(engine: Engine, names: Sequence[str] = ()) -> Selection:
+def select(engine: Engine, names: Sequence[str] = (), xof: bool = False) -> Selection:
     """Keeps the named algorithms in the order given, or all of them if none is named."""
     for suffix, present in {"-salt": engine.salt, "-ctx": engine.ctx, "-tree": engine.tree}.items():
         if present:
             raise CatalogueError(f"a core on a bus takes plain messages only; drop {suffix}")
     engine = catalogue.find_engine(replace(engine, pad=True).name)
     offers = (_offer(engine, name) for name in names or [a.name for a in engine.algorithms])
-    return Selection(engine, tuple(dict.fromkeys(offers)))
+    selection = Selection(engine, tuple(dict.fromkeys(offers)), xof)
+    if xof and not any(offer.extendable for offer in selection.offers):
+        raise CatalogueError(
+            "--xof needs SHAKE, one of Ascon's XOFs or BLAKE3 among the algorithms"
+        )
+    return selection
 
 
 def digest_lengths(engine: Engine, algorithm: Algorithm) -> Sequence[int]:

@@ -5,6 +5,7 @@ from migen import Signal
 from hashsoc.gateware.bus.hasher import BusCore
 from hashsoc.gateware.bus.registers import Registers
 from hashsoc.gateware.bus.selection import Selection
+from hashsoc.gateware.bus.wiper import Wiper
 
 
 class Wishbone(BusCore):
@@ -22,6 +23,7 @@ class Wishbone(BusCore):
     def __init__(self, selection: Selection) -> None:
         super().__init__()
         self.submodules.registers = registers = Registers(selection)
+        self.submodules.wiper = Wiper([registers], registers.wiping, registers.wipe)
         access = registers.access
         cycle = self.input("wb_cyc_i", Signal(), "A bus cycle is in progress.")
         strobe = self.input("wb_stb_i", Signal(), "The access is valid.")

@@ -20,7 +20,8 @@ gives one digest for each, as `gateware/core/` describes. A message has fewer th
   an empty message may end with 0 `bits`.
 - BLAKE2 takes whole bytes. Its `load` words are the chaining value of the next message alone.
 - BLAKE3 takes whole bytes too. Its parents wait for the end of a block that has been begun.
-- An extendable output has its default length.
+- An extendable output has its default length. With `Engine.xof` it has whole results instead, as
+  many as `inner`, a `Squeezer`, is asked for.
 - A family with a `front_end` of its own describes its further fields there.
 
 Either side may stall for any time, but a word that is offered stays until it is taken.
@@ -36,7 +37,7 @@ class FrontEnd(Core):
     """One padder, shared by all the lanes and units of `inner`."""
 
     def __init__(self, engine: Engine, port_bits: int, inner: Core) -> None:
-        super().__init__(engine, port_bits)
+        super().__init__(engine, port_bits, len(inner.source.data))
         self.submodules.inner = inner
         self.submodules.padder = padder = Padder(inner.engine, port_bits)
         self.comb += padder.source.connect(inner.sink)

@@ -22,8 +22,11 @@ class Export:
     port_bits: int
     files: dict[str, str]
     """The text of each file, by its name."""
-    design: str = ""
-    """What identifies the circuit: its `Verilog.unnamed`, without the notice."""
+
+    @property
+    def design(self) -> str:
+        """What identifies the circuit: its Verilog, without names, comments and layout."""
+        return verilog.without_names(self.files[self.source])
 
     @property
     def source(self) -> str:
@@ -49,33 +52,39 @@ def export(
     algorithms: Sequence[str] = (),
     width: int | None = None,
     name: str | None = None,
+    xof: bool = False,
+    figures: datasheet.Figures = lambda *_: [],
 ) -> Export:
     """Exports the engine, reproducibly. The options are those of `hashsoc export`.
 
     A request that cannot be built is a `CatalogueError`.
     """
     if bus is None:
-        if algorithms or width is not None:
-            raise CatalogueError(f"{'-a' if algorithms else '--width'} needs --bus")
+        for option, given in {"-a": algorithms, "--width": width is not None, "--xof": xof}.items():
+            if given:
+                raise CatalogueError(f"{option} needs --bus")
         words, module = [engine.name], _module_name(name, engine.name)
-        width, design, files = _with_own_ports(engine, module)
+        width, files = _with_own_ports(engine, module, figures)
     else:
-        selection, bus = select(engine, algorithms), bus.lower()
+        selection, bus = select(engine, algorithms, xof), bus.lower()
         plain, width = selection.engine.behind_padding, buses.checked_width(bus, width, selection)
         words = [plain.name, "--bus", bus, "--width", str(width)]
         words += [f"-a {offer.name}" for offer in selection.offers if algorithms]
+        words += ["--xof"] * xof
         module = _module_name(name, plain.name, bus)
-        design, files = buses.files(bus, selection, width, module)
+        files = buses.files(bus, selection, width, module, figures)
     command = " ".join(["hashsoc export", *words, *[f"--name {module}"] * (name is not None)])
-    return Export(module, width, package.complete(files, module, command), design)
+    return Export(module, width, package.complete(files, module, command))
 
 
 def _module_name(name: str | None, engine: str, bus: str | None = None) -> str:
     return default_module_name(engine, bus) if name is None else check_module_name(name)
 
 
-def _with_own_ports(engine: Engine, module: str) -> tuple[int, str, dict[str, str]]:
-    """Returns `Export`'s `port_bits`, the fewest that sustain the rate, `design` and `files`."""
+def _with_own_ports(
+    engine: Engine, module: str, figures: datasheet.Figures
+) -> tuple[int, dict[str, str]]:
+    """Returns `Export`'s `port_bits`, the fewest that sustain the rate, and `files`."""
     with stable_names():
         core = build_engine(engine, engine.port_bits())
         fields = {**_payload(core.sink), "first": core.sink.first, "last": core.sink.last}
@@ -87,16 +96,17 @@ def _with_own_ports(engine: Engine, module: str) -> tuple[int, str, dict[str, st
         ports |= {f"source_{name}": signal for name, signal in source.items()}
         ports["source_last"] = core.source.last
         outputs = {name for name in ports if name.startswith("source") != name.endswith("ready")}
-        text, unnamed = verilog.write(core, module, ports, outputs)
+        text = verilog.convert(core, module, ports, outputs)
 
     shapes = {"clk": ("in", 1), "rst": ("in", 1)}
     shapes |= {name: ("out" if name in outputs else "in", len(s)) for name, s in ports.items()}
+    text = package.source(engine.name, module, text)
     files = {
-        f"{module}.v": package.source(engine.name, module, text),
-        f"{module}.md": datasheet.describe(engine, module, shapes),
+        f"{module}.v": text,
+        f"{module}.md": datasheet.describe(engine, module, shapes, figures(engine, text, False)),
         **testbench.files(engine, module, {name: len(s) for name, s in fields.items()}),
     }
-    return len(core.sink.data), package.source(engine.name, module, unnamed), files
+    return len(core.sink.data), files
 
 
 def _payload(endpoint: Value) -> dict[str, Value]:

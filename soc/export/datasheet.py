@@ -1,10 +1,13 @@
 """The description of an exported core's ports and timing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from hashsoc.gateware.family import Algorithm, Construction, Engine
 from hashsoc.gateware.padding import BitOrder
 from hashsoc.soc.export import package
+
+Figures = Callable[[Engine, str, bool], list[str]]
+"""Gives the paragraphs on size and clock, for an engine, its Verilog, and whether it has a bus."""
 
 MEANINGS = {
     "clk": "The clock. All ports are sampled on its rising edge.",
@@ -109,15 +112,21 @@ ORDERS = {
 }
 
 
-def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) -> str:
-    """Returns the datasheet as Markdown. `ports` gives each port's direction and width."""
+def describe(
+    engine: Engine, module: str, ports: Mapping[str, tuple[str, int]], size: list[str]
+) -> str:
+    """Returns the datasheet as Markdown. `ports` gives each port's direction and width.
+
+    `size` has the paragraphs on its size and clock.
+    """
     meanings = PAD_MEANINGS if engine.pad else MEANINGS
     rated, lanes = engine.core.rated, engine.lanes
     block_words = 8 * rated.block_bytes // ports["sink_data"][1]
     sections = [
         f"# {engine.name}",
         f"`{module}.v` is one Verilog-2001 module with no vendor cells, written by"
-        f" `hashsoc export {engine.name}`. Its registers and memories have initial values.",
+        f" `hashsoc export {engine.name}`. Its registers and memories have initial values. The"
+        " reset does not erase the last message or digest from them; that of a core on a bus does.",
         "## Ports",
         markdown_table(
             ("Port", "Direction", "Bits", "Meaning"),
@@ -141,6 +150,7 @@ def describe(engine: Engine, module: str, ports: Mapping[str, tuple[str, int]]) 
         "The core takes the next block while it works on this one. For its full rate, give the"
         " lanes a block each in turn. The test bench prints the cycles a block and the latency"
         " that it counts. Ports are not all registered: `sink_ready` may depend on `sink_lane`.",
+        *size,
         *bench_section(module),
     ]
     return "\n\n".join(sections) + "\n"

@@ -53,18 +53,6 @@ def table(array: Value, bits: int) -> Choice:
     return Choice(array.key, dict(enumerate(entries[:-1])), entries[-1])
 
 
-def covers(step: Step, bits: int) -> bool:
-    """Returns whether the step writes all `bits` bits on every path."""
-    match step:
-        case Write():
-            return step.stop - step.start == bits
-        case Branch():
-            paths = [step.then, step.otherwise]
-        case Choice():
-            paths = [*step.cases.values(), step.default]
-    return all(any(covers(inner, bits) for inner in path) for path in paths)
-
-
 def _steps(statement: Value) -> Iterator[tuple[Value, Step]]:
     match statement:
         case _Assign():

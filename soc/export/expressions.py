@@ -5,56 +5,28 @@ applies the same rules and writes the result explicitly, so the hardware is the 
 """
 
 from collections.abc import Callable, Sequence
-from itertools import groupby
 
 from migen import Cat, Constant, Replicate, Signal
 from migen.fhdl.structure import _ArrayProxy, _Operator, _Slice
 
 from hashsoc.gateware.logic import Value
+from hashsoc.soc.export import terms
+from hashsoc.soc.export.terms import ARITHMETIC, BITWISE, COMPARISONS, concatenate, number, operand
 
-BITWISE = {"&", "|", "^"}
-ARITHMETIC = {"+", "-", "*"}
-COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 SHIFTS = {"<<<": "<<", ">>>": ">>"}
-
-
-class Operation(str):
-    """Verilog text that needs parentheses when it is used as an operand."""
-
-
-def operand(text: str) -> str:
-    return f"({text})" if isinstance(text, Operation) else text
-
-
-def number(value: int, bits: int) -> str:
-    value %= 1 << bits
-    return f"{bits}'d{value}" if value < 256 else f"{bits}'h{value:0{-(-bits // 4)}x}"
-
-
-def select(name: str, width: int, start: int, stop: int) -> str:
-    if stop - start == width:
-        return name
-    return f"{name}[{stop - 1}:{start}]" if stop - start > 1 else f"{name}[{start}]"
-
-
-def concatenate(parts: Sequence[str]) -> str:
-    """Returns a Verilog concatenation of `parts`, which are given least significant first."""
-    runs = [(part, len(list(run))) for part, run in groupby(reversed(parts))]
-    texts = [part if count == 1 else f"{{{count}{{{part}}}}}" for part, count in runs]
-    return texts[0] if len(texts) == 1 else f"{{{', '.join(texts)}}}"
 
 
 class Printer:
     """Prints expressions.
 
-    `name(signal)` returns a signal's Verilog name, or None if nothing drives it. `wire(value,
-    bits)` returns a new signal that holds an intermediate value.
+    `read(signal, start, stop)` returns the Verilog for those bits of a signal. `wire(value, bits)`
+    returns a signal that holds an intermediate value.
     """
 
     def __init__(
-        self, name: Callable[[Value], str | None], wire: Callable[[Value, int], Value]
+        self, read: Callable[[Value, int, int], str], wire: Callable[[Value, int], Value]
     ) -> None:
-        self.name, self.wire = name, wire
+        self.read, self.wire = read, wire
         self._widths: dict[int, tuple[Value, int]] = {}
 
     def width(self, node: Value) -> int:
@@ -78,8 +50,7 @@ class Printer:
         return len(node)
 
     def condition(self, node: Value) -> str:
-        text = self.fit(node, self.width(node))
-        return text if self.width(node) == 1 else Operation(f"|{operand(text)}")
+        return terms.is_not_zero(self.fit(node, self.width(node)), self.width(node))
 
     def fit(self, node: Value, bits: int) -> str:
         """Returns the Verilog for `node`, extended or truncated to `bits` bits."""
@@ -103,10 +74,7 @@ class Printer:
             return concatenate([self._bits(node, start, width, whole), number(0, stop - width)])
         match node:
             case Signal() if not node.signed:
-                name = self.name(node)
-                if name is None:
-                    return self._bits(node.reset, start, stop)
-                return select(name, width, start, stop)
+                return self.read(node, start, stop)
             case _Slice():
                 return self._bits(node.value, node.start + start, node.start + stop)
             case _ArrayProxy():
@@ -134,29 +102,34 @@ class Printer:
         if any(isinstance(side, Constant) and side.value < 0 for side in (left, right)):
             raise NotImplementedError("no Verilog for a signed comparison")
         bits = max(self.width(left), self.width(right))
-        if isinstance(right, Constant):  # A linter objects to comparisons with one outcome.
-            settled = {("<", 0): 0, (">=", 0): 1, (">", 2**bits - 1): 0, ("<=", 2**bits - 1): 1}
-            if (op, right.value) in settled:
-                return number(settled[op, right.value], 1)
-        return Operation(f"{operand(self.fit(left, bits))} {op} {operand(self.fit(right, bits))}")
+        return terms.compare(op, self.fit(left, bits), self.fit(right, bits), bits)
 
     def _operator(self, node: Value, start: int, stop: int, whole: bool) -> str:
         def side(value: Value) -> str:
-            return operand(self._bits(value, start, stop, whole))
+            return self._bits(value, start, stop, whole)
 
         match node.op, node.operands:
             case "~", [value]:
-                text = side(value)
-                return f"~({text})" if text.startswith("~") else f"~{text}"
+                return terms.invert(side(value))
             case "m", [choice, one, zero]:
-                return Operation(f"{operand(self.condition(choice))} ? {side(one)} : {side(zero)}")
-            case op, _ if op not in BITWISE and not (whole and stop >= self.width(node)):
+                return terms.choose(self.condition(choice), side(one), side(zero))
+            case op, [left, right] if op in BITWISE or (op in ARITHMETIC and whole):
+                return terms.combine(op, side(left), side(right))
+            case "<<<", [value, Constant(value=distance)] if not isinstance(value, _Operator):
+                zeros = [Constant(0, distance)] if distance else []
+                return self._bits(Cat(*zeros, value), start, stop)
+            case ">>>", [value, Constant(value=distance)] if not isinstance(value, _Operator):
+                return self._bits(value, start + distance, stop + distance)
+            case op, [value, amount] if op in SHIFTS and whole and self._is_exact(node, stop):
+                distance = self.fit(amount, self.width(amount))
+                if isinstance(distance, terms.Number) and not distance.value:
+                    return side(value)
+                text = f"{operand(side(value))} {SHIFTS[op]} {operand(distance)}"
+                return terms.operation(op, text)
+            case op, [_, _] if op in SHIFTS or op in ARITHMETIC:
                 return self._bits(self.wire(node, max(stop, len(node))), start, stop)
-            case op, [value, amount] if op in SHIFTS:
-                distance = operand(self.fit(amount, self.width(amount)))
-                return Operation(f"{side(value)} {SHIFTS[op]} {distance}")
-            case op, [left, right] if op in BITWISE | ARITHMETIC:
-                chained = isinstance(left, _Operator) and left.op == op
-                first = self._bits(left, start, stop, whole) if chained else side(left)
-                return Operation(f"{first} {op} {side(right)}")
         raise NotImplementedError(f"no Verilog for the operator {node.op}")
+
+    def _is_exact(self, shift: Value, bits: int) -> bool:
+        """Whether the low `bits` bits of the shifted value are enough for those of the result."""
+        return shift.op == "<<<" or bits >= self.width(shift)

@@ -1,9 +1,9 @@
 """Names the signals of a flattened module, and finds the submodule that drives each."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, count
 
 from litex.gen.fhdl.verilog import _ieee_1800_2017_verilog_reserved_keywords as keywords
 from migen import Memory, Module
@@ -46,7 +46,7 @@ class Part:
 
 
 class Names:
-    """Gives each signal its name in the source, prefixed by its submodule's path if names clash."""
+    """Gives each signal a working name, and in the end the shortest that says what it is."""
 
     def __init__(
         self,
@@ -66,38 +66,55 @@ class Names:
             self.parts |= dict.fromkeys(driven, Part(order, path, type(module).__name__))
 
         self._names = {signal: name for name, signal in ports.items()}
-        self._taken = {*ports, *reserved, *KEYWORDS}
-        inner = sorted(self.parts.keys() - self._names.keys(), key=lambda item: item.duid)
-        preferred = {item: _given_name(item) for item in inner}
-        for memory in (item for item in inner if isinstance(item, Memory)):
-            for port in memory.ports:
-                for role in ("adr", "dat_r", "dat_w", "we", "re"):
-                    if getattr(port, role) is not None:
-                        preferred[getattr(port, role)] = f"{preferred[memory]}_{role}"
-        uses = Counter(name for name, _ in {(preferred[item], self.parts[item]) for item in inner})
-        for item in inner:
-            shared = uses[preferred[item]] > 1 or preferred[item] in ports
-            self.add(item, "_".join([*self.parts[item].path * shared, preferred[item]]))
+        self._items = dict(ports)
+        self._reserved = {*ports, *reserved, *KEYWORDS}
+        self.final: dict[Value, str] = {}
+        self.wishes: dict[Value, str] = {}
+        """For all but ports: the name that it gets if no other wants the same."""
+        for item in sorted(self.parts.keys() - self._names.keys(), key=lambda item: item.duid):
+            self.add(item, _given_name(item))
 
     def add(self, item: Value, wish: str) -> None:
-        name, copies = wish, 0
-        while name in self._taken:
-            copies += 1
-            name = f"{wish}_{copies}"
-        self._taken.add(name)
-        self._names[item] = name
+        self.wishes[item], self._names[item] = wish, f"_{len(self._items)}_"
+        self._items[self._names[item]] = item
 
-    def rename(self, item: Value, wish: str) -> tuple[str, str]:
-        """Returns the old name and the new one."""
-        old = self._names[item]
-        self.add(item, wish)
-        return old, self._names[item]
+    def transfer(self, port: Value, inner: Value) -> None:
+        """`inner` takes the place of `port`."""
+        self._names[inner] = name = self._names.pop(port)
+        self._items[name] = inner
+        del self.wishes[inner]
+
+    def find(self, name: str) -> Value:
+        """Returns the signal or memory that has this working name, or None."""
+        return self._items.get(name)
 
     def get(self, item: Value) -> str | None:
         return self._names.get(item)
 
     def __getitem__(self, item: Value) -> str:
         return self._names[item]
+
+    def with_final_names(self, text: str, items: Iterable[Value]) -> str:
+        """Where submodules wish for one name, each gets as much of its path as tells them apart."""
+        rivals: dict[str, list[Value]] = {}
+        for item in (item for item in items if item in self.wishes):
+            rivals.setdefault(self.wishes[item], []).append(item)
+        self.final, taken = {}, set(self._reserved)
+        for wish, group in rivals.items():
+            paths = {self.parts[item].path for item in group}
+            depth = int(wish in self._reserved)
+            while len({_last(path, depth) for path in paths}) < len(paths):
+                depth += 1
+            for item in group:
+                name = "_".join([*_last(self.parts[item].path, depth), wish])
+                copies = (f"{name}_{number}" for number in count(1))
+                self.final[item] = next(n for n in chain([name], copies) if n not in taken)
+                taken.add(self.final[item])
+        return re.sub(r"\b_\d+_", lambda found: self.final[self.find(found[0])], text)
+
+
+def _last(path: tuple[str, ...], parts: int) -> tuple[str, ...]:
+    return path[-parts:] if parts else ()
 
 
 def walk(module: Module, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Module]]:

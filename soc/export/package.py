@@ -97,7 +97,7 @@ def _core_file(files: Mapping[str, str], module: str) -> str:
         "    filesets: [rtl]",
         f'    toplevel: "{module}"',
         "    flow: lint",
-        "    flow_options: {tool: verilator, verilator_options: [-Wall, -Wno-UNUSED]}",
+        "    flow_options: {tool: verilator, verilator_options: [-Wall]}",
         "  sim:",
         "    description: Run the self-checking test bench in Icarus Verilog",
         "    filesets: [rtl, bench]",

@@ -56,13 +56,14 @@ class Wiring:
 
     fields: Mapping[str, int]
     """The width of each field of an input word."""
-    prefix: str
-    """With a field's name, this gives its port."""
+    inputs: Mapping[str, str]
+    """The port of each field."""
     ports: Mapping[str, str]
     """The bench's expression for each of the other ports."""
     result_bytes: int = RESULT_BITS // 8
     ties: Mapping[str, str] = field(default_factory=dict)
     """The values of the bench's wires that the core does not drive."""
+    wipe_cycles: int = 0
 
 
 def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, str]:
@@ -74,7 +75,8 @@ def files(engine: Engine, module: str, fields: Mapping[str, int]) -> dict[str, s
     ]
     results = (f"source_{name}" for name in ("valid", "ready", "data", "lane", "last"))
     ports = {name: name for name in ("clk", "rst", "sink_valid", "sink_ready", *results)}
-    return render(engine, module, runs, Wiring(fields, "sink_", ports, ties={"source_keep": "~0"}))
+    inputs = {name: f"sink_{name}" for name in fields}
+    return render(engine, module, runs, Wiring(fields, inputs, ports, ties={"source_keep": "~0"}))
 
 
 def render(
@@ -96,7 +98,7 @@ def render(
     due = list(accumulate(map(_entries, results)))
     connections = dict(wiring.ports)
     for (name, bits), start in zip(fields.items(), starts, strict=True):
-        connections[wiring.prefix + name] = f"word[{start}+:{bits}]"
+        connections[wiring.inputs[name]] = f"word[{start}+:{bits}]"
 
     bench = Template(TEMPLATE.read_text()).substitute(
         engine=engine.name,
@@ -112,7 +114,8 @@ def render(
             f"assign {name} = {value};\n    " for name, value in wiring.ties.items()
         ).strip(),
         connections=connect(connections),
-        timeout=5000 + 40 * engine.cycles_per_block,
+        timeout=5000 + 40 * engine.cycles_per_block + wiring.wipe_cycles,
+        wipe=wiring.wipe_cycles,
         answers=sum(any(exchange.results) for exchange in runs[0]),
         extra_blocks=EXTRA_BLOCKS,
         short_bytes=SHORT_BYTES,

@@ -12,6 +12,7 @@ module ${module}_tb;
     localparam LANES = ${lanes}, WORDS = ${words}, RESULTS = ${results}, RUNS = 4;
     localparam BYTES = ${result_bytes}, BITS = 8 * BYTES;  // Of a result word.
     localparam TIMEOUT = ${timeout};  // Cycles without a transfer.
+    localparam WIPE = ${wipe};  // Cycles from a reset until the core is ready.
 
     reg clk = 0;
     always #5 clk = ~clk;
@@ -30,7 +31,7 @@ module ${module}_tb;
     end
 
     reg rst = 1, sink_valid = 0, source_ready = 0;
-    integer run = 0, sent = 0, received = 0, cycle = 0, idle = 0;
+    integer run = 0, sent = 0, received = 0, cycle = -WIPE, idle = 0;
     reg [15:0] noise = 1;
     wire [${word_bits}-1:0] word = stimulus[sent];
     wire sink_ready, source_valid, source_last;
@@ -77,7 +78,7 @@ module ${module}_tb;
     wire taken = sink_valid && sink_ready, given = source_valid && source_ready;
     wire [31:0] next = taken ? sent + 1 : sent;
     // The top digit of a word of `stimulus` is the number of its run.
-    wire more = stimulus[next][${word_bits}-1-:4] == run[3:0];
+    wire more = cycle >= 0 && stimulus[next][${word_bits}-1-:4] == run[3:0];
 
     always @(posedge clk) begin
         noise <= {noise[14:0], noise[15] ^ noise[13] ^ noise[12] ^ noise[10]};
@@ -99,7 +100,8 @@ module ${module}_tb;
             cycle <= cycle + 1;
             if (received == due[run]) begin
                 took[run] <= cycle - 1;  // No word is offered in cycle 0.
-                {rst, source_ready, cycle} <= {1'b1, 1'b0, 32'd0};
+                {rst, source_ready} <= 2'b10;
+                cycle <= -WIPE;
                 run <= run + 1;
             end
         end

@@ -116,8 +116,20 @@ class Blake3(Blake):
         first = self.wire("first", start.valid & start.first)
         load = self.wire("load", start.valid & start.load)
         given = split(start.data, 32)
+        kept = self._for_repeated_root(out) if self.engine.xof else out
         h = self.wires(
-            "h", [Mux(load, given[i], Mux(first, C(IV[i], 32), out[i])) for i in range(8)]
+            "h", [Mux(load, given[i], Mux(first, C(IV[i], 32), kept[i])) for i in range(8)]
         )
         chains.write(self.may_start, start.lane, Cat(*h))
+        if self.engine.xof:
+            is_root = start.last & ((start.tweak & Tweak.ROOT.value) != 0)
+            self.starts.write(start.valid, start.lane, Cat(*h, is_root))
         return h
+
+    def _for_repeated_root(self, out: list[Value]) -> list[Value]:
+        """A block that follows a root starts from the chaining value that the root did."""
+        start = self.times.start
+        self.submodules.starts = LaneMemory("started_from", 256 + 1, self.engine.lanes)
+        *earlier, was_root = split(self.starts.read(start.lane), 32)
+        repeats = self.wire("repeats", start.valid & was_root)
+        return [Mux(repeats, before, after) for before, after in zip(earlier, out, strict=True)]

@@ -30,6 +30,8 @@ class FrontEnd(Core):
         self.submodules.inner = inner
         self.submodules.padder = padder = Padder(inner.engine, port_bits)
         self.submodules.tree = Tree(engine, padder.source, inner.sink, inner.source, self.source)
+        if engine.xof:
+            self.comb += self.tree.repeated.eq(inner.granted)
         self.comb += self.sink.connect(padder.sink)
 
 
@@ -42,6 +44,8 @@ class Tree(Logic):
     | `blocks`  | to the core: those blocks as chunks, and parents between them |
     | `results` | from the core                                                 |
     | `digests` | out: the results of roots                                     |
+
+    `repeated` has a strobe for each lane: its root goes through the core once more.
     """
 
     def __init__(
@@ -52,7 +56,7 @@ class Tree(Logic):
         results: Endpoint,
         digests: Endpoint,
     ) -> None:
-        self.lanes = range(engine.lanes)
+        self.lanes, self.repeated = range(engine.lanes), Signal(engine.lanes, name="repeated")
         self.depth = self._each_lane("depth", DEPTH_BITS)  # Counts the values still in the core.
         self.stored = self._each_lane("stored", DEPTH_BITS)
         self.merges = self._each_lane("merges_due", DEPTH_BITS)
@@ -171,11 +175,12 @@ class Tree(Logic):
         ]
         rooted = self.wire("rooted", self.block_sent & ((blocks.tweak & Tweak.ROOT.value) != 0))
         given = self.wire("given", digests.valid & digests.ready & digests.last)
+        more = [rooted & (blocks.lane == i) | self.repeated[i] for i in self.lanes]
         self.sync += [
             If(port.we, index.eq(index + 1)),
             If(port.we & results.last, self.stored[results.lane].eq(stored + 1)),
             [
-                count.eq(count + (rooted & (blocks.lane == i)) - (given & (results.lane == i)))
+                count.eq(count + more[i] - (given & (results.lane == i)))
                 for i, count in enumerate(owed)
             ],
         ]

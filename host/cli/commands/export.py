@@ -1,7 +1,7 @@
 """`hashsoc export`: a core as stand-alone Verilog."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -28,6 +28,9 @@ def export(
         int | None,
         Option(metavar="BITS", help="Of axi-stream: 8 to 512. By default, enough for full rate."),
     ] = None,
+    xof: Annotated[
+        bool, Option("--xof", help="With --bus: SHAKE, Ascon's XOFs and BLAKE3 give any length.")
+    ] = False,
     module: Annotated[
         str | None, Option("--name", metavar="MODULE", help="Names the module and its files.")
     ] = None,
@@ -36,11 +39,19 @@ def export(
     """Write a core as Verilog, with its description, a test bench and a FuseSoC core file."""
     engine = catalogue.find_engine(name)
     tools.require_litex()
+    from hashsoc.bench.export_figures import section
     from hashsoc.soc.export import export as export_engine
     from hashsoc.soc.export.folder import FilesInTheWay
 
-    options: dict[str, Any] = {"bus": bus, "algorithms": algorithms, "width": width, "name": module}
-    exported = export_engine(engine, **{k: v for k, v in options.items() if v is not None})
+    exported = export_engine(
+        engine,
+        bus=bus,
+        algorithms=algorithms or (),
+        width=width,
+        name=module,
+        xof=xof,
+        figures=section,
+    )
     try:
         removed = exported.write(output, force=force)
     except FilesInTheWay as error:

@@ -8,6 +8,8 @@ from hashsoc.gateware.bus.wishbone import Wishbone
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.soc.export import package, verilog
 from hashsoc.soc.export.bus import benches, datasheet, driver
+from hashsoc.soc.export.datasheet import Figures
+from hashsoc.soc.export.netlist import Clocking
 from hashsoc.soc.naming import stable_names
 
 STREAM = "axi-stream"
@@ -28,14 +30,16 @@ def checked_width(bus: str, width: int | None, selection: Selection) -> int:
     return width
 
 
-def files(bus: str, selection: Selection, width: int, module: str) -> tuple[str, dict[str, str]]:
-    """Returns `Export`'s `design` and `files`, the latter still without their notices."""
+def files(
+    bus: str, selection: Selection, width: int, module: str, figures: Figures
+) -> dict[str, str]:
+    """Returns `Export`'s `files`, still without their notices."""
     with stable_names():
         top = AxiStream(selection, width) if bus == STREAM else REGISTER_BUSES[bus](selection)
         ports = {name: port.signal for name, port in top.ports.items()}
         outputs = {name for name, port in top.ports.items() if port.is_output}
-        clocking = verilog.Clocking(top.clock, top.reset, top.reset_is_low, initial_values=False)
-        text, unnamed = verilog.write(top, module, ports, outputs, clocking)
+        clocking = Clocking(top.clock, top.reset, top.reset_is_low, initial_values=False)
+        text = verilog.convert(top, module, ports, outputs, clocking)
 
     title = f"{selection.engine.behind_padding.name} on {top.standard}"
     if bus == STREAM:
@@ -44,8 +48,10 @@ def files(bus: str, selection: Selection, width: int, module: str) -> tuple[str,
     else:
         usage = datasheet.registers(selection, module)
         others = benches.registers(selection, top, module) | driver.files(selection, module)
-    return package.source(title, module, unnamed), {
-        f"{module}.v": package.source(title, module, text),
+    source = package.source(title, module, text)
+    usage += figures(selection.engine.behind_padding, source, True)
+    return {
+        f"{module}.v": source,
         f"{module}.md": datasheet.describe(title, selection, top, module, usage),
         **others,
     }

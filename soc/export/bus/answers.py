@@ -10,6 +10,8 @@ from hashsoc.soc.export.testbench import Message, known_messages, on_every_lane
 
 DIGESTS = Path(__file__).with_name("answers.txt")
 """The digest of `long_message` for every algorithm, at every length that a bus offers."""
+XOF_BITS = 8 * 172
+"""With `--xof`, the length of one more: over a result of every core."""
 
 
 def long_message(algorithm: Algorithm) -> Message:
@@ -34,6 +36,7 @@ def cases(selection: Selection) -> list[tuple[Offer, Message]]:
             and message.bits % 8 == 0
             and 8 * len(message.digest) == offer.digest_bits
         ]
-        digest = _digests()[offer.algorithm.name, offer.digest_bits]
-        chosen.append((offer, replace(long_message(offer.algorithm), digest=digest)))
+        for bits in [offer.digest_bits, *[XOF_BITS] * (selection.xof and offer.extendable)]:
+            digest = _digests()[offer.algorithm.name, bits]
+            chosen.append((offer, replace(long_message(offer.algorithm), digest=digest)))
     return on_every_lane(selection.engine, chosen)

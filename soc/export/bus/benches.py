@@ -29,22 +29,22 @@ def stream(selection: Selection, top: BusCore, module: str) -> dict[str, str]:
     engine, offers = selection.engine, selection.offers
     rated = next((offer for offer in offers if offer.algorithm == engine.core.rated), offers[0])
     timed = [[(rated, m) for m in run] for run in testbench.timed_runs(engine, rated.algorithm)]
-    fields = {
-        name: len(top.ports[f"s_axis_t{name}"].signal)
-        for name in ("data", "keep", "id", "user", "last")
-        if f"s_axis_t{name}" in top.ports
-    }
+    inputs = {name: f"s_axis_t{name}" for name in ("data", "keep", "id", "user", "last")}
+    inputs["bytes"] = "output_bytes"
+    fields = {n: len(top.ports[port].signal) for n, port in inputs.items() if port in top.ports}
     size = fields["keep"]
 
     def exchange(lane: int, offer: Offer, message: Message) -> Exchange:
         data, turns = message.data[: message.bits // 8], dict[int, list[dict[str, int]]]()
+        length = len(message.digest) or offer.digest_bits // 8
         for at in range(0, max(len(data), 1), size):
             part = data[at : at + size]
             beat = {"data": int.from_bytes(part, "little"), "keep": 2 ** len(part) - 1}
             beat |= {"id": lane, "user": offers.index(offer), "last": at + size >= len(data)}
+            beat |= {"bytes": 0 if length == offer.digest_bits // 8 else length}
             turns.setdefault(at // offer.algorithm.block_bytes, []).append(beat)
         title = f"lane {lane}: {message.title}"
-        return Exchange(title, lane, [*turns.values()], [message.digest], offer.digest_bits // 8)
+        return Exchange(title, lane, [*turns.values()], [message.digest], length)
 
     runs = [
         [exchange(i % engine.lanes, *case) for i, case in enumerate(cases)]
@@ -56,7 +56,7 @@ def stream(selection: Selection, top: BusCore, module: str) -> dict[str, str]:
     ports |= {f"m_axis_t{name}": f"source_{name}" for name in results}
     ports |= {"m_axis_tid": "source_lane"} if "id" in fields else {}
     ties = {} if "id" in fields else {"source_lane": "0"}
-    wiring = testbench.Wiring(fields, "s_axis_t", ports, size, ties)
+    wiring = testbench.Wiring(fields, inputs, ports, size, ties, top.wiper.cycles)
     return testbench.render(engine, module, runs, wiring)
 
 
@@ -81,7 +81,7 @@ def registers(selection: Selection, top: BusCore, module: str) -> dict[str, str]
         address_bits=address_bits,
         master=master.substitute(module=module).rstrip(),
         steps=sum(not line.startswith("//") for line in lines),
-        timeout=5000 + 40 * selection.engine.cycles_per_block,
+        timeout=5000 + 40 * selection.engine.cycles_per_block + top.wiper.cycles,
         answers=len(cases),
     )
     return {f"{module}_tb.v": bench, f"{module}_stimulus.hex": "\n".join(lines) + "\n"}
@@ -102,6 +102,9 @@ def _steps(base: int, number: int, offer: Offer, message: Message) -> Iterator[s
     yield _step(Step.READ, base + Register.STATUS, Status.VALID)
     for i in range(offer.digest_bits // 32):
         yield _step(Step.READ, base + Register.DIGEST + 4 * i, word(message.digest, i))
+    if 8 * len(message.digest) > offer.digest_bits:
+        for i in range(len(message.digest) // 4):
+            yield _step(Step.READ, base + Register.OUTPUT, word(message.digest, i))
     yield _step(Step.READ, base + Register.EVENTS, Event.DONE)
     yield _step(Step.WRITE, base + Register.EVENTS, Event.DONE)
     yield _step(Step.AWAIT_IRQ, 0, 0)

@@ -17,8 +17,17 @@ STREAM = (
 )
 STREAM_LANES = (
     "Each lane hashes its own messages, in order. `s_axis_tid` may change after any beat. For the"
-    " full rate, give the lanes a block each in turn, or a beat if that is more. Digests are never"
-    " interleaved. A beat whose `s_axis_tid` is not a lane is dropped."
+    " full rate, give the lanes a block each in turn, or a beat if that is more. {} A beat"
+    " whose `s_axis_tid` is not a lane is dropped."
+)
+STREAM_XOF = (
+    "`output_bytes` sets the length of an extendable output, from 1 to 65,535. A hash of fixed"
+    " length takes 0 or its own length there; any other makes the message malformed. A lane takes"
+    " its next message when this one's output has left, and `s_axis` waits meanwhile."
+)
+OUTPUT = (
+    "For an extendable output, read OUTPUT in place of step 5, as often as you like. The core works"
+    " ahead, and a read waits if it must. The next START waits until that work has ended."
 )
 SEQUENCE = (
     "To hash a message of whole bytes:\n\n"
@@ -29,7 +38,7 @@ SEQUENCE = (
     "5. Read DIGEST.",
     "To abandon a message, write LAST and wait until STATUS is not BUSY.",
     "A write to DATA or LAST is delayed while the core has no room for it, typically for one block"
-    " time or less. Nothing else waits for the core. A refused access reads 0, and changes nothing"
+    " time or less. A refused access reads 0, and changes nothing"
     " but its error bit. An address in no lane's window is refused, and sets no bit.",
 )
 
@@ -47,9 +56,12 @@ def describe(title: str, selection: Selection, top: BusCore, module: str, usage:
     ]
     sections = [
         f"# {title}",
-        f"`{module}.v` is one Verilog-2001 module with no vendor cells. It pads for itself. The"
-        " reset sets every register and aborts all messages. No register or RAM needs an initial"
-        " value; only the ROMs of a `-bram` engine have initial contents.",
+        f"`{module}.v` is one Verilog-2001 module with no vendor cells. It pads for itself. No"
+        " register or RAM needs an initial value; only the ROMs of a `-bram` engine have initial"
+        " contents.",
+        "The reset sets every register and aborts all messages. The core then fills its RAMs with"
+        f" zeros, so that nothing of an earlier message remains. For {top.wiper.cycles} cycles it"
+        " is not ready, and the bus waits.",
         "## Ports",
         markdown_table(
             ("Port", "Direction", "Bits", "Meaning"), ((f"`{n}`", *rest) for n, *rest in ports)
@@ -71,8 +83,11 @@ def describe(title: str, selection: Selection, top: BusCore, module: str, usage:
 
 
 def stream(selection: Selection, width: int) -> list[str]:
-    lanes = [STREAM_LANES] * (selection.engine.lanes > 1)
-    return ["## Messages", *STREAM, *lanes, *_timing(selection, width, 1)]
+    order = "Outputs alternate beat by beat." if selection.xof else "Digests are never interleaved."
+    notes = [STREAM_XOF] * selection.xof + [STREAM_LANES.format(order)] * (
+        selection.engine.lanes > 1
+    )
+    return ["## Messages", *STREAM, *notes, *_timing(selection, width, 1)]
 
 
 def registers(selection: Selection, module: str) -> list[str]:
@@ -87,7 +102,10 @@ def registers(selection: Selection, module: str) -> list[str]:
         + windows * (lanes > 1),
         markdown_table(
             ("Offset", "Register", "Access", "Meaning"),
-            ((f"{r:#04x}", r.name, *texts) for r, texts in register_map.REGISTERS.items()),
+            (
+                (f"{r:#04x}", r.name, *texts)
+                for r, texts in register_map.registers(selection).items()
+            ),
         ),
         *(
             markdown_table(
@@ -95,11 +113,12 @@ def registers(selection: Selection, module: str) -> list[str]:
                 ((flag.bit_length() - 1, flag.name, text) for flag, text in flags.items()),
             )
             for heading, flags in (
-                ("STATUS", register_map.STATES),
+                ("STATUS", register_map.states(selection)),
                 ("EVENTS and ENABLE", register_map.EVENTS),
             )
         ),
         *SEQUENCE,
+        *[OUTPUT] * selection.xof,
         "## Driver",
         f"Compile `{module}.c` with your program. `{module}.h` describes its calls, and"
         f" `{module}_regs.h` has the registers.",

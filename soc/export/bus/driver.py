@@ -28,6 +28,13 @@ def _header(selection: Selection, prefix: str) -> str:
 
     sizes = [offer.digest_bits // 8 for offer in selection.offers]
     names = [re.sub(r"\W", "_", offer.name).upper() for offer in selection.offers]
+    blocks = [offer.algorithm.block_bytes * offer.algorithm.has_hmac for offer in selection.offers]
+    extendable = sum(offer.extendable << i for i, offer in enumerate(selection.offers))
+    states = register_map.states(selection)
+    hmac = [
+        define("HMAC_BLOCK_SIZES", ", ".join(map(str, blocks)), "In bytes; 0 without HMAC."),
+        define("MAX_HMAC_BLOCK_BYTES", f"{max(blocks)}u"),
+    ]
     groups = [
         [f"#ifndef {prefix}_REGS_H", f"#define {prefix}_REGS_H"],
         [
@@ -37,9 +44,9 @@ def _header(selection: Selection, prefix: str) -> str:
         ],
         [
             define(f"REG_{register.name}", f"{register:#04x}u", f"{access.capitalize()}. {text}")
-            for register, (access, text) in register_map.REGISTERS.items()
+            for register, (access, text) in register_map.registers(selection).items()
         ],
-        [define(f"STATUS_{f.name}", f"{f:#x}u", text) for f, text in register_map.STATES.items()],
+        [define(f"STATUS_{f.name}", f"{f:#x}u", text) for f, text in states.items()],
         [
             *(define(f"EVENT_{f.name}", f"{f:#x}u", t) for f, t in register_map.EVENTS.items()),
             define("EVENT_ERRORS", f"{register_map.ERRORS:#x}u", "All the errors."),
@@ -56,6 +63,9 @@ def _header(selection: Selection, prefix: str) -> str:
             ),
             define("MAX_DIGEST_BYTES", f"{max(sizes)}u"),
         ],
+        *[[define("EXTENDABLE", f"{extendable:#x}ul", "A bit for each algorithm.")]]
+        * selection.xof,
+        *[hmac] * any(blocks),
         ["#endif"],
     ]
     return "\n\n".join("\n".join(group) for group in groups) + "\n"

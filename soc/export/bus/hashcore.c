@@ -41,11 +41,27 @@ static void take_lane(struct hashcore_lane *lane) {
     lane->steps = ++*lane->lane_steps;
 }
 
+/* Through a volatile pointer, or the compiler might drop it or call memset. */
+static void erase(void *data, size_t size) {
+    for (volatile uint8_t *bytes = (uint8_t *)data; size; size--)
+        *bytes++ = 0;
+}
+
+static void drop_message(struct hashcore_lane *lane) {
+    lane->word = 0;
+    lane->word_bytes = 0;
+    lane->digest_bytes = 0;
+#ifdef HASHCORE_HMAC_BLOCK_SIZES
+    erase(lane->key, lane->key_bytes);
+    lane->key_bytes = 0;
+#endif
+}
+
 /* Whether the handle has an open message. If not, it also loses an ended one: the caller has gone
  * on to another message, and must not get the earlier digest for it. */
 static int continue_message(struct hashcore_lane *lane) {
     if (!lane->digest_bytes || !owns_lane(lane) || !has_status(lane, HASHCORE_STATUS_OPEN)) {
-        lane->digest_bytes = 0;
+        drop_message(lane);
         return 0;
     }
     take_lane(lane);
@@ -63,11 +79,8 @@ static uint32_t wait_while_busy(const struct hashcore_lane *lane) {
 enum hashcore_result hashcore_init(struct hashcore_lane *lane, uintptr_t base, unsigned number) {
     unsigned index = 0;
 
+    erase(lane, sizeof *lane);
     lane->lane_steps = NULL;
-    lane->steps = 0;
-    lane->word = 0;
-    lane->word_bytes = 0;
-    lane->digest_bytes = 0;
     if (number >= HASHCORE_LANES)
         return HASHCORE_BAD_ARGUMENT;
     lane->base = base + number * HASHCORE_LANE_BYTES;
@@ -87,7 +100,7 @@ enum hashcore_result hashcore_init(struct hashcore_lane *lane, uintptr_t base, u
 enum hashcore_result hashcore_start(struct hashcore_lane *lane, unsigned algorithm) {
     static const uint8_t sizes[] = {HASHCORE_DIGEST_SIZES};
 
-    lane->digest_bytes = 0;
+    drop_message(lane);
     if (!lane->lane_steps)
         return HASHCORE_NOT_FOUND;
     if (algorithm >= HASHCORE_ALGORITHMS)
@@ -98,8 +111,7 @@ enum hashcore_result hashcore_start(struct hashcore_lane *lane, unsigned algorit
     if (wait_while_busy(lane) & HASHCORE_STATUS_BUSY)
         return HASHCORE_TIMED_OUT;
     put(lane, HASHCORE_REG_START, algorithm);
-    lane->word = 0;
-    lane->word_bytes = 0;
+    lane->algorithm = algorithm;
     lane->digest_bytes = sizes[algorithm];
     return HASHCORE_OK;
 }
@@ -138,10 +150,11 @@ enum hashcore_result hashcore_end(struct hashcore_lane *lane) {
         return HASHCORE_BAD_ORDER;
     put(lane, HASHCORE_REG_LAST + 4 * lane->word_bytes, lane->word);
     lane->word = 0;
+    lane->word_bytes = 0;
     return HASHCORE_OK;
 }
 
-enum hashcore_result hashcore_digest(struct hashcore_lane *lane, uint8_t *digest) {
+static enum hashcore_result read_digest(struct hashcore_lane *lane, uint8_t *digest) {
     uint32_t words[HASHCORE_MAX_DIGEST_BYTES / 4], status;
     unsigned size = lane->digest_bytes;
 
@@ -163,19 +176,141 @@ enum hashcore_result hashcore_digest(struct hashcore_lane *lane, uint8_t *digest
     return HASHCORE_OK;
 }
 
-enum hashcore_result hashcore_compute(struct hashcore_lane *lane, unsigned algorithm,
-                                      const void *data, size_t size, uint8_t *digest) {
-    enum hashcore_result result = hashcore_start(lane, algorithm);
-
+/* Adds the last bytes to a message, unless `result` says that its start failed. */
+static enum hashcore_result finish(struct hashcore_lane *lane, enum hashcore_result result,
+                                   const void *data, size_t size, uint8_t *digest) {
     if (result == HASHCORE_OK)
         result = hashcore_update(lane, data, size);
     if (result == HASHCORE_OK)
         result = hashcore_end(lane);
-    if (result == HASHCORE_OK)
-        result = hashcore_digest(lane, digest);
+    return result == HASHCORE_OK ? hashcore_digest(lane, digest) : result;
+}
+
+enum hashcore_result hashcore_compute(struct hashcore_lane *lane, unsigned algorithm,
+                                      const void *data, size_t size, uint8_t *digest) {
+    enum hashcore_result result = finish(lane, hashcore_start(lane, algorithm), data, size, digest);
+
     /* A later hashcore_digest would be meant for the message that this call abandoned. */
-    lane->digest_bytes = 0;
+    drop_message(lane);
     return result;
+}
+
+#ifdef HASHCORE_HMAC_BLOCK_SIZES
+#define INNER_PAD 0x36
+#define OUTER_PAD 0x5c
+
+enum hashcore_result hashcore_start_hmac(struct hashcore_lane *lane, unsigned algorithm,
+                                         const void *key, size_t key_size) {
+    static const uint8_t blocks[] = {HASHCORE_HMAC_BLOCK_SIZES};
+    unsigned block = algorithm < HASHCORE_ALGORITHMS ? blocks[algorithm] : 0;
+    uint8_t hashed[HASHCORE_MAX_DIGEST_BYTES];
+    enum hashcore_result result = block ? HASHCORE_OK : HASHCORE_BAD_ARGUMENT;
+
+    drop_message(lane);
+    if (result == HASHCORE_OK && key_size > block) {
+        result = finish(lane, hashcore_start(lane, algorithm), key, key_size, hashed);
+        key = hashed;
+        key_size = lane->digest_bytes;
+    }
+    if (result == HASHCORE_OK)
+        result = hashcore_start(lane, algorithm);
+    if (result == HASHCORE_OK) {
+        lane->key_bytes = block;
+        for (unsigned at = 0; at < block; at++)
+            lane->key[at] = (uint8_t)((at < key_size ? ((const uint8_t *)key)[at] : 0) ^ INNER_PAD);
+        result = hashcore_update(lane, lane->key, block);
+    }
+    if (result != HASHCORE_OK)
+        drop_message(lane);
+    erase(hashed, sizeof hashed);
+    return result;
+}
+
+enum hashcore_result hashcore_hmac(struct hashcore_lane *lane, unsigned algorithm, const void *key,
+                                   size_t key_size, const void *data, size_t size,
+                                   uint8_t *digest) {
+    enum hashcore_result result = hashcore_start_hmac(lane, algorithm, key, key_size);
+
+    result = finish(lane, result, data, size, digest);
+    drop_message(lane);
+    return result;
+}
+
+/* The outer hash becomes the handle's message, so that its digest can be read again. */
+static enum hashcore_result finish_hmac(struct hashcore_lane *lane, uint8_t *digest) {
+    uint8_t outer[HASHCORE_MAX_HMAC_BLOCK_BYTES + HASHCORE_MAX_DIGEST_BYTES];
+    unsigned block = lane->key_bytes, size = block + lane->digest_bytes;
+    enum hashcore_result result = read_digest(lane, outer + block);
+
+    if (result != HASHCORE_OK)
+        return result;
+    for (unsigned at = 0; at < block; at++)
+        outer[at] = lane->key[at] ^ INNER_PAD ^ OUTER_PAD;
+    result = finish(lane, hashcore_start(lane, lane->algorithm), outer, size, digest);
+    erase(outer, sizeof outer);
+    return result;
+}
+#endif
+
+enum hashcore_result hashcore_digest(struct hashcore_lane *lane, uint8_t *digest) {
+#ifdef HASHCORE_HMAC_BLOCK_SIZES
+    if (lane->key_bytes)
+        return finish_hmac(lane, digest);
+#endif
+    return read_digest(lane, digest);
+}
+
+#ifdef HASHCORE_REG_OUTPUT
+/* Ends the handle's message if it is open, and waits until OUTPUT can be read. */
+static enum hashcore_result await_output(struct hashcore_lane *lane) {
+    uint32_t status;
+
+    if (!lane->digest_bytes || !owns_lane(lane))
+        return HASHCORE_BAD_ORDER;
+    if (!(HASHCORE_EXTENDABLE >> lane->algorithm & 1))
+        return HASHCORE_BAD_ARGUMENT;
+    if (has_status(lane, HASHCORE_STATUS_OPEN))
+        hashcore_end(lane);
+    take_lane(lane);
+    status = wait_while_busy(lane);
+    if (status & HASHCORE_STATUS_BUSY)
+        return HASHCORE_TIMED_OUT;
+    if (status & HASHCORE_STATUS_VALID)
+        put(lane, HASHCORE_REG_EVENTS, HASHCORE_EVENT_DONE);
+    return status ? HASHCORE_OK : HASHCORE_BAD_ORDER;
+}
+
+enum hashcore_result hashcore_squeeze(struct hashcore_lane *lane, void *output, size_t size) {
+    enum hashcore_result result = await_output(lane);
+    uint32_t word = lane->word;
+    unsigned held = lane->word_bytes;
+
+    for (size_t at = 0; at < size && result == HASHCORE_OK; at++, held--, word >>= 8) {
+        if (!held) {
+            word = get(lane, HASHCORE_REG_OUTPUT);
+            held = 4;
+        }
+        ((uint8_t *)output)[at] = (uint8_t)word;
+    }
+    lane->word = word;
+    lane->word_bytes = held;
+    if (result == HASHCORE_OK && (hashcore_events(lane) & HASHCORE_EVENT_ERRORS))
+        result = HASHCORE_REFUSED;
+    if (result != HASHCORE_OK) {
+        drop_message(lane);
+        erase(output, size);
+    }
+    return result;
+}
+#endif
+
+enum hashcore_result hashcore_wipe(struct hashcore_lane *lane) {
+    drop_message(lane);
+    if (!lane->lane_steps)
+        return HASHCORE_NOT_FOUND;
+    put(lane, HASHCORE_REG_WIPE, 0);
+    /* The core answers no access before the wipe has ended. */
+    return get(lane, HASHCORE_REG_STATUS) ? HASHCORE_REFUSED : HASHCORE_OK;
 }
 
 void hashcore_enable_interrupt(struct hashcore_lane *lane, uint32_t events) {

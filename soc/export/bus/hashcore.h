@@ -36,11 +36,17 @@ enum hashcore_result {
 /* A handle of a lane. Only the driver uses the members. */
 struct hashcore_lane {
     uintptr_t base;
-    uint64_t *lane_steps; /* Counts the starts, updates and ends of all handles of the lane. */
-    uint64_t steps;       /* That count after this handle's latest. */
+    uint64_t
+        *lane_steps; /* Counts the starts, updates, ends and squeezes of all handles of the lane. */
+    uint64_t steps;  /* That count after this handle's latest. */
     uint32_t word;
     unsigned word_bytes;
     unsigned digest_bytes; /* 0 without a message. */
+    unsigned algorithm;
+#ifdef HASHCORE_HMAC_BLOCK_SIZES
+    unsigned key_bytes; /* A block, until an HMAC's digest; else 0. */
+    uint8_t key[HASHCORE_MAX_HMAC_BLOCK_BYTES];
+#endif
 };
 
 /* `base` is the core's address, and `number` is below HASHCORE_LANES. It writes no register.
@@ -64,6 +70,30 @@ enum hashcore_result hashcore_digest(struct hashcore_lane *lane, uint8_t *digest
 /* The four calls above, for a message that is in one piece. The handle then has no message. */
 enum hashcore_result hashcore_compute(struct hashcore_lane *lane, unsigned algorithm,
                                       const void *data, size_t size, uint8_t *digest);
+
+#ifdef HASHCORE_HMAC_BLOCK_SIZES
+/* As hashcore_start, for an HMAC (RFC 2104) under a key of any size. hashcore_digest then also
+ * runs the outer hash. The handle holds the key until that, its next start, or hashcore_wipe.
+ * An algorithm without HMAC gives HASHCORE_BAD_ARGUMENT. */
+enum hashcore_result hashcore_start_hmac(struct hashcore_lane *lane, unsigned algorithm,
+                                         const void *key, size_t key_size);
+
+/* As hashcore_compute, for an HMAC. */
+enum hashcore_result hashcore_hmac(struct hashcore_lane *lane, unsigned algorithm, const void *key,
+                                   size_t key_size, const void *data, size_t size, uint8_t *digest);
+#endif
+
+#ifdef HASHCORE_REG_OUTPUT
+/* Gives the next `size` bytes of an extendable output. It may be called any number of times, and
+ * the first call ends an open message. Once it has given a byte, there is no digest. A hash of
+ * fixed length gives HASHCORE_BAD_ARGUMENT. After an error, `output` is zeros and the message is
+ * lost. */
+enum hashcore_result hashcore_squeeze(struct hashcore_lane *lane, void *output, size_t size);
+#endif
+
+/* Erases the handle's message and key, and all that any message has left in the core. As after a
+ * reset, every lane loses its message, and interrupts are off. It returns when that is done. */
+enum hashcore_result hashcore_wipe(struct hashcore_lane *lane);
 
 /* Chooses the HASHCORE_EVENT_ bits that raise the interrupt. 0 turns it off for this lane. */
 void hashcore_enable_interrupt(struct hashcore_lane *lane, uint32_t events);

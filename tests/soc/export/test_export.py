@@ -8,16 +8,17 @@ import pytest
 from litex.gen.fhdl.verilog import convert as litex_convert
 from migen import Array, C, Case, Cat, ClockDomain, If, Module, Mux, Replicate, Signal
 
-from hashsoc.bench import flow, results, tradeoff
+from hashsoc.bench import export_figures, flow, results, tradeoff
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.family import Construction
 from hashsoc.soc.export import export, stimulus, verilog
 from hashsoc.soc.flow import tools, yowasp
 from tests.host.cli.helpers import refusal
 from tests.models import model
+from tests.soc.export.test_tidiness import untidiness
 from tests.support import defined_bits, hashsoc
 
-LINT = ["verilator", "--lint-only", "-Wall", "-Wno-UNUSED"]
+LINT = ["verilator", "--lint-only", "-Wall"]
 QUICK = ("sha256:x1-pad-par2", "skein256:x4-ppl2", "bmw256:f32h")
 VARIANTS = ("blake256:f4h4v-salt", "blake256:f2h-salt-pad", "skein256:x8-par2-tree")
 VARIANTS += ("blake3:f2h-pad", "blake3:x1-ppl4-pad")
@@ -45,6 +46,7 @@ def icarus(folder, *sources):
 def test_a_core_passes_lint_and_its_bench(name, tmp_path):
     engine, core = catalogue.find_engine(name), exported(name, tmp_path)
     assert tools.run([*LINT, core.source], tmp_path).count("%Warning") == 0
+    assert not untidiness(core.files[core.source])
     lines = icarus(tmp_path, core.bench, core.source).splitlines()
     assert f"cycles_per_block {engine.cycles_per_block}.00" in lines
     assert lines[-1].startswith("PASS")
@@ -102,7 +104,7 @@ def test_the_bench_finds_a_fault(old, new, cause, tmp_path):
 def test_the_command_writes_what_this_process_does(tmp_path):
     """So the text owes nothing to what was built before, nor to the order of sets."""
     export(catalogue.find_engine("cubehash:x1"))
-    core = export(catalogue.find_engine("skein256:x4-ppl2"))
+    core = export(catalogue.find_engine("skein256:x4-ppl2"), figures=export_figures.section)
     result = hashsoc("export", "Skein256:x4-ppl2", "-o", tmp_path / "new")
     assert result.stdout.decode().split() == [str(tmp_path / "new" / name) for name in core.files]
     assert {path.name: path.read_text() for path in (tmp_path / "new").iterdir()} == core.files

@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 
+from hashsoc.bench.export_figures import section
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc.export import export, package
 from hashsoc.soc.export.folder import FilesInTheWay
@@ -20,7 +21,7 @@ EDITS = {
 
 @cache
 def core(bus, name="sha"):
-    return export(find_engine("sha256:x1"), bus=bus, name=name)
+    return export(find_engine("sha256:x1"), bus=bus, name=name, figures=section)
 
 
 def contents(folder):

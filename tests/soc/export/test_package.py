@@ -7,12 +7,14 @@ from pathlib import Path
 
 import pytest
 
+from hashsoc.bench.export_figures import section
 from hashsoc.bench.measure import design_hash
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc.export import export, package
 from hashsoc.soc.flow import tools
 from tests.boards.conftest import command as command
 from tests.host.cli.helpers import refusal
+from tests.soc.export.test_tidiness import untidiness
 from tests.support import ROOT, hashsoc
 
 SHA256 = find_engine("sha256:x1")
@@ -55,7 +57,9 @@ def test_bad_input_writes_nothing(command, line, cause, tmp_path):
 
 def test_the_command_in_the_notice_gives_the_same_bytes(tmp_path):
     algorithms = ["SHA256", "sha224", "sha256"]
-    core = export(find_engine("sha256:x1-pad-par2"), bus="axi-lite", algorithms=algorithms)
+    core = export(
+        find_engine("sha256:x1-pad-par2"), bus="axi-lite", algorithms=algorithms, figures=section
+    )
     (line,) = re.findall(r"Written by: hashsoc (.*)", core.files[core.source])
     assert hashsoc(*line.split(), "-o", tmp_path).returncode == 0
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == core.files
@@ -102,10 +106,9 @@ def test_one_algorithm_has_no_select_input_and_no_other_constants():
 
 
 @pytest.mark.parametrize("engine", ["sha256:x1", "cubehash:x1", "skein256:x1-pad"])
-def test_every_signal_has_a_name(engine):
+def test_every_signal_has_one_name(engine):
     core = export(find_engine(engine))
-    anonymous = re.compile(r"^(wire|reg) .*signal", re.M)
-    assert anonymous.search(core.design) and not anonymous.search(core.files[core.source])
+    assert not untidiness(core.files[core.source])
 
 
 def test_the_design_hash_ignores_the_notice(monkeypatch):

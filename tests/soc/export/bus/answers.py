@@ -2,7 +2,7 @@
 
 from hashsoc.gateware import catalogue
 from hashsoc.gateware.bus.selection import digest_lengths, select
-from hashsoc.soc.export.bus.answers import DIGESTS, long_message
+from hashsoc.soc.export.bus.answers import DIGESTS, XOF_BITS, long_message
 from tests.models import model
 
 
@@ -10,7 +10,7 @@ def lines(core):
     engine = select(catalogue.find_engine(f"{core.name}:{core.default}")).engine
     for algorithm in engine.algorithms:
         message = long_message(algorithm)
-        for bits in digest_lengths(engine, algorithm):
+        for bits in [*digest_lengths(engine, algorithm), *[XOF_BITS] * algorithm.takes.extendable]:
             options = {} if bits == algorithm.usual_bits else {"length": bits}
             digest = model(algorithm.name).digest(message.data[: message.bits // 8], **options)
             yield f"{algorithm.name} {digest.hex()}\n"

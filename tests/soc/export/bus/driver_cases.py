@@ -1,6 +1,8 @@
 """cocotb's tests of the C driver. It runs natively in a thread, and reaches the bus model."""
 
 import ctypes
+import hashlib
+import hmac
 from enum import IntEnum
 
 from cocotb.task import bridge, resume
@@ -11,6 +13,7 @@ from tests.soc.export.bus.harness import MODULE, case
 from tests.soc.export.bus.register_cases import Bench
 
 BASE = 0x4000_0000
+HANDLE_BYTES = 256
 Result = IntEnum("Result", "OK NOT_FOUND BAD_ARGUMENT BAD_ORDER REFUSED TIMED_OUT", start=0)
 size_t, word = ctypes.c_size_t, ctypes.c_uint32
 
@@ -18,8 +21,8 @@ size_t, word = ctypes.c_size_t, ctypes.c_uint32
 class Driver(Bench):
     """Handles are of the last lane, whose registers start at `base`."""
 
-    async def start(self):
-        await super().start()
+    async def start(self, stalls=0.0):
+        await super().start(stalls)
         self.library = ctypes.CDLL(f"{self.folder}/driver.so")
         self.base, self.overrides, self.reset_at = (self.lanes - 1) * LANE_BYTES, {}, None
         self.output = ctypes.create_string_buffer(256)
@@ -40,7 +43,7 @@ class Driver(Bench):
         return await bridge(lambda: function(handle, *arguments))()
 
     async def handle(self):
-        handle = ctypes.create_string_buffer(b"\xff" * 64)
+        handle = ctypes.create_string_buffer(b"\xff" * HANDLE_BYTES)
         assert await self.call("init", handle, size_t(BASE), self.lanes - 1) == Result.OK
         return handle
 
@@ -85,6 +88,50 @@ async def whole_messages_and_pieces(dut):
     await driver.run(lane, "digest digest")
     assert not await driver.irq()
     driver.check(data, number)
+
+
+@case
+async def hmac_in_one_piece_and_in_several(dut):
+    driver = await Driver(dut).start()
+    call, lane, block = driver.call, await driver.handle(), driver.block_bytes
+    names = {number: offer.name.replace("-", "_") for number, offer in enumerate(driver.offers)}
+    known = [number for number in names if names[number] in hashlib.algorithms_guaranteed]
+    if not known:
+        assert not hasattr(driver.library, f"{MODULE}_hmac")
+        return
+
+    def check(key, data, number):
+        assert driver.output.raw.startswith(hmac.digest(key, data, names[number]))
+        assert bytes(byte ^ 0x36 for byte in key[:8].ljust(8, b"\0")) not in lane.raw
+
+    for i, size in enumerate((0, 5, block, block + 1)):
+        number, key, data = known[i % len(known)], driver.random.randbytes(size), bytes(range(size))
+        arguments = (number, key, size_t(size), data, size_t(size), driver.output)
+        assert await call("hmac", lane, *arguments) == Result.OK
+        check(key, data, number)
+    assert await call("start_hmac", lane, number, b"secret", size_t(6)) == Result.OK
+    await driver.run(lane, "digest", Result.BAD_ORDER)
+    await driver.run(lane, "update update end digest digest")
+    check(b"secret", b"abcde" * 2, number)
+
+    driver.output.raw = bytes(len(driver.output))
+    assert await call("start_hmac", lane, number, b"secret", size_t(6)) == Result.OK
+    await driver.run(lane, "compute")
+    driver.check(b"abcde")
+    assert await call("start_hmac", lane, len(names), b"", size_t(0)) == Result.BAD_ARGUMENT
+    await driver.has_no_message(lane)
+
+
+@case
+async def a_wipe_ends_every_message(dut):
+    driver = await Driver(dut).start()
+    lane, other = await driver.handle(), await driver.handle()
+    for steps in ("start update", "start update end"):
+        await driver.run(lane, steps)
+        assert await driver.call("wipe", other) == Result.OK
+        await driver.has_no_message(lane)
+    await driver.run(lane, "compute")
+    driver.check(b"abcde")
 
 
 @case
@@ -174,7 +221,7 @@ async def other_lanes_and_cores_are_independent(dut):
     """driver_on_model.c allows two cores. The second has only the registers that `start` reads."""
     driver = await Driver(dut).start()
     await driver.run(lane := await driver.handle(), "start update")
-    other = ctypes.create_string_buffer(64)
+    other = ctypes.create_string_buffer(HANDLE_BYTES)
     for number in range(driver.lanes - 1):
         assert await driver.call("init", other, size_t(BASE), number) == Result.OK
         await driver.run(other, "start")

@@ -1,5 +1,6 @@
 """Runs cocotb's tests on an exported core in Icarus, where all state starts as X."""
 
+import hashlib
 import json
 import logging
 import os
@@ -22,20 +23,19 @@ VARIABLE = "HASHSOC_BUS_CASE"
 PERIOD_NS = 10
 
 
-def exported(folder, engine, bus, algorithms=(), width=None):
-    core = export(
-        catalogue.find_engine(engine), bus=bus, algorithms=algorithms, width=width, name=MODULE
-    )
+def exported(folder, engine, bus, algorithms=(), width=None, xof=False):
+    options = {"bus": bus, "algorithms": algorithms, "width": width, "xof": xof}
+    core = export(catalogue.find_engine(engine), name=MODULE, **options)
     core.write(folder)
     return core
 
 
-def simulate(folder, cases, engine, bus, algorithms=(), width=None, only=None):
+def simulate(folder, cases, engine, bus, algorithms=(), width=None, only=None, xof=False):
     """Runs the cocotb tests of the modules in `cases`, or those whose names match `only`."""
-    core, runner = exported(folder, engine, bus, algorithms, width), get_runner("icarus")
+    core, runner = exported(folder, engine, bus, algorithms, width, xof), get_runner("icarus")
     build = folder / "build"
     runner.build(sources=[folder / core.source], hdl_toplevel=MODULE, build_dir=build)
-    described = json.dumps([str(folder), engine, bus, algorithms])
+    described = json.dumps([str(folder), engine, bus, algorithms, xof])
     results = runner.test(
         [f"{__package__}.{name}" for name in cases.split()],
         MODULE,
@@ -52,8 +52,8 @@ class Harness:
     """Within the simulator: the core's clock and reset, and what it must compute."""
 
     def __init__(self, dut):
-        self.folder, engine, self.bus, algorithms = json.loads(os.environ[VARIABLE])
-        self.selection = select(catalogue.find_engine(engine), algorithms)
+        self.folder, engine, self.bus, algorithms, xof = json.loads(os.environ[VARIABLE])
+        self.selection = select(catalogue.find_engine(engine), algorithms, xof)
         self.offers, self.lanes = self.selection.offers, self.selection.engine.lanes
         self.block_bytes = max(offer.algorithm.block_bytes for offer in self.offers)
         self.dut, self.random = dut, random.Random(1)
@@ -61,6 +61,8 @@ class Harness:
         self.clock = dut.wb_clk_i if wishbone else dut.aclk
         self.reset_port, self.reset_level = (dut.wb_rst_i, 1) if wishbone else (dut.aresetn, 0)
         logging.getLogger(f"cocotb.{MODULE}").setLevel(logging.ERROR)
+        if hasattr(dut, "output_bytes"):
+            dut.output_bytes.value = 0
         Clock(self.clock, PERIOD_NS, "ns").start(start_high=False)
 
     async def reset(self):
@@ -75,10 +77,13 @@ class Harness:
         """Returns an algorithm's number and random bytes."""
         return self.random.randrange(len(self.offers)), self.random.randbytes(size)
 
-    def digest(self, number, data):
+    def digest(self, number, data, size=0):
+        """Or `size` bytes of output. It is `hashlib`'s for SHAKE, and else the model's."""
         offer = self.offers[number]
-        sized = offer.digest_bits != offer.algorithm.usual_bits
-        options = {"length": offer.digest_bits} if sized else {}
+        bits = 8 * size or offer.digest_bits
+        if offer.name.startswith("shake"):
+            return hashlib.new(offer.name.replace("shake", "shake_"), data).digest(bits // 8)
+        options = {} if bits == offer.algorithm.usual_bits else {"length": bits}
         return model(offer.algorithm.name).digest(data, **options)
 
     def pauses(self, share):

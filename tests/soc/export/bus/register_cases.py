@@ -145,9 +145,9 @@ async def misuse_sets_an_error_and_changes_nothing_else(dut):
     await refused(Event.BAD_ORDER, Register.START, len(bench.offers) - 1 - number)
     await refused(Event.BAD_ORDER, Register.DIGEST)
     await refused(Event.BAD_ACCESS, Register.DATA, 7, size=1)
-    for address in (Register.ID, Register.STATUS, 0x18, 0x30, Register.DIGEST):
+    for address in (Register.ID, Register.STATUS, Register.OUTPUT, 0x30, Register.DIGEST):
         await refused(Event.BAD_ACCESS, address, 1)
-    for address in (Register.START, Register.DATA, Register.LAST + 4, 0x7C):
+    for address in (Register.START, Register.DATA, Register.WIPE, Register.LAST + 4, 0x7C):
         await refused(Event.BAD_ACCESS, address)
     if bench.lanes.bit_count() > 1:
         await bench.write(bench.lanes * LANE_BYTES + Register.DATA, 1, refused=True)

@@ -12,9 +12,13 @@ from hashsoc.gateware.bus.axi_stream import WIDTHS
 from hashsoc.gateware.bus.selection import select
 from hashsoc.soc.export.bus import answers
 from hashsoc.soc.flow import tools
+from tests.host.cli.helpers import refusal
+from tests.soc.export.bus import costs
 from tests.soc.export.bus.answers import digest_file
 from tests.soc.export.bus.harness import MODULE, exported, simulate
 from tests.soc.export.test_export import LINT, icarus
+from tests.soc.export.test_tidiness import untidiness
+from tests.support import hashsoc
 
 WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror"]
 FIGURES = results.figures()
@@ -31,11 +35,17 @@ def small_engine(core):
     return min(names, key=lambda name: FIGURES[name].luts if name in FIGURES else inf)
 
 
+def build_driver(folder, *arguments, xof=False):
+    exported(folder, *arguments, xof=xof)
+    source = Path(__file__).with_name("driver_on_model.c")
+    tools.run(["gcc", *WARNINGS, "-I.", "-shared", "-fPIC", source, "-o", "driver.so"], folder)
+
+
 def passes_lint_and_bench(folder, *arguments):
     """Returns the cycles a block, if the bench counts them."""
     core = exported(folder, *arguments)
     assert "%Warning" not in tools.run([*LINT, core.source], folder)
-    assert not re.search(r"^(wire|reg) .*signal(_\d+)?;", core.files[core.source], re.M)
+    assert not untidiness(core.files[core.source])
     output = icarus(folder, core.bench, core.source)
     assert output.splitlines()[-1].startswith("PASS")
     counted = re.search(r"cycles_per_block (\S+)", output)
@@ -55,7 +65,7 @@ def passes_lint_and_bench(folder, *arguments):
     ],
 )
 def test_a_stream(engine, algorithms, width, tmp_path):
-    simulate(tmp_path, "stream_cases", engine, "axi-stream", algorithms, width)
+    simulate(tmp_path, "stream_cases wipe_cases", engine, "axi-stream", algorithms, width)
 
 
 @pytest.mark.parametrize(
@@ -69,14 +79,76 @@ def test_a_stream(engine, algorithms, width, tmp_path):
     ],
 )
 def test_the_registers_and_the_driver(engine, bus, algorithms, tmp_path):
-    exported(tmp_path, engine, bus, algorithms)
-    source = Path(__file__).with_name("driver_on_model.c")
-    tools.run(["gcc", *WARNINGS, "-I.", "-shared", "-fPIC", source, "-o", "driver.so"], tmp_path)
-    simulate(tmp_path, "register_cases driver_cases", engine, bus, algorithms)
+    build_driver(tmp_path, engine, bus, algorithms)
+    simulate(tmp_path, "register_cases driver_cases wipe_cases", engine, bus, algorithms)
+
+
+@pytest.mark.parametrize(
+    ("engine", "algorithms", "width"),
+    [
+        ("keccak:x1", ["sha3-224", "shake128", "shake256"], 64),
+        ("ascon:x2-par2", ["ascon-xof128"], 128),
+        ("blake3:f2h", [], 32),
+        full("keccak:x1", [], 8),
+        full("keccak:x1", ["shake256"], 32),
+        full("keccak:x1-ppl2", ["shake128", "shake256"], 256),
+        full("ascon:x1", [], 16),
+        full("blake3:x1-ppl4", [], 64),
+        full("blake3:f4h-par2", [], 512),
+    ],
+)
+def test_any_length_on_a_stream(engine, algorithms, width, tmp_path):
+    passes_lint_and_bench(tmp_path, engine, "axi-stream", algorithms, width, True)
+    cases = "xof_stream_cases wipe_cases"
+    simulate(tmp_path, cases, engine, "axi-stream", algorithms, width, xof=True)
+
+
+@pytest.mark.parametrize(
+    ("engine", "bus", "algorithms"),
+    [
+        ("ascon:x2-par2", "axi-lite", []),
+        full("keccak:x1", "wishbone", ["sha3-256", "shake128", "shake256"]),
+        full("keccak:x1-ppl2", "axi-lite", ["shake128"]),
+        full("blake3:x1-ppl4", "wishbone", []),
+    ],
+)
+def test_any_length_by_registers(engine, bus, algorithms, tmp_path):
+    passes_lint_and_bench(tmp_path, engine, bus, algorithms, None, True)
+    build_driver(tmp_path, engine, bus, algorithms, xof=True)
+    simulate(tmp_path, "xof_register_cases wipe_cases", engine, bus, algorithms, xof=True)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("sha256:x1 --bus axi-lite", "--xof needs SHAKE"),
+        ("keccak:x1 --bus axi-stream -a sha3-256", "--xof needs SHAKE"),
+        ("keccak:x1", "--xof needs --bus"),
+    ],
+)
+def test_xof_is_refused_where_it_cannot_serve(words, cause, tmp_path):
+    assert cause in refusal(hashsoc("export", *words.split(), "--xof", "-o", tmp_path / "new"), 2)
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("case", costs.ROUTED + costs.SYNTHESISED, ids=str)
+def test_the_datasheet_has_the_figures_of_this_very_circuit(case):
+    """If it fails, costs.py measures them again."""
+    core = costs.exported(case)
+    stage = "routed" if case in costs.ROUTED else "synthesised"
+    assert re.search(
+        rf"This export \| {stage} \| \d+ .*LFE5U-85F", core.files[f"{core.module}.md"], re.S
+    )
+
+
+def test_a_datasheet_has_no_figures_of_another_circuit():
+    core = costs.exported(("sha256:x1", "axi-lite", {"algorithms": ["sha224"]}))
+    text = core.files[f"{core.module}.md"]
+    assert "This export" not in text and f"| {FIGURES['sha256:x1'].luts} |" in text
 
 
 def test_the_driver_needs_no_library(tmp_path):
-    exported(tmp_path, "sha256:x1", "wishbone")
+    exported(tmp_path, "keccak:x1", "wishbone", xof=True)
     flags = ["-march=rv32i", "-mabi=ilp32", "-Os", "-ffreestanding", "-nostdlib", "-Wl,-e0"]
     tools.run([tools.RISCV_GCC.path(), *WARNINGS, *flags, f"{MODULE}.c"], tmp_path)
     tools.run([tools.CXX.path(), "-Wall", "-Werror", "-fsyntax-only", f"{MODULE}.c"], tmp_path)
@@ -142,7 +214,13 @@ def test_the_bench_checks_shortened_digests(tmp_path):
 @pytest.mark.parametrize("engine", [*map(small_engine, catalogue.cores())])
 def test_every_core_on_a_stream_and_on_registers(engine, tmp_path):
     passes_lint_and_bench(tmp_path, engine, "axi-lite")
-    simulate(tmp_path, "stream_cases", engine, "axi-stream", only="any_beat|null_beats")
+    simulate(
+        tmp_path,
+        "stream_cases wipe_cases",
+        engine,
+        "axi-stream",
+        only="any_beat|null_beats|remains",
+    )
 
 
 @pytest.mark.full
