@@ -86,6 +86,9 @@ boards: setup ## Build every board, or BOARDS='BOARD[:VARIANT[:PROFILE]] ...', i
 	$(BIN)/python -m hashsoc.bench.boards $(BOARDS)
 	$(BIN)/python -m tests.bench.board_rates
 
+figures: setup ## Copy the figures of bench/*.csv into the tables of the README and docs/
+	$(BIN)/python -m hashsoc.bench.doc_tables
+
 stale: setup ## Mark the rows of bench/results.csv and bench/boards.csv that are of earlier gateware
 	$(BIN)/python -m tests.bench.stale
 

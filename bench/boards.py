@@ -1,6 +1,8 @@
 """Builds boards and records the figures in boards.csv: `python -m hashsoc.bench.boards`."""
 
+import math
 import sys
+import time
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -76,13 +78,19 @@ def measure(design: Design, path: Path, seconds: float) -> bool:
     """Builds the design and records the result. Returns False if the build failed."""
     name = f"{design.board.name}-{design.variant}-{design.profile}"
     output = Path("build", "boards", name)
+    began, messages = time.monotonic(), []
+
+    def notify(message: str) -> None:
+        messages.append(message)
+        say(f"{name}: {message}")
+
     try:
         report = build(
             design.board.name,
             variant=design.variant,
             profile=design.profile,
             output=output,
-            notify=lambda message: say(f"{name}: {message}"),
+            notify=notify,
             seconds=seconds,
         )
     except (tools.ToolError, CatalogueError) as error:
@@ -91,7 +99,10 @@ def measure(design: Design, path: Path, seconds: float) -> bool:
             failed = {"design": design_hash(design, output / WORK)}
             record(describe(design, None) | failed, path)
         return False
-    record(describe(design, report), path)
+    row = describe(design, report)
+    if {"synthesising", "placing"} <= set(messages):  # Nothing came from the cache.
+        row["minutes"] = math.ceil((time.monotonic() - began) / 60)
+    record(row, path)
     print(f"{name}: {report.stage}, {report.utilisation['luts'].used:,} LUTs", flush=True)
     return True
 

@@ -1,9 +1,10 @@
-"""The links, anchors and repository paths in the README and in docs/ exist."""
+"""The docs' links, anchors and repository paths exist, and their figures are the records'."""
 
 import re
 
 import pytest
 
+from hashsoc.bench import doc_tables
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,6 +44,25 @@ def missing_paths(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_paths_exist(page):
     assert [*broken_links(page), *missing_paths(page)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_figures_are_those_of_the_csv_files(page):
+    text = page.read_text(encoding="utf-8")
+    assert doc_tables.renewed(text) == text, "run `make figures`"
+
+
+def test_only_known_columns_get_figures():
+    row = doc_tables.records("results.csv")["sha256:x1"]
+    table = "<!-- figures: results.csv -->\n| Engine | Note | LUTs |\n|---|---|---|\n| `sha256:x1`"
+    mark = doc_tables.STALE * (row["stale"] == "true")
+    expected = f"{table}{mark} | 7 | {int(row['luts']):,} |\n"
+    assert doc_tables.renewed(f"{table} | 7 | 7 |\n") == expected
+
+
+def test_every_recorded_build_is_in_the_docs():
+    text = (ROOT / "docs/boards.md").read_text(encoding="utf-8")
+    assert [name for name in doc_tables.records("boards.csv") if f"| `{name}`" not in text] == []
 
 
 def test_broken_links_and_paths_are_found(tmp_path):

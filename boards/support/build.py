@@ -83,7 +83,7 @@ def build(
     seeds = list(dict.fromkeys([*records.good_seeds(design), *SEEDS]))
     tools.require_unix()
     tools.require_litex()
-    fit.check_estimated_size(design, notify)
+    luts = fit.check_estimated_size(design, notify)
     if program:
         usual, design = design.plan, programs.with_program(design, program)
         if growth := programs.growth(usual, design.plan):
@@ -128,6 +128,7 @@ def build(
             estimates,
             rewrite_rom,
             design.empty_rows,
+            lambda: notify(_duration(luts)),
         )
     elif toolchain:
         route = partial(
@@ -168,6 +169,13 @@ def build(
         clocks=routed.clocks,
         untimed=toolchain.untimed if toolchain else (),
         tools=toolchain.versions() if toolchain else yowasp.versions(),
+    )
+
+
+def _duration(luts: int) -> str:
+    minutes = records.build_minutes(luts)
+    return "this design must be routed" + (
+        f", which takes about {minutes} minutes" if minutes else ""
     )
 
 

@@ -11,13 +11,17 @@ from hashsoc.gateware.family import Engine
 from hashsoc.soc.flow.report import Usage
 from hashsoc.soc.plan import Plan
 
-# ECP5 LUTs, rounded down from bench/boards.csv so that no design that fits is refused.
-SOC_LUTS = {"small": 6500, "standard": 8000}
-ETHERNET_LUTS = 1800
-PORT_LUTS = 500
-"""The LUTs that the DMA needs for each engine."""
-ARTIX7_SHARE = 0.5
-"""An Artix-7 needs at least this fraction of the ECP5's LUTs, as its LUTs have six inputs."""
+# The shell's LUTs on an ECP5, fitted to bench/boards.csv.
+SOC_LUTS = {"small": 5700, "standard": 7200}
+ETHERNET_LUTS = 2100
+PORT_LUTS = 1400
+"""For each engine."""
+ROW_BIT_LUTS = 8
+"""For each bit by which a row of the buffer is wider than 64."""
+ARTIX7_SHARE = 0.71
+"""An Artix-7 needs this fraction of the ECP5's LUTs, as its LUTs have six inputs."""
+LEAST_SHARE = 0.8
+"""No design is taken to need less than this fraction of its estimate."""
 BLOCK_RAM_BYTES = 2048
 # Block RAMs, as counted in ECP5 netlists.
 ROM_BLOCK_BYTES = 2304
@@ -29,18 +33,24 @@ TREE_RAMS = {32: 18, 64: 32, 128: 61}
 """For Skein's tree controller, by the bytes in a block."""
 
 
-def check_estimated_size(design: Design, notify: Callable[[str], None]) -> None:
-    """Refuses a design that cannot fit, judged by the LUT counts in bench/results.csv."""
-    engine_luts = records.engine_luts()
-    plan, part = design.plan, design.part
+def estimated_luts(design: Design, notify: Callable[[str], None] = lambda _: None) -> int:
+    """The shell, and the engines by their LUT counts in bench/results.csv."""
+    plan, recorded = design.plan, records.engine_luts()
     luts = SOC_LUTS["small" if plan.small_cpu else "standard"] + ETHERNET_LUTS * bool(plan.ip)
-    luts += sum(PORT_LUTS + _engine_luts(engine, engine_luts, notify) for engine in plan.engines)
-    luts = int(luts * ARTIX7_SHARE) if part.artix7 else luts
+    luts += ROW_BIT_LUTS * (plan.row_bits - 64)
+    luts += sum(PORT_LUTS + _engine_luts(engine, recorded, notify) for engine in plan.engines)
+    return int(luts * ARTIX7_SHARE) if design.part.artix7 else luts
+
+
+def check_estimated_size(design: Design, notify: Callable[[str], None]) -> int:
+    """Refuses a design that cannot fit. Returns its `estimated_luts`."""
+    plan, part, luts = design.plan, design.part, estimated_luts(design, notify)
     rams = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
-    _refuse_if_too_large(
-        design, "about", {"LUTs": (luts, part.luts), "block RAMs": (rams, part.block_rams)}
-    )
+    needs = {"LUTs": (luts, part.luts)} if LEAST_SHARE * luts > part.luts else {}
+    needs["block RAMs"] = rams, part.block_rams
+    _refuse_if_too_large(design, "about", needs)
     notify(f"an estimated {luts:,} of {part.luts:,} LUTs")
+    return luts
 
 
 def block_rams(plan: Plan) -> int:

@@ -10,12 +10,12 @@ BUILDS = Layout(
     columns=(
         *("board", "variant", "profile", "stage", "timing_met", "luts", "flip_flops", "block_rams"),
         *("seed", "clocks_mhz", "achieved_mhz", "engines", "mbit_s", "tools"),
-        *("bench_mbit_s", "design", "stale", "shell_luts"),
+        *("bench_mbit_s", "design", "stale", "shell_luts", "minutes"),
     ),
     key=("board", "variant", "profile"),
     words=("board", "profile", "stage", "timing_met", "design", "stale"),
-    integers=("seed",),
-    optional=("bench_mbit_s", "design", "stale", "shell_luts"),
+    integers=("seed", "minutes"),
+    optional=("bench_mbit_s", "design", "stale", "shell_luts", "minutes"),
 )
 """The layout of boards.csv."""
 SIZES = Layout(("engine", "luts"), key=("engine",), words=("engine",), integers=("luts",))
@@ -34,6 +34,20 @@ def good_seeds(design: Design) -> list[int]:
         if same and row["timing_met"] == "true":
             seeds.append(_number(table, line, row, "seed"))
     return seeds
+
+
+def build_minutes(luts: int) -> int | None:
+    """Scales the time of the recorded build that is nearest in size, by the square of the LUTs."""
+    table = Table(FOLDER / "boards.csv", BUILDS)
+    builds = [
+        (_number(table, line, row, "luts"), _number(table, line, row, "minutes"))
+        for line, row in table.rows()
+        if row.get("minutes")
+    ]
+    if not builds:
+        return None
+    size, minutes = min(builds, key=lambda build: abs(build[0] - luts))
+    return max(2, round(minutes * (luts / size) ** 2))
 
 
 def engine_luts() -> dict[str, int]:

@@ -78,7 +78,7 @@ class Calls(Logic):
 
 
 class Digests(Logic):
-    """Of a message's three results, passes on the start of the third.
+    """Skein gives three results a message. Drops two, and cuts the third to the digest's length.
 
     `expected` announces a message, and is ready once the lane's last digest has gone.
     """

@@ -99,8 +99,12 @@ def substitute(x: Planes, step: Step) -> Planes:
 
     Nothing bypasses a step, so any of them may end in a register.
 
-    The inverse of x is x^16 / x^17. The numerator is x with a and b exchanged. The denominator
-    lies in the subfield; times `_SCALE`, it is the `norm` ab + (a + b)^2 Y^17 `_SCALE`.
+    It inverts x in GF(256), written as a pair (a, b) over the subfield GF(16):
+
+    1. The inverse is x^16 / x^17, and x^16 is the pair (b, a).
+    2. x^17 lies in GF(16), where a reciprocal is cheap. `norm` is x^17 times `_SCALE`, which works
+       out as ab + (a + b)^2 Y^17 `_SCALE`.
+    3. The last linear step takes `_SCALE` out again, and applies AES's affine map.
     """
     pair = step("pair", linear(_FROM_PAIR.index, x))
     a, b = pair[:4], pair[4:]

@@ -9,12 +9,13 @@ import shutil
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from hashsoc.soc.flow import synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.flow.ecp5 import domains, output_registers, ram_timing, rom, spreading, tuning
+from hashsoc.soc.flow.ecp5.progress import Progress
 from hashsoc.soc.flow.report import Routed, hold_violations
 from hashsoc.soc.flow.seeds import SEEDS, copy_for_seed, try_seeds
 from hashsoc.soc.flow.tools import Notify
@@ -82,12 +83,19 @@ def place_and_route(
     seed: int,
     placer: str = PLACER,
     seconds: float = SECONDS_PER_RUN,
+    notify: Notify = lambda _: None,
 ) -> Path:
     """Runs nextpnr and returns its report. Raises `tools.Stalled` if placing does not converge."""
     # Timing is judged from the report, to tell a timing failure from a crash.
     options = ["--seed", str(seed), "--timing-allow-fail", "--report", "report.json"]
     command = [*arguments, *options, "--placer", placer]
-    yowasp.run("nextpnr-ecp5", command, folder, "nextpnr", seconds, _should_stop)
+    progress = Progress(notify)
+
+    def watch(log: Path) -> bool:
+        progress(log)
+        return _should_stop(log)
+
+    yowasp.run("nextpnr-ecp5", command, folder, "nextpnr", seconds, watch)
     return folder / "report.json"
 
 
@@ -125,6 +133,7 @@ def implement(
     estimates: Collection[str] = (),
     rewrite_rom: Callable[[Routed], None] = lambda _: None,
     empty_rows: int = 0,
+    before_work: Callable[[], None] = lambda: None,
 ) -> Routed:
     """Builds `top`.bit from the Verilog, `top`.lpf, `top`_rom.init and `tuning.LAYOUT` in `folder`.
 
@@ -132,8 +141,15 @@ def implement(
     named in `estimates` are set near what they reach. If one changes, `rewrite_rom` must write a
     ROM image whose firmware reports the new clocks.
     On an 85F, one row of tiles in `empty_rows` is kept free of logic.
+    `before_work` is called once, before the first step that is not in the cache.
     """
-    netlist, image = cached_netlist(folder, top, notify, seconds), folder / f"{top}_rom.init"
+    once = cache(before_work)
+
+    def working(message: str) -> None:
+        once()
+        notify(message)
+
+    netlist, image = cached_netlist(folder, top, working, seconds), folder / f"{top}_rom.init"
     constraints = folder / f"{top}.lpf"
     files = ["--json", f"{top}.json", "--lpf", constraints.name, "--textcfg", f"{top}.config"]
     is_5g = part.startswith("LFE5UM5G")
@@ -142,13 +158,13 @@ def implement(
     named = tuning.report_names(plls, netlist, top)
 
     def route(seed: int, placer: str, spare_rams: int, place: Path) -> None:
-        notify(f"placing and routing with seed {seed}; this takes minutes")
+        working(f"packing, with seed {seed}")
         for path in (netlist.with_name(image.name), constraints):
             shutil.copy(path, place)
         cells = spreading.with_spare_rams(netlist.read_text(), spare_rams)
         (place / f"{top}.json").write_text(spreading.with_empty_rows(cells, empty_rows))
         with suppress(tools.Stalled):
-            place_and_route(place, arguments, seed, placer, seconds)
+            place_and_route(place, arguments, seed, placer, seconds, notify)
         (place / f"{top}.json").unlink()
 
     def routing(seed: int, placer: str, spare_rams: int) -> Path:

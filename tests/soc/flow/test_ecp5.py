@@ -93,6 +93,13 @@ def test_further_seeds_are_tried_after_a_miss_or_the_time_limit(flow):
     assert flow.runs == ["yosys", "static1", "static2", "static3"]
 
 
+def test_the_work_is_announced_once_unless_it_is_in_the_cache(flow):
+    flow.fates = [-1, 1]
+    for _ in range(2):
+        flow.implement(before_work=lambda: flow.runs.append("notice"))
+    assert flow.runs == ["notice", "yosys", "static1", "static2"]
+
+
 def test_no_bitstream_is_left_if_timing_fails(flow, tmp_path):
     flow.fates = [-1] * len(SEEDS)
     with pytest.raises(tools.ToolError, match=r"not met.*cpu reaches 49 of 50.*ethernet .* 124"):
