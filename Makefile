@@ -15,7 +15,7 @@ DEMO_DEVICE := sim:cubehash:x1-par4,sha256:x1
 DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 
 .PHONY: help setup demo lint format test test-full soak test-netlist bitstream flash selftest boards plots tree-plots lock clean
-.PHONY: stale test-install host-memory registers
+.PHONY: figures stale test-install host-memory registers
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'

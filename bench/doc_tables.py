@@ -22,7 +22,7 @@ STALE = " †"
 
 
 def _number(column: str, digits: int = 0, unit: int = 1) -> Callable[[Row], str]:
-    return lambda row: f"{float(row[column]) / unit:,.{digits}f}" if row[column] else ""
+    return lambda row: f"{float(row[column]) / unit:,.{digits}f}" if row.get(column) else ""
 
 
 def _clocks(row: Row) -> str:

@@ -22,7 +22,8 @@ UNTIDY = {
     "a case with only a default": r"case \(.*\)\s+default",
     "a name that says nothing": r"^(wire|reg) .*signal(_\d+)?;",
 }
-PREPARE = "proc; memory -nomap -nordff; memory_map; opt -full -keepdc; splitnets; opt_clean"
+# Inferring a clock enable would change the wires on a register's feedback path.
+PREPARE = "proc; memory -nomap -nordff; memory_map; opt -keepdc -nodffe -nosdff; splitnets"
 PROVE = "equiv_make gold gate both; equiv_simple -short both; equiv_induct -seq 1 both"
 
 
