@@ -23,7 +23,7 @@ UNTIDY = {
     "a name that says nothing": r"^(wire|reg) .*signal(_\d+)?;",
 }
 # Inferring a clock enable would change the wires on a register's feedback path.
-PREPARE = "proc; memory -nomap -nordff; memory_map; opt -keepdc -nodffe -nosdff -sat; splitnets"
+PREPARE = "proc; memory -nomap -nordff; memory_map; opt -nodffe -nosdff -sat; splitnets"
 PROVE = "equiv_make gold gate both; equiv_simple -short both; equiv_induct -seq 1 both"
 
 
