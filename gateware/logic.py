@@ -29,6 +29,12 @@ class Logic(Module):
         self.sync += signal.eq(value) if enable is None else If(enable, signal.eq(value))
         return signal
 
+    def delay_by(self, name: str, value: Value, cycles: int) -> Value:
+        """`value` after `cycles` such registers."""
+        for _ in range(cycles):
+            value = self.delay(name, value)
+        return value
+
 
 def registers(name: str, count: int, bits: int) -> list[Value]:
     """Datapath registers, which need no reset."""

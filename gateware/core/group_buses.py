@@ -75,7 +75,7 @@ class CreditBuses(Logic):
         # Beat k of every block is delayed by k cycles. The side band goes with the last beat.
         beats = split(block.data, bits)
         beats[-1] = Cat(beats[-1], _side_band(block))
-        beats = [self._later("beat", beat, k) for k, beat in enumerate(beats)]
+        beats = [self.delay_by("beat", beat, k) for k, beat in enumerate(beats)]
         for units in groups:
             turns = self._line("turn", Cat(sent[u] for u in units), len(beats))
             due = self._line("beat_due", turns[0] != 0, len(beats))
@@ -83,7 +83,7 @@ class CreditBuses(Logic):
 
             # A flip-flop's clear is free, so this multiplexer is one OR gate for each bit.
             gated = [self.delay("gated", Mux(d, b, 0)) for d, b in zip(due, beats, strict=True)]
-            bus = self._later("bus", reduce(or_, gated), BUS_REGISTERS)
+            bus = self.delay_by("bus", reduce(or_, gated), BUS_REGISTERS)
             shifts = self._line("shifts", reduce(or_, turns), BUS_REGISTERS + 2)[-1]
             ends = self._line("ends", due[-1], BUS_REGISTERS + 2)[-1]
             for i, u in enumerate(units):
@@ -126,11 +126,6 @@ class CreditBuses(Logic):
             source.valid.eq(source.valid & ~source.ready | shift & ends),
         ]
         return source.valid & source.ready
-
-    def _later(self, name: str, data: Value, cycles: int) -> Value:
-        for _ in range(cycles):
-            data = self.delay(name, data)
-        return data
 
     def _line(self, name: str, control: Value, length: int) -> list[Value]:
         """`control` now and in the `length` - 1 cycles before. A reset clears the line."""

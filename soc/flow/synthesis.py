@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from hashsoc.soc.flow import yowasp
+from hashsoc.soc.flow import xor_adders, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.flow.tools import Notify
 
@@ -45,7 +45,7 @@ def first_steps(names: Sequence[str], top: str) -> list[str]:
 def run_yosys(script: str, folder: Path, seconds: float) -> None:
     """Runs a script that contains `first_steps`, with `folder` as the working directory."""
     (folder / "adder.techmap").write_text(ADDER_RULE)
-    yowasp.run("yosys", ["-p", script], folder, "yosys", seconds)
+    yowasp.run("yosys", ["-p", xor_adders.add_to(script, folder)], folder, "yosys", seconds)
 
 
 def cached_netlist(

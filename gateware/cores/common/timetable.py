@@ -35,6 +35,8 @@ class Timetable(Logic):
     A block with `save` has no final passes.
 
     `sink.ready` comes from a register: the buffer is told a cycle ahead if its block can leave.
+    With `late_write`, a block that waits in RAM is written a cycle later, if the port has that
+    cycle to spare. The RAM's write enable then comes from a register too.
     """
 
     def __init__(
@@ -45,6 +47,8 @@ class Timetable(Logic):
         latency: int | None = None,
         final_passes: int = 0,
         initial_passes: int = 0,
+        *,
+        late_write: bool = False,
     ) -> None:
         self.engine, self.starts, self.period = engine, starts, engine.cycles_per_block
         self.phases = range(self.period)
@@ -60,7 +64,7 @@ class Timetable(Logic):
         self.resting = (self.phase == 0) & ~self.start.valid if engine.lanes == 1 else 0
         self.closing = self._each_lane("closing")
         self.submodules.buffer = BlockBuffer(engine, sink, look_ahead=not initial_passes)
-        block, startable = self._queue_blocks(in_slot)
+        block, startable = self._queue_blocks(in_slot, late_write)
         self.initial = self.start.first
         if initial_passes:
             block = self._replay_first_block(block, initial_passes)
@@ -104,7 +108,7 @@ class Timetable(Logic):
     def _each_lane(self, name: str, bits: int = 1) -> Value:
         return Array(Signal(bits, name=f"{name}{i}") for i in range(self.engine.lanes))
 
-    def _queue_blocks(self, in_slot: Value) -> tuple[Endpoint, Value]:
+    def _queue_blocks(self, in_slot: Value, late_write: bool) -> tuple[Endpoint, Value]:
         """The next block of the lane whose slot it is, if it has one, and whether it can start."""
         buffer, gathered, lane = self.buffer, self.buffer.source, self.start.lane
         startable = in_slot & ~self.closing[lane]
@@ -128,6 +132,9 @@ class Timetable(Logic):
         waiting = Array(Signal(name=f"waiting{i}") for i in range(len(slots)))
         self.submodules.blocks = blocks = LaneMemory("blocks", len(contents(block)), len(slots))
         arrives = self.wire("arrives", gathered.valid & gathered.ready)
+        if late_write and not buffer.looks_ahead:
+            taken, arrives = arrives, Signal(name="arrived")
+            self.sync += arrives.eq(taken)
         blocks.write(arrives, gathered.lane, contents(gathered))
         self.comb += block.valid.eq(waiting[lane]), contents(block).eq(blocks.read(lane))
         if buffer.looks_ahead:

@@ -5,6 +5,7 @@ enter it, and then goes round. What is left is the last subkey and the feed-forw
 
 - A core with one lane does these on the loop's own adders, as its next block enters.
 - In a pipeline other lanes keep those adders busy, so it has more adders and one more cycle.
+  Its loop is a `Ring`.
 
 Position is the count in bytes, rounded up. The `tweak` side band gives TreeLevel and Type. A block
 starts from its lane's chaining value even if it is `first`; only a `load` block replaces that.
@@ -17,7 +18,10 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import C, Cat, If, Mux, Record, Signal
 
 from hashsoc.gateware.core import Core
+from hashsoc.gateware.core.layouts import result_layout
 from hashsoc.gateware.cores.common.timetable import Timetable
+from hashsoc.gateware.cores.skein.results import ResultReader
+from hashsoc.gateware.cores.skein.ring import Ring
 from hashsoc.gateware.cores.skein.threefish import (
     ROUNDS_PER_SUBKEY,
     SUBKEY_BITS,
@@ -28,7 +32,10 @@ from hashsoc.gateware.cores.skein.threefish import (
 from hashsoc.gateware.families.skein import Tweak
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.lane_memory import LaneMemory
-from hashsoc.gateware.logic import Value, assign, gate, index_bits, split
+from hashsoc.gateware.logic import Value, assign, index_bits, split
+
+FLAGS_AT = 48
+"""Below this bit, the tweak's second word is zero."""
 
 
 class Tap(Record):
@@ -47,13 +54,18 @@ def tweak_words(core: Core, block: Value) -> list[Value]:
     """Threefish's t0 and t1, from a block's side band."""
     bit_pad = core.wire("bit_pad", block.count[:3] != 0)
     position = core.wire("position", block.count[3:] + bit_pad, WORD)
+    return [position, Cat(C(0, FLAGS_AT), tweak_flags(core, block, bit_pad))]
+
+
+def tweak_flags(core: Core, block: Value, bit_pad: Value) -> Value:
+    """The bits of t1 from `FLAGS_AT` up."""
     level = block.tweak[Tweak.LEVEL : Tweak.PAUSE]
     kind = block.tweak[Tweak.TYPE : Tweak.FROM_ORIGIN]
     last = block.last | block.tweak[Tweak.TO_TAP] if core.engine.tree else block.last
     final = last & ~block.tweak[Tweak.PAUSE]
     if core.engine.ctx:
         final &= ~block.save
-    return [position, Cat(C(0, 48), level, bit_pad, kind, block.first, final)]
+    return Cat(level, bit_pad, kind, block.first, final)
 
 
 class Skein(Core):
@@ -61,12 +73,12 @@ class Skein(Core):
         super().__init__(engine, port_bits)
         self.unrolled, self.stages = unrolled, stages
         self.bits = 8 * engine.block_bytes
-        self.submodules.cipher = Threefish()
-        self.head = State.registers("head", self.bits // WORD)
-        self.keyed = self.cipher.add_subkey(self.cipher.close_rings(self.head))
         if engine.tree:
             self.tap = Tap(self.bits, stages)
         if stages == 1:
+            self.submodules.cipher = Threefish()
+            self.head = State.registers("head", self.bits // WORD)
+            self.keyed = self.cipher.add_subkey(self.cipher.close_rings(self.head))
             self._one_lane()
         else:
             self._pipeline()
@@ -111,49 +123,83 @@ class Skein(Core):
             self.sync += If(resting, tap.marked.eq(taken & block.tweak[Tweak.TO_TAP]))
 
     def _pipeline(self) -> None:
+        """Each step has a cycle of its own, counted here from a lane's slot.
+
+        | cycle | the block that starts            | the block before it                      |
+        |-------|----------------------------------|------------------------------------------|
+        | 0     | is read from the `Timetable`     | has its last round                       |
+        | 1     | gets its tweak added             | gets its last subkey; `kept` is read     |
+        | 2     | enters; `kept` is written        | gives the chaining value                 |
+
+        `kept` holds a lane's block while that is encrypted, and its chaining value otherwise. So
+        the chaining value is always `kept` XOR the ciphertext, which is zero if there is none.
+        """
         lanes, period = self.stages, self.engine.cycles_per_block
         # If the period is not a multiple of the stages, a lane restarts in another lane's stage.
         # That stage is free only if the lanes start in consecutive cycles.
         spacing = 1 if period % lanes else period // lanes
         starts = [lane * spacing for lane in range(lanes)]
-        self.submodules.times = times = Timetable(self.engine, self.sink, starts, period - 1)
-        self.submodules.messages = messages = LaneMemory("messages", self.bits, lanes)
-        self.submodules.chains = chains = LaneMemory("chains", self.bits, lanes)
-        start, end, finished = times.start, times.end, times.result
+        self.submodules.times = times = Timetable(self.engine, self.sink, starts, late_write=True)
+        self.submodules.kept = kept = LaneMemory("kept", self.bits, lanes)
+        start, end = times.start, times.end
 
-        # Results use the read port in the cycles in which no lane can start.
         in_slot, _ = times.slot(0)
-        chain = chains.read(Mux(in_slot, start.lane, finished.lane))
-        result = self._hold_results(chain)
-        self.comb += If(~in_slot, finished.connect(result))
+        read_lane = self.delay("read_lane", Mux(in_slot, start.lane, times.result.lane))
+        stored = self.delay("stored", kept.read(read_lane))
+        self.source = Endpoint(result_layout(lanes, self.engine.result_bits), name="source")
+        self.submodules.results = ResultReader(times.result, ~in_slot, stored, self.source)
 
-        looped = self._rounds()
-        self.sync += self.head.eq(self._enter(in_slot, start, split(chain, WORD), looped))
-        encrypted = Cat(*self.cipher.add_subkey(self.cipher.stage(looped.open_rings())).v)
-        messages.write(start.valid, start.lane, start.data)
-        chained = self.wire("chained", gate(~end.load, encrypted) ^ messages.read(end.lane))
-        chains.write(end.valid, end.lane, chained)
+        encrypted = Signal(self.bits, name="encrypted", reset_less=True)
+        chain = self.wire("chain", encrypted ^ stored)
+        message, fresh = self._prepare(start, chain)
+        self.submodules.ring = ring = Ring(self.unrolled, lanes, times.slot(1)[0], fresh)
+        no_ciphertext = self.delay("no_ciphertext", ~end.valid | end.load)
+        self.sync += encrypted.eq(Mux(no_ciphertext, 0, Cat(*ring.encrypted)))
+        kept.write(*times.slot(2), Mux(self.delay_by("starts", start.valid, 2), message, chain))
+
         if self.engine.tree:
-            tap = self.tap
             self.submodules.marks = marks = LaneMemory("marks", 1, lanes)
             marks.write(start.valid, start.lane, start.tweak[Tweak.TO_TAP])
-            self.comb += tap.valid.eq(end.valid), tap.lane.eq(end.lane)
-            self.comb += tap.chain.eq(chained), tap.marked.eq(marks.read(end.lane))
+            ended = Signal(3, name="ended")
+            self.sync += ended.eq(Cat(end.valid, ended))
+            self.comb += [
+                self.tap.valid.eq(ended[-1]),
+                self.tap.lane.eq(times.slot(3)[1]),
+                self.tap.marked.eq(self.delay_by("marked", marks.read(end.lane), 3)),
+                self.tap.chain.eq(self.delay("tapped", chain)),
+            ]
+
+    def _prepare(self, block: Value, chain: Value) -> tuple[Value, State]:
+        """Two cycles later: the block, and the `Ring`'s `fresh`, whose key is `chain` or G."""
+        data = self.delay("block", block.data)
+        whole_bytes = self.delay("whole_bytes", block.count[3:])
+        bit_pad = self.delay("bit_pad", block.count[:3] != 0)
+        flags = self.delay("flags", tweak_flags(self, block, block.count[:3] != 0))
+
+        *_, under_t0, under_t1, _ = split(data, WORD)
+        # The extra low bit makes `bit_pad` the adder's carry input.
+        with_t0 = self.wire("with_t0", Cat(1, under_t0) + Cat(bit_pad, whole_bytes), WORD + 1)[1:]
+        with_flags = self.wire("with_flags", under_t1[FLAGS_AT:] + flags, len(flags))
+        message = self.delay("message", data)
+        v = split(message, WORD)
+        v[-3] = self.delay("tweaked0", with_t0)
+        v[-2] = Cat(v[-2][:FLAGS_AT], self.delay("tweaked1", with_flags))
+        t0 = self.delay("position", whole_bytes + bit_pad, WORD)
+        t1 = Cat(C(0, FLAGS_AT), self.delay("flags", flags))
+
+        if self.engine.tree:
+            from_origin = self.delay_by("from_origin", block.tweak[Tweak.FROM_ORIGIN], 2)
+            chain = self.wire("opening", Mux(from_origin, self.tap.origin, chain))
+        mode = self.delay_by("mode", block.mode, 2)
+        return message, State(v, split(chain, WORD), [t0, t1], C(0, SUBKEY_BITS), mode)
 
     def _rounds(self) -> State:
-        """The loop after its first subkey. The stages share out its adders evenly."""
+        """The loop after its first subkey."""
         cipher, state = self.cipher, self.keyed
-        adders = self.unrolled + self.unrolled // ROUNDS_PER_SUBKEY
-        cuts = {-(-adders * stage // self.stages) for stage in range(1, self.stages)}
-        d = 0
-        for adder in range(1, adders):
-            if adder in cuts:
-                state = cipher.stage(state)
-            if adder % (ROUNDS_PER_SUBKEY + 1) == 0:
+        for d in range(self.unrolled):
+            if d and d % ROUNDS_PER_SUBKEY == 0:
                 state = cipher.add_subkey(state)
-            else:
-                state = cipher.round(state, range(d, 8, self.unrolled), select=~state.s[0])
-                d += 1
+            state = cipher.round(state, range(d, 8, self.unrolled), select=~state.s[0])
         return state
 
     def _one_round(self, d: Value) -> State:

@@ -49,6 +49,12 @@ PERMUTATIONS = {
 }
 
 
+def rotated(word: Value, words: int, j: int, rows: Sequence[int], select: Value) -> Value:
+    """The second input of MIX number `j`, rotated as in round `rows[select]`."""
+    turned = [rol(word, ROTATIONS[words][row][j]) for row in rows]
+    return Array(turned)[select] if len(rows) > 1 else turned[0]
+
+
 @dataclass(frozen=True)
 class State:
     """One encryption in progress: its words, its key and tweak rings, and its next subkey."""
@@ -60,12 +66,12 @@ class State:
     mode: Value
 
     @classmethod
-    def registers(cls, name: str, words: int, closed: bool = False) -> "State":
-        """Only with `closed` is there room for the last word of each ring."""
+    def registers(cls, name: str, words: int) -> "State":
+        """They have no room for the last word of each ring."""
         return cls(
             registers(f"{name}_v", words, WORD),
-            registers(f"{name}_k", words + closed, WORD),
-            registers(f"{name}_t", 2 + closed, WORD),
+            registers(f"{name}_k", words, WORD),
+            registers(f"{name}_t", 2, WORD),
             Signal(SUBKEY_BITS, name=f"{name}_s", reset_less=True),
             Signal(name=f"{name}_mode", reset_less=True),
         )
@@ -112,14 +118,6 @@ class Threefish(Logic):
         """A round with the rotations of `rows[select]`."""
         v, f = state.v, []
         for j in range(len(v) // 2):
-            turned = [rol(v[2 * j + 1], ROTATIONS[len(v)][row][j]) for row in rows]
-            rotated = Array(turned)[select] if len(rows) > 1 else turned[0]
             total = self.wire("sum", v[2 * j] + v[2 * j + 1], WORD)
-            f += [total, self.wire("mixed", rotated ^ total)]
+            f += [total, self.wire("mixed", rotated(v[2 * j + 1], len(v), j, rows, select) ^ total)]
         return replace(state, v=[f[i] for i in PERMUTATIONS[len(v)]])
-
-    def stage(self, state: State) -> State:
-        """A pipeline register."""
-        later = State.registers("stage", len(state.v), closed=len(state.k) > len(state.v))
-        self.sync += later.eq(state)
-        return later
