@@ -8,6 +8,7 @@
 #include "drivers/buffer.h"
 #include "modes/frames.h"
 #include "modes/passes.h"
+#include "modes/prepared.h"
 #include "modes/state.h"
 #include "modes/tree/tree.h"
 #include "scheduler/padding.h"
@@ -184,7 +185,11 @@ static enum progress start_records(struct message *message) {
                         is_chained(message) ? value_address(message) : chain_to_load(message));
 }
 
+static stage try_prepared_lane;
+
 static enum progress take_state(struct message *message) {
+    if (HAS_PREPARED_LANES && message->parameters->start == try_prepared_lane)
+        return continue_with(message, prepared_set_up);
     if (HAS_SAVED_STATE && !state_take(message))
         return without_argument(message);
     return continue_with(message, TREE_COUNT && message->parameters->tree.leaf ? start_tree
@@ -252,7 +257,19 @@ static enum progress take_arguments(struct message *message) {
                          construction_of(message)->shortens_key ? take_key : make_early_calls);
 }
 
+static COLD enum progress start_unprepared(struct message *message) {
+    return continue_with(message, make_early_calls);
+}
+
+static HOT enum progress try_prepared_lane(struct message *message) {
+    if (prepared_is_ready(message))
+        return prepared_start(message);
+    return start_unprepared(message);
+}
+
 stage *calls_first_stage(const struct parameters *parameters) {
+    if (HAS_PREPARED_LANES && prepared_suits(parameters))
+        return try_prepared_lane;
     bool only_pads = !parameters->construction && !parameters->algorithm->takes->salted &&
                      !parameters->records && !parameters->saves && !parameters->resumed_bits;
     return only_pads || !HAS_CALLS ? absorb_message : take_arguments;

@@ -9,7 +9,7 @@ struct lane no_lane;
 uint8_t lanes_reserved[ENGINE_COUNT];
 static struct lane *next_lanes[ENGINE_COUNT];
 static uint32_t events_due;
-static bool failed;
+static bool failed, any_disabled;
 
 static struct group {
     struct lane *lane;
@@ -58,12 +58,18 @@ void lanes_reset(void) {
     }
 }
 
+static inline void give(struct lane *lane, struct message *owner) {
+    lane->owner = owner;
+    if (HAS_PREPARED_LANES)
+        lane->kept /= 2;
+}
+
 static COLD struct lane *acquire_all(struct lane *first, uint32_t count, struct message *owner) {
     for (uint32_t i = 0; i < count; i++)
         if (first[i].owner)
             return NULL;
     for (uint32_t i = 0; i < count; i++)
-        first[i].owner = owner;
+        give(&first[i], owner);
     return first;
 }
 
@@ -77,7 +83,7 @@ struct lane *lanes_acquire(const struct hash_engine *engine, uint32_t count,
         struct lane *lane = next++;
         next = next == end ? first : next;
         if (!lane->owner) {
-            lane->owner = owner;
+            give(lane, owner);
             next_lanes[engine->index] = next;
             return lane;
         }
@@ -195,9 +201,12 @@ COLD void lane_disable(struct lane *lane) {
     events_due -= (uint8_t)(lane->results_requested - lane->results_stored);
     lane->results_stored = lane->results_requested;
     lane->owner = DISABLED_OWNER;
+    any_disabled = true;
 }
 
 COLD uint32_t lanes_working(const struct hash_engine *engine) {
+    if (!HAS_SMALL_ROM && !any_disabled)
+        return engine->lanes;
     uint32_t count = 0;
     for (uint32_t i = 0; i < engine->lanes; i++)
         count += !lane_is_disabled(&lanes[engine->first_lane + i]);

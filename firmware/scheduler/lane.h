@@ -8,6 +8,9 @@
 /* The most groups of batches that can be unfinished, on all engines together. */
 #define MAX_GROUPS 4
 
+/* Whether a lane keeps anything from one message for the next; see modes/prepared.h. */
+#define HAS_PREPARED_LANES (HAS_OWN_CONSTRUCTIONS && !HAS_SMALL_ROM && !FOR_PROGRAM)
+
 struct message;
 
 /* What the firmware keeps of a descriptor, or of a group of batches, until its completion. */
@@ -26,6 +29,7 @@ struct lane {
     uint8_t results_requested, results_stored;
     uint8_t silent; /* Descriptors that only their result will retire. */
     uint8_t groups; /* Unfinished groups of batches whose first lane this is. */
+    uint8_t kept;   /* Halved for each new owner; see `lane_keep_workspace`. */
 };
 
 /* A DMA event, with what it adds to the length and the checksum of its lane's message. */
@@ -54,6 +58,16 @@ void lanes_abort(void);
 /* Takes the engine's next free lane or, if `count` is more than 1, all its lanes. Returns the first
  * of them, or NULL if they are not free. */
 struct lane *lanes_acquire(const struct hash_engine *engine, uint32_t count, struct message *owner);
+
+/* For an owner that has ended well: tells the next one, and no later one, that the workspace is as
+ * this one left it. */
+static inline void lane_keep_workspace(struct lane *lane) {
+    lane->kept = 2;
+}
+
+static inline bool lane_has_kept_workspace(const struct lane *lane) {
+    return lane->kept;
+}
 
 static inline bool lane_has_room(const struct lane *lane) {
     return (uint8_t)(lane->submitted - lane->read) < DMA_QUEUE_DEPTH &&

@@ -22,6 +22,11 @@ extend_string(struct message *message, const struct piece *piece) {
     };
 }
 
+static bool needs_padding(const struct hash_algorithm *algorithm, const struct piece *last) {
+    return !hash_marks_last_block(algorithm) || !last->bits || last->bits % 8 ||
+           hash_past_blocks(algorithm, last->bits / 8);
+}
+
 void absorb_piece(struct message *message, struct piece *piece, uint32_t multiplier) {
     const struct hash_algorithm *algorithm = message->parameters->algorithm;
     struct string *string = &message->string;
@@ -31,7 +36,7 @@ void absorb_piece(struct message *message, struct piece *piece, uint32_t multipl
     descriptor.last = piece->ends;
     descriptor.save = HAS_SAVED_STATE && string->saves && piece->ends;
     descriptor.result = result_address(message);
-    if (piece->ends && !descriptor.save)
+    if (piece->ends && !descriptor.save && (HAS_SMALL_ROM || needs_padding(algorithm, piece)))
         descriptor.size = padding_append(algorithm, piece, before);
     if (HAS_SAVED_STATE && string->load_bytes) {
         descriptor.load = true;

@@ -134,3 +134,30 @@ def test_leaves_about_as_large_as_the_benchmarks_pieces(device, leaf):
     name, size, tree = "skein1024-1024", 3 * 2**20 + 128, (leaf, 1, 255)
     expected = stand_in(name).digest(pattern(0, size), tree=tree)
     assert device.bench(name, size, 1, tree=tree).digests == [expected.hex()]
+
+
+@each_engine
+def test_a_prepared_lane_serves_only_the_same_kind_of_message(device, engine, name):
+    """Runs of plain messages, between whatever else may change the lanes' workspaces."""
+    chance, state = random.Random(engine), name.split("-")[0]
+    plain = [f"{state}-{bits}{version}" for bits in (160, 256) for version in ("", "-v1.2")]
+    others = [{"key": b"key"}, {"nonce": b"nonce"}, {"tree": (1, 1, 255)}]
+
+    def check(algorithm, **options):
+        _, bits, *version = algorithm.split("-")
+        model = stand_in("-".join([state, state.removeprefix("skein"), *version]))
+        data = chance.randbytes(chance.choice([0, 1, model.block_bytes, 5000]))
+        digest = device.new(algorithm, data, engine=engine, **options).digest()
+        assert digest == model.digest(data, length=int(bits), **options)
+
+    for turn in range(24):
+        algorithm = chance.choice(plain)
+        for _ in range(12):
+            check(algorithm)
+        if turn % 2:
+            check(algorithm, **chance.choice(others))
+        else:
+            with device.new(algorithm, engine=engine, key=b"abandoned"):
+                pass
+        for _ in range(12):
+            check(algorithm)

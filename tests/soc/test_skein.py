@@ -76,3 +76,11 @@ def test_the_controller_keeps_four_cores_busy_with_small_nodes():
     assert 0.85 <= result.ideal_cycles / result.engine_cycles <= 1
     expected = model("skein512-512").digest(pattern(0, 4 * MIB), tree=(2, 2, 255))
     assert result.digests == [expected.hex()]
+
+
+@pytest.mark.full
+def test_the_cpus_cycles_for_a_short_message():
+    with connect("sim:skein512:x8-ppl10-par2") as device:
+        result = device.bench("skein512-512", 64, 60)
+    assert result.digests == [model("skein512-512").digest(pattern(i, 64)).hex() for i in range(60)]
+    assert result.engine_cycles / 60 <= 1250
