@@ -18,6 +18,8 @@ class Collector(Logic):
     A `Tap` has no back-pressure, so each lane has a buffer for one result, and `sink` refuses the
     lane's next entry until that is empty. An empty buffer keeps copying the lane's chaining value,
     so that wiping the lane wipes the buffer too.
+
+    `source` must always be ready. Its wide multiplexers take their controls from registers.
     """
 
     def __init__(self, engine: Engine, taps: Sequence[Tap]) -> None:
@@ -30,8 +32,8 @@ class Collector(Logic):
         oldest = order_queue.source
         pending = Array(Signal(name=f"pending{lane}") for lane in lanes)
         arrived = [Signal(name=f"arrived{lane}") for lane in lanes]
-        unit = self.wire("oldest_unit", lookup([lane % units for lane in lanes], oldest.lane))
-        place = self.wire("oldest_place", lookup([lane // units for lane in lanes], oldest.lane))
+        unit = self.delay("oldest_unit", lookup([lane % units for lane in lanes], oldest.lane))
+        place = self.delay("oldest_place", lookup([lane // units for lane in lanes], oldest.lane))
 
         results = []
         for i, tap in enumerate(taps):
@@ -46,12 +48,12 @@ class Collector(Logic):
             sink.connect(order_queue.sink, omit={"valid", "ready"}),
             sink.ready.eq(~pending[sink.lane]),
             order_queue.sink.valid.eq(sink.valid & sink.ready),
-            oldest.connect(source, omit={"valid", "ready", "lane"}),
-            source.valid.eq(oldest.valid & Array(arrived)[oldest.lane]),
             source.data.eq(Array(results)[unit]),
-            oldest.ready.eq(source.valid & source.ready),
+            oldest.ready.eq(oldest.valid & Array(arrived)[oldest.lane]),
         ]
         self.sync += [
+            source.valid.eq(oldest.ready),
+            [getattr(source, name).eq(getattr(oldest, name)) for name, _ in ROLE],
             If(order_queue.sink.valid, pending[sink.lane].eq(1)),
             If(oldest.ready, pending[oldest.lane].eq(0), Array(arrived)[oldest.lane].eq(0)),
         ]

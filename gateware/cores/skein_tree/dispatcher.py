@@ -23,6 +23,8 @@ class Dispatcher(Logic):
     - a short node, until all lanes are free, so that it overtakes none;
     - the root, for lane 0;
     - a piece of a capped root, for the result of the piece before, which it then loads.
+
+    Block RAMs are slow and lie far apart, so their address and their output each have a register.
     """
 
     def __init__(self, engine: Engine, store: NodeStore, tickets: Endpoint) -> None:
@@ -53,16 +55,20 @@ class Dispatcher(Logic):
         job = Cat(node.raw_bits(), index)
         self.submodules.jobs = jobs = LaneMemory("jobs", len(job), lanes)
         jobs.write(sends, lane, Cat(node.raw_bits(), Mux(loads, index, index + 1)))
+        side_band = [("valid", 1), ("first", 1), ("last", 1), ("load", 1)]
+        side_band += [("lane", len(source.lane)), ("tweak", len(source.tweak))]
+        asked, read = Record(side_band, name="asked"), Record(side_band, name="read")
+        address = Signal(len(store.port.adr), name="node_address")
+        fetched = self.delay("fetched", store.port.dat_r, enable=room)
         self.comb += [
             job.eq(Mux(goes_on, jobs.read(lane), waiting.payload.raw_bits())),
             waiting.ready.eq(sends & ~goes_on),
-            # While the store is wiped, its port follows the first address to be cleared.
-            store.port.re.eq(room & any_work | store.wipe),
-            store.port.adr.eq(Mux(loads | store.wipe, CARRY, Cat(index, node.slot))),
-            Cat(source.data, source.count).eq(store.port.dat_r),
+            store.port.re.eq(room),
+            store.port.adr.eq(address),
+            Cat(source.data, source.count).eq(fetched),
             source.mode.eq(self.mode),
-            store.freed.valid.eq(sends & ends),
-            store.freed.slot.eq(node.slot),
+            store.freed.valid.eq(room & asked.valid & asked.tweak[Tweak.TO_TAP]),
+            store.freed.slot.eq(address[INDEX_BITS:]),
             order_queue.valid.eq(sends & ends),
             order_queue.lane.eq(lane),
             [getattr(order_queue, name).eq(getattr(node, name)) for name, _ in ROLE],
@@ -71,15 +77,23 @@ class Dispatcher(Logic):
             If(sends | ~wants & any_work, lane.eq(Mux(lane == lanes - 1, 0, lane + 1))),
             If(store.carried, carry_due.eq(0)),
             If(waiting.ready & waiting.pauses, carry_due.eq(1)),
-            If(room, source.valid.eq(sends)),
+            If(
+                room,
+                asked.valid.eq(sends),
+                read.raw_bits().eq(asked.raw_bits()),
+                [getattr(source, name).eq(getattr(read, name)) for name, _ in side_band],
+            ),
+            # While the store is wiped, its port follows the first address to be cleared.
+            If(store.wipe, address.eq(CARRY)),
             If(
                 sends,
+                address.eq(Mux(loads, CARRY, Cat(index, node.slot))),
                 busy[lane].eq(~ends),
-                source.lane.eq(lane),
-                source.load.eq(loads),
-                source.first.eq(opens),
-                source.last.eq(ends & node.root),
-                source.tweak.eq(
+                asked.lane.eq(lane),
+                asked.load.eq(loads),
+                asked.first.eq(opens),
+                asked.last.eq(ends & node.root),
+                asked.tweak.eq(
                     node.level << Tweak.LEVEL
                     | node.pauses << Tweak.PAUSE
                     | MESSAGE_TYPE << Tweak.TYPE

@@ -87,8 +87,7 @@ class NodeStore(Logic):
             block.closing.eq(Mux(results.valid, results.closing, leaves.last)),
             block.root.eq(results.valid & results.root),
             block.pauses.eq(results.valid & results.pauses),
-            If(self.wipe, block.data.eq(0), block.count.eq(0)).Elif(
-                results.valid | takes_leaf,
+            If(self.wipe, block.data.eq(0), block.count.eq(0)).Else(
                 block.data.eq(Mux(results.valid, results.data, leaves.data)),
                 block.count.eq(leaves.count),
             ),
