@@ -40,7 +40,10 @@ class Collector(Logic):
             full = Array(arrived[i::units])[tap.lane]
             buffers = LaneMemory("node_results", len(tap.chain), engine.architecture.lanes)
             self.submodules += buffers
-            buffers.write(tap.valid & ~full, tap.lane, tap.chain)
+            write = [tap.valid & ~full, tap.lane, tap.chain]
+            if not buffers.single:  # A RAM's write enable has far to go, so it gets a register.
+                write = [self.delay("collected", part) for part in write]
+            buffers.write(*write)
             self.sync += If(tap.valid & tap.marked, full.eq(1))
             results.append(buffers.read(place))
 
