@@ -8,7 +8,7 @@ from pathlib import Path
 from hashsoc.soc.export import Export
 from hashsoc.soc.flow import artix7, ecp5, synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.flow.ecp5 import spreading
+from hashsoc.soc.flow.ecp5 import carry_cells, spreading
 
 PART = "LFE5U-85F-8BG381C"
 DEVICE_LUTS = 83_640
@@ -66,16 +66,18 @@ def count_cycles(core: Export, seconds: float) -> tuple[float, int]:
 def synthesise(core: Export, mapping: str, seconds: float) -> Netlist:
     """Synthesises the core. nextpnr counts the LUTs, as Yosys omits those of carries and RAMs."""
     script, netlist = _for_core(core, _script(core.module, mapping)), f"{core.module}.json"
+    verilog = core.files[core.source]
 
     def build(folder: Path) -> None:
-        (folder / core.source).write_text(core.files[core.source])
+        (folder / core.source).write_text(verilog)
         synthesis.run_yosys(script, folder, seconds)
+        if carry_cells.is_wanted(verilog):
+            carry_cells.absorb(folder / netlist, core.module)
         arguments = [*NEXTPNR, "--json", netlist, "--pack-only"]
         yowasp.run("nextpnr-ecp5", arguments, folder, "nextpnr", seconds)
 
-    folder = _step(
-        "netlists", [core.files[core.source], script, synthesis.ADDER_RULE], seconds, build
-    )
+    inputs = [verilog, script, synthesis.ADDER_RULE, *carry_cells.parameters(verilog)]
+    folder = _step("netlists", inputs, seconds, build)
     used = dict(re.findall(r"(\w+): +(\d+)/", (folder / "nextpnr.log").read_text()))
     luts, ffs = int(used["TRELLIS_COMB"]), int(used["TRELLIS_FF"])
     return Netlist(folder / netlist, mapping, luts, ffs, int(used.get("DP16KD", 0)))

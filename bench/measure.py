@@ -9,6 +9,7 @@ from hashsoc.gateware import catalogue
 from hashsoc.soc.export import Export, export
 from hashsoc.soc.flow import tools, yowasp
 from hashsoc.soc.flow.cache import fingerprint
+from hashsoc.soc.flow.ecp5 import carry_cells
 
 MAPPINGS = {
     Goal.BALANCED: ("direct",),
@@ -76,7 +77,8 @@ def measure(
 
 def design_hash(core: Export) -> str:
     """Returns a hash of the Verilog and the flow. A row with a different hash is out of date."""
-    return fingerprint([core.design, *flow.parameters()])[:12]
+    passes = carry_cells.parameters(core.files[core.source])
+    return fingerprint([core.design, *flow.parameters(), *passes])[:12]
 
 
 def _stage(row: Row) -> Stage:

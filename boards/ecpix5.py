@@ -30,7 +30,6 @@ BOARD = Board(
         "throughput": ("luffa256:x8-ppl10-par2",),
     },
     profile_mhz={"cubehash-max": 137.5},  # With this DMA clock, one port feeds every unit.
-    profile_dma_mhz={"throughput": 137.5},  # Its two ports need spare cycles for bank clashes.
     speed_grade=8,
     reset_button="rst_n",
     pressed=0,

@@ -8,6 +8,17 @@ from migen import Array, C, Cat, If, Module, Replicate, Signal
 Value: TypeAlias = Any
 """A Migen expression."""
 
+IN_CARRY = "_in_carry"
+"""Ends the name of an adder's operand whose logic fits into an ECP5's carry cells.
+
+Only a design with such a name goes through `soc/flow/ecp5/carry_cells.py`.
+"""
+UNCHECKED_RAM = "_no_collision"
+"""Ends the name of a memory from which no word is used that was read while it was written.
+
+Synthesis would otherwise put a register and a multiplexer on each bit, to define that case.
+"""
+
 
 class Logic(Module):
     """A module whose wires and registers have names, and widths that never grow."""
@@ -66,6 +77,12 @@ def lookup(table: Sequence[int], index: Value, bits: int | None = None) -> Value
     if len(set(table)) == 1:
         return C(table[0], bits)
     return Array(C(entry, bits) for entry in table)[index]
+
+
+def pick(one_hot: Sequence[Value], values: Sequence[Value]) -> Value:
+    """The value whose bit of `one_hot` is set. For many values it is shallower than an `Array`."""
+    pairs = list(zip(one_hot, values, strict=True))
+    return Cat(Cat(bit & value[i] for bit, value in pairs) != 0 for i in range(len(values[0])))
 
 
 def split(value: Value, bits: int) -> list[Value]:

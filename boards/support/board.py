@@ -53,8 +53,6 @@ class Board:
     """The DMA and engine clock to aim at, for each profile that needs other than the usual."""
     speed_grade: int = 6
     """An ECP5's speed grade, which scales the target clocks: 6, 7 or 8."""
-    profile_dma_mhz: Mapping[str, float] = field(default_factory=dict)
-    """Like `profile_mhz`, which overrides it, but for the DMA alone."""
 
     def engines(self, variant: str, profile: str) -> tuple[str, ...]:
         default = PARTS[variant].default or self.profiles["default"]

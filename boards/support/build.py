@@ -73,13 +73,14 @@ def build(
     clocks: Mapping[str, float] | None = None,
     seconds: float = yowasp.SECONDS_PER_RUN,
     program: Program | None = None,
+    empty_rows: int | None = None,
 ) -> BuildReport:
     """Builds in `output`, by default build/BOARD. No bitstream is left there if timing fails.
 
     The clocks of the DMA and the engines are changed to suit the routing, except those that
-    `clocks` gives in MHz. `seconds` limits each run of a tool.
+    `clocks` gives in MHz. `seconds` limits each run of a tool. `empty_rows` is as in `Design`.
     """
-    design = choose_design(board, variant, profile, engines, ip, clocks)
+    design = choose_design(board, variant, profile, engines, ip, clocks, empty_rows)
     seeds = list(dict.fromkeys([*records.good_seeds(design), *SEEDS]))
     tools.require_unix()
     tools.require_litex()
@@ -185,7 +186,9 @@ def design_hash(design: Design, folder: Path) -> str:
     if design.part.artix7:
         flow = [*yowasp.versions().values(), artix7.SYNTHESIS, synthesis.ADDER_RULE]
     else:
-        flow = [*ecp5.parameters(folder, ""), *spreading.parameters(design.empty_rows)]
+        rows = design.empty_rows
+        spread = [spreading.RULE] if rows is None else spreading.parameters(rows)
+        flow = [*ecp5.parameters(folder, ""), *spread]
     return fingerprint([*flow, *files])[:12]
 
 

@@ -8,10 +8,11 @@ from math import ceil
 from hashsoc.boards.support.board import Board, choose, find_board
 from hashsoc.boards.support.parts import PARTS, Part
 from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.gateware.family import Engine
 from hashsoc.gateware.link import wire
 from hashsoc.soc.flow.ecp5.tuning import VCO_MHZ, exact_hz
 from hashsoc.soc.flow.report import Timing
-from hashsoc.soc.plan import Plan, choose_clocks, find_engines
+from hashsoc.soc.plan import Plan, choose_clocks, find_engines, split_units
 from hashsoc.soc.program import Program
 
 VCO_HZ = VCO_MHZ * 1_000_000
@@ -25,6 +26,10 @@ ARTIX7_SPEED = 0.75
 """Likewise an Artix-7's. It is a cautious guess, as none has been routed."""
 PORT_ROOM = 1.2
 """Routing may leave an engine this much faster than planned, relative to the DMA."""
+SPREAD_VARIANT = "85F"
+"""The part whose rows of tiles `soc/flow/ecp5/spreading.py` knows."""
+CLASH_ROOM = 1.25
+"""The DMA's clock over that of ports with no idle cycles, whose reads clash in the banks."""
 
 
 def achievable_hz(mhz: float) -> int:
@@ -37,6 +42,20 @@ def _nearest_mhz(mhz: float, least: float) -> float:
     return ceil(1000 * VCO_MHZ / round(VCO_MHZ / max(mhz, least))) / 1000
 
 
+def _dma_mhz_for_clashes(engines: Sequence[Engine], mhz: Mapping[str, float], most: float) -> float:
+    """Returns the DMA clock that several ports need if each takes a word in every cycle, or 0."""
+    busy = [
+        achievable_hz(mhz[engine.name])
+        for engine in engines
+        for port in split_units(engine, 1.0)
+        if 8 * port.block_bytes * port.lanes >= port.port_bits() * port.cycles_per_block
+    ]
+    if len(busy) < 2:
+        return 0
+    divider = max(1, int(VCO_HZ / (CLASH_ROOM * max(busy))))
+    return _nearest_mhz(min(VCO_MHZ / divider, most), 0)
+
+
 @dataclass(frozen=True)
 class Design:
     board: Board
@@ -46,15 +65,12 @@ class Design:
     plan: Plan
     program: Program | None = None
     """A user's program, which takes the firmware's place in the ROM."""
+    empty_rows: int | None = 0
+    """One row of tiles in this many is kept free of logic: none if 0, and by a rule if None."""
 
     @property
     def part(self) -> Part:
         return PARTS[self.variant]
-
-    @property
-    def empty_rows(self) -> int:
-        """One row of tiles in this many is kept free of logic, or none if it is 0."""
-        return self.part.empty_rows.get(tuple(engine.name for engine in self.plan.engines), 0)
 
     @property
     def mhz(self) -> dict[str, float]:
@@ -91,6 +107,7 @@ def choose_design(
     engines: Sequence[str] = (),
     ip: str | None = None,
     clocks: Mapping[str, float] | None = None,
+    empty_rows: int | None = None,
 ) -> Design:
     """Checks the names and returns the design. `clocks` gives MHz by engine name or `dma`."""
     target = find_board(board)
@@ -99,6 +116,10 @@ def choose_design(
         raise CatalogueError("give a profile or engines, not both")
     if ip is not None and not target.ethernet:
         raise CatalogueError(f"{target.name} has no Ethernet, so it takes no IP address")
+    if empty_rows and variant != SPREAD_VARIANT:
+        raise CatalogueError(f"only an {SPREAD_VARIANT} can have empty rows")
+    if empty_rows and empty_rows < 2:
+        raise CatalogueError("one row in 2 or more can be empty; 0 asks for none")
     profile = None if engines else (profile or "default").lower()
     chosen, part = (
         find_engines(target.engines(variant, profile) if profile else engines),
@@ -109,10 +130,10 @@ def choose_design(
     speed = ARTIX7_SPEED if part.artix7 else SPEED_GRADES[target.speed_grade]
     slowest = {"dma": target.dma_mhz} | {engine.name: engine.architecture.mhz for engine in chosen}
     usual = {name: _nearest_mhz(speed * mhz, limits[0]) for name, mhz in slowest.items()}
-    if profile and profile in target.profile_dma_mhz:
-        usual["dma"] = target.profile_dma_mhz[profile]
     if profile and profile in target.profile_mhz:
         usual = dict.fromkeys(usual, target.profile_mhz[profile])
+    asked = choose_clocks(usual, clocks or {}, limits)
+    usual["dma"] = max(usual["dma"], _dma_mhz_for_clashes(chosen, asked, limits[1]))
     mhz = choose_clocks(usual, clocks or {}, limits)
     plan = Plan(
         target.name,
@@ -129,7 +150,9 @@ def choose_design(
         row_limit=part.row_limit,
         port_room=PORT_ROOM,
     )
-    return Design(target, variant, profile, plan)
+    return Design(
+        target, variant, profile, plan, None, empty_rows if variant == SPREAD_VARIANT else 0
+    )
 
 
 def _check_ip(text: str) -> str:

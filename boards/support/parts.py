@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 KIB = 1024
 
@@ -44,8 +44,6 @@ class Part:
     """Whether there is room for the batch sequencer, its firmware and its share of the buffer."""
     row_limit: int = 1024
     """The most bits that the buffer's banks may give in a cycle."""
-    empty_rows: Mapping[tuple[str, ...], int] = field(default_factory=dict, hash=False)
-    """For engines that are too congested otherwise: one row of tiles in this many has no logic."""
 
 
 PARTS = {
@@ -70,16 +68,7 @@ PARTS = {
         row_limit=64,
     ),
     "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1"), row_limit=256),
-    "85F": Part(
-        83_640,
-        208,
-        empty_rows={
-            PROFILES["cubehash-max"]: 4,
-            PROFILES["skein-tree"]: 3,
-            CUBEHASH_PAR12: 5,
-            BMW_PPL18: 3,
-        },
-    ),
+    "85F": Part(83_640, 208),
     "A7-35T": Part(20_800, 100, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-100T": Part(63_400, 270, ("cubehash:x1", "sha256:x1"), artix7=True),
     "A7-200T": Part(134_600, 730, artix7=True),

@@ -47,6 +47,10 @@ def build(
     files: ProgramOption = None,
     flags: FlagsOption = None,
     stack: StackOption = None,
+    empty_rows: Annotated[
+        int | None,
+        Option("--empty-rows", metavar="N", min=0, help="Keep one row of tiles in N empty, or 0."),
+    ] = None,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""
     from hashsoc.boards.support import build as building
@@ -62,6 +66,7 @@ def build(
         clocks=parse_clocks(clock),
         seconds=60 * minutes,
         program=program_for_board(files, flags, stack),
+        empty_rows=empty_rows,
     )
     if as_json:
         terminal.write_json(asdict(report))

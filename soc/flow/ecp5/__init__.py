@@ -12,9 +12,19 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from hashsoc.gateware.logic import UNCHECKED_RAM
 from hashsoc.soc.flow import synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.flow.ecp5 import domains, output_registers, ram_timing, rom, spreading, tuning
+from hashsoc.soc.flow.ecp5 import (
+    area,
+    carry_cells,
+    domains,
+    output_registers,
+    ram_timing,
+    rom,
+    spreading,
+    tuning,
+)
 from hashsoc.soc.flow.ecp5.progress import Progress
 from hashsoc.soc.flow.report import Routed, hold_violations
 from hashsoc.soc.flow.seeds import SEEDS, copy_for_seed, try_seeds
@@ -40,11 +50,16 @@ def device_flags(part: str) -> list[str]:
 
 
 def synthesis_script(
-    sources: Sequence[str], top: str, flags: str = "", clock_nets: Sequence[str] = ()
+    sources: Sequence[str],
+    top: str,
+    flags: str = "",
+    clock_nets: Sequence[str] = (),
+    unchecked_rams: bool = False,
 ) -> str:
     """Returns the script for `synthesis.run_yosys` that turns the Verilog into `top`.json.
 
     The logic of each of `clock_nets` is mapped to LUTs on its own; see `domains`.
+    `unchecked_rams` says that the Verilog has a memory with `UNCHECKED_RAM` in its name.
     """
     run = f"{SYNTHESIS} {flags} -top {top} -run "  # The steps from `check` only lengthen names.
     separately = [f"{run}:map_luts", *domains.separate(clock_nets), f"{run}map_luts:check"]
@@ -52,7 +67,7 @@ def synthesis_script(
         *synthesis.first_steps(sources, top),
         # Nothing uses a word that is read as it is written. If the buffer's ports share a clock,
         # Yosys would double its block RAMs to define that case.
-        "setattr -set no_rw_check 1 m:buffer_column*",
+        "setattr -set no_rw_check 1 m:buffer_column*" + f" m:*{UNCHECKED_RAM}*" * unchecked_rams,
         *([*separately, "flatten -noscopeinfo"] if clock_nets else [f"{run}:check"]),
         f"opt_clean -purge; stat; blackbox =A:whitebox; write_json {top}.json",
     ]
@@ -62,18 +77,26 @@ def synthesis_script(
 def script_for(folder: Path, top: str, flags: str = "") -> str:
     """Returns the `synthesis_script` for all Verilog in `folder`, and all its clocks."""
     sources = sorted(path.name for path in folder.glob("*.v"))
-    return synthesis_script(sources, top, flags, domains.clock_nets(folder))
+    unchecked_rams = UNCHECKED_RAM in _verilog(folder)
+    return synthesis_script(sources, top, flags, domains.clock_nets(folder), unchecked_rams)
+
+
+def _verilog(folder: Path) -> str:
+    return "".join(path.read_text() for path in folder.glob("*.v"))
 
 
 def synthesise(folder: Path, top: str, flags: str = "", seconds: float = SECONDS_PER_RUN) -> None:
     """Synthesises all Verilog in `folder` to `top`.json."""
     synthesis.run_yosys(script_for(folder, top, flags), folder, seconds)
     output_registers.absorb(folder / f"{top}.json", top)
+    if carry_cells.is_wanted(_verilog(folder)):
+        carry_cells.absorb(folder / f"{top}.json", top)
 
 
 def parameters(folder: Path, top: str) -> list[str]:
     """Returns what decides the result of `synthesise`, other than the sources."""
     steps = [script_for(folder, top), synthesis.ADDER_RULE, output_registers.VERSION]
+    steps += carry_cells.parameters(_verilog(folder))
     return [*yowasp.versions().values(), *steps]
 
 
@@ -132,7 +155,7 @@ def implement(
     seconds: float = SECONDS_PER_RUN,
     estimates: Collection[str] = (),
     rewrite_rom: Callable[[Routed], None] = lambda _: None,
-    empty_rows: int = 0,
+    empty_rows: int | None = 0,
     before_work: Callable[[], None] = lambda: None,
 ) -> Routed:
     """Builds `top`.bit from the Verilog, `top`.lpf, `top`_rom.init and `tuning.LAYOUT` in `folder`.
@@ -140,7 +163,7 @@ def implement(
     The bitstream is written only if timing is met. `seconds` limits each run of a tool. The clocks
     named in `estimates` are set near what they reach. If one changes, `rewrite_rom` must write a
     ROM image whose firmware reports the new clocks.
-    On an 85F, one row of tiles in `empty_rows` is kept free of logic.
+    On an 85F, one row of tiles in `empty_rows` is kept free of logic; None chooses by the size.
     `before_work` is called once, before the first step that is not in the cache.
     """
     once = cache(before_work)
@@ -150,6 +173,9 @@ def implement(
         notify(message)
 
     netlist, image = cached_netlist(folder, top, working, seconds), folder / f"{top}_rom.init"
+    spacing = (
+        spreading.choose_spacing(area.luts(netlist, top)) if empty_rows is None else empty_rows
+    )
     constraints = folder / f"{top}.lpf"
     files = ["--json", f"{top}.json", "--lpf", constraints.name, "--textcfg", f"{top}.config"]
     is_5g = part.startswith("LFE5UM5G")
@@ -159,16 +185,18 @@ def implement(
 
     def route(seed: int, placer: str, spare_rams: int, place: Path) -> None:
         working(f"packing, with seed {seed}")
+        if spacing:
+            notify(f"keeping one row of tiles in {spacing} empty, to free their wires")
         for path in (netlist.with_name(image.name), constraints):
             shutil.copy(path, place)
         cells = spreading.with_spare_rams(netlist.read_text(), spare_rams)
-        (place / f"{top}.json").write_text(spreading.with_empty_rows(cells, empty_rows))
+        (place / f"{top}.json").write_text(spreading.with_empty_rows(cells, spacing))
         with suppress(tools.Stalled):
             place_and_route(place, arguments, seed, placer, seconds, notify)
         (place / f"{top}.json").unlink()
 
     def routing(seed: int, placer: str, spare_rams: int) -> Path:
-        options = [*arguments, str(seed), placer, *spreading.parameters(empty_rows, spare_rams)]
+        options = [*arguments, str(seed), placer, *spreading.parameters(spacing, spare_rams)]
         key = fingerprint([netlist.parent.name, constraints, *options])
         return cached("routes", key, partial(route, seed, placer, spare_rams))
 
@@ -192,7 +220,7 @@ def implement(
             ram_timing.correct(report, place / f"{top}.sdf")
         asked = Routed.read(report, seed, clocks, named=named)
         asked = replace(asked, violations=hold_violations(log.read_text(errors="replace")))
-        asked = spreading.without_fill(asked, empty_rows, spare_rams)
+        asked = spreading.without_fill(asked, spacing, spare_rams)
         tuned = [tuning.tune(each, asked, estimates) for each in plls]
         routed = asked.running_at(tuning.clocks_mhz(tuned))
         if routed.misses:

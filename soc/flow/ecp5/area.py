@@ -5,11 +5,27 @@ import re
 from collections import Counter, deque
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 LUTS = {"LUT4": 1, "CCU2C": 2, "TRELLIS_DPR16X4": 6}
 """What each cell counts for in nextpnr's utilisation."""
 CHAIN_LUTS = 4
 """About as many LUTs as nextpnr adds to enter and leave a carry chain."""
+
+
+def luts(netlist: Path, top: str) -> int:
+    """Returns about as many LUTs as nextpnr will count."""
+    return sum(_luts_by_cell(json.loads(netlist.read_bytes())["modules"][top]["cells"]).values())
+
+
+def _luts_by_cell(cells: Mapping[str, Any]) -> dict[str, int]:
+    carries = {bit for cell in cells.values() for bit in cell["connections"].get("COUT", ())}
+
+    def count(cell: Mapping[str, Any]) -> int:
+        starts_chain = cell["type"] == "CCU2C" and cell["connections"]["CIN"][0] not in carries
+        return LUTS.get(cell["type"], 0) + CHAIN_LUTS * starts_chain
+
+    return {name: count(cell) for name, cell in cells.items()}
 
 
 def luts_by_owner(netlist: Path, top: str, owners: Mapping[str, str], rest: str) -> Counter[str]:
@@ -51,9 +67,7 @@ def luts_by_owner(netlist: Path, top: str, owners: Mapping[str, str], rest: str)
                 found[driver] = found[name]
                 queue.append(driver)
 
-    carries = {bit for cell in cells.values() for bit in cell["connections"].get("COUT", ())}
-    luts: Counter[str] = Counter()
-    for name, cell in cells.items():
-        starts_chain = cell["type"] == "CCU2C" and cell["connections"]["CIN"][0] not in carries
-        luts[found.get(name, rest)] += LUTS.get(cell["type"], 0) + CHAIN_LUTS * starts_chain
-    return luts
+    by_owner: Counter[str] = Counter()
+    for name, count in _luts_by_cell(cells).items():
+        by_owner[found.get(name, rest)] += count
+    return by_owner

@@ -8,6 +8,25 @@ from hashsoc.soc.flow.report import Routed
 
 LOGIC_COLUMNS = range(2, 125)
 LOGIC_ROWS = [y for y in range(2, 94) if y % 12 != 10]
+ROW_LUTS = 8 * len(LOGIC_COLUMNS)
+"""These are the 85F's, the only part that gets empty rows."""
+SPACINGS = (3, 4, 5)
+LEAST_SHARE, MOST_SHARE = 0.35, 0.88
+"""Of all LUTs, the share from which a design gets empty rows; and the most of the other rows'."""
+RULE = f"empty rows {SPACINGS} from {LEAST_SHARE} to {MOST_SHARE}"
+"""Stands for `choose_spacing` in a design's hash."""
+
+
+def choose_spacing(luts: int) -> int:
+    """Returns the spacing with the most empty rows that leave room for a design, or 0 for none.
+
+    A small design gets none. It routes without them, and they make its wires longer.
+    """
+    everything = len(LOGIC_ROWS) * ROW_LUTS
+    if luts < LEAST_SHARE * everything:
+        return 0
+    fitting = (n for n in SPACINGS if luts <= MOST_SHARE * (everything - len(empty_places(n))))
+    return next(fitting, 0)
 
 
 def with_empty_rows(netlist: str, spacing: int) -> str:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 from hashsoc.soc.flow import ecp5, tools, yowasp
-from hashsoc.soc.flow.ecp5 import ram_timing, tuning
+from hashsoc.soc.flow.ecp5 import area, ram_timing, spreading, tuning
 from hashsoc.soc.flow.report import RESOURCES, Timing
 from hashsoc.soc.flow.seeds import SEEDS
 from tests.soc.flow.test_tuning import pll, tile
@@ -170,6 +170,16 @@ def test_empty_rows_need_a_new_routing_and_do_not_count_as_logic(flow):
     sites = [cell["attributes"]["BEL"] for cell in flow.placed.values() if "attributes" in cell]
     assert len(set(sites)) == 21 * 123 * 8
     assert len({site.split("/")[1] for site in sites}) == 21
+
+
+@pytest.mark.parametrize(
+    ("luts", "spacing"),
+    [(25_000, 0), (35_000, 3), (47_000, 3), (52_000, 4), (57_000, 5), (64_000, 0)],
+)
+def test_a_large_design_gets_as_many_empty_rows_as_fit(flow, monkeypatch, luts, spacing):
+    monkeypatch.setattr(area, "luts", lambda *_: luts)
+    flow.implement(empty_rows=None)
+    assert len(flow.placed) == 1 + len(spreading.empty_places(spacing))
 
 
 def test_a_rom_that_ecpbram_cannot_wholly_replace_is_an_error(flow, tmp_path):
