@@ -4,7 +4,28 @@ from hashsoc.gateware.family import Algorithm, Architecture, CoreType
 from hashsoc.gateware.padding import Padding
 
 
-def _core(name: str, word_bits: int, steps: int, mhz: float, sizes: dict[str, int]) -> CoreType:
+def _pipeline(steps: int, mhz: float) -> Architecture:
+    """A block passes 64 / `steps` times through `steps` + 1 stages, and is outside for 5 cycles."""
+    passes = 64 // steps
+    lanes = steps + 1 + -(-5 // passes)
+    return Architecture(
+        f"x{steps}-ppl{lanes}",
+        lanes * passes,
+        mhz,
+        lanes,
+        {"steps": steps},
+        hardware="sha2.pipelined:Pipelined",
+    )
+
+
+def _core(
+    name: str,
+    word_bits: int,
+    steps: int,
+    mhz: float,
+    sizes: dict[str, int],
+    pipelines: tuple[Architecture, ...] = (),
+) -> CoreType:
     padding = Padding(trailer_bits=2 * word_bits, length_bytes=2 * word_bits // 8)
     return CoreType(
         name=name,
@@ -13,15 +34,20 @@ def _core(name: str, word_bits: int, steps: int, mhz: float, sizes: dict[str, in
             Algorithm(algorithm, mode, bits, 16 * word_bits // 8, padding)
             for mode, (algorithm, bits) in enumerate(sizes.items())
         ),
-        architectures=(Architecture("x1", steps + 1, mhz, parameters={"word_bits": word_bits}),),
+        architectures=(
+            Architecture("x1", steps + 1, mhz, parameters={"word_bits": word_bits}),
+            *pipelines,
+        ),
         default="x1",
         state_bytes=8 * word_bits // 8,
         implies_ctx=True,
     )
 
 
+PIPELINES = tuple(_pipeline(steps, 78) for steps in (4, 8, 16, 32, 64))
+
 CORES = (
-    _core("sha256", 32, 64, 78, {"sha224": 224, "sha256": 256}),
+    _core("sha256", 32, 64, 78, {"sha224": 224, "sha256": 256}, PIPELINES),
     _core(
         "sha512", 64, 80, 72, {"sha384": 384, "sha512": 512, "sha512-224": 224, "sha512-256": 256}
     ),

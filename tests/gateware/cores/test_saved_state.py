@@ -12,7 +12,7 @@ from tests.gateware.cores.test_cores import SAVING, Traffic, check_wipe, describ
 from tests.models.common.base import Block
 
 QUICK = {"bmw256:f32h-ctx", "cubehash:x1-ctx", "keccak:x1-ctx", "sha256:x1-ctx-par2"}
-QUICK |= {"skein256:x1-ctx", "keccak:x1-ctx, 64 bits"}
+QUICK |= {"skein256:x1-ctx", "keccak:x1-ctx, 64 bits", "sha256:x4-ppl6-ctx"}
 
 
 @pytest.fixture(scope="module", params=parameters(QUICK, SAVING))
