@@ -13,7 +13,7 @@ from hashsoc.gateware.dma.banks import Banks
 from hashsoc.gateware.dma.batch import Sequencer
 from hashsoc.gateware.dma.channel import Channel
 from hashsoc.gateware.dma.checksum import Checksum, completion_layout, report_layout
-from hashsoc.gateware.dma.descriptor import Tag, common_layout, is_sponge
+from hashsoc.gateware.dma.descriptor import MANY_LANES, Tag, common_layout, is_sponge
 from hashsoc.gateware.dma.fifos import DEPTH
 from hashsoc.gateware.dma.pipeline import fields_of
 from hashsoc.gateware.dma.port import Port, Slot
@@ -74,9 +74,12 @@ class Datapath(Logic):
         """The CPU's goes first."""
         chosen = self.chosen
         fields = [source.connect(chosen, omit={"valid", "ready"}) for source in (single, batched)]
+        many, writer = self.lanes >= MANY_LANES, self.writer
         self.comb += [
             If(single.valid, fields[0]).Else(fields[1]),
-            self.sequencer.unfinished.eq(self.writer.unfinished),
+            self.sequencer.unfinished.eq(
+                writer.owed_by(batched.lane) if many else writer.unfinished
+            ),
             chosen.valid.eq(single.valid | batched.valid),
             single.ready.eq(chosen.ready),
             batched.ready.eq(chosen.ready & ~single.valid),

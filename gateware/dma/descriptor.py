@@ -27,6 +27,8 @@ SQUEEZE_BITS = 16
 KEEP_BITS = SQUEEZE_BITS - 2
 QUEUE_DEPTH = 4
 """Descriptors that a lane can hold: enough to hide the round trip of a one-block message."""
+MANY_LANES = 48
+"""From this many, a search through all lanes would limit the clock, so other circuits are built."""
 
 
 class Tag(IntEnum):

@@ -4,7 +4,7 @@ from litex.soc.interconnect.stream import Endpoint
 from migen import Cat, If, Memory, Record, Signal
 
 from hashsoc.gateware.core.layouts import Layout
-from hashsoc.gateware.dma.descriptor import QUEUE_DEPTH
+from hashsoc.gateware.dma.descriptor import MANY_LANES, QUEUE_DEPTH
 from hashsoc.gateware.dma.fifos import DEPTH
 from hashsoc.gateware.dma.pipeline import LaneCounters
 from hashsoc.gateware.logic import Logic, index_bits
@@ -62,5 +62,9 @@ class LaneQueues(Logic):
                 If(push & ~pop, level.eq(Cat(1, level))),
                 If(pop & ~push, level.eq(level[1:])),
                 If(pop, oldest.eq(oldest + 1)),
-                If(push & level[-1], self.overflowed.eq(1)),
+                [If(push & level[-1], self.overflowed.eq(1))] * (lanes < MANY_LANES),
             ]
+        if lanes >= MANY_LANES:  # One level of gates for each lane, and then a tree.
+            arrival, full = self.arrival, Cat(level[-1] for level in levels)
+            pushed = Cat(arrival.valid & (arrival.lane == i) for i in range(lanes))
+            sync += If((pushed & full) != 0, self.overflowed.eq(1))

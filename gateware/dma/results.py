@@ -7,11 +7,13 @@ from migen import Array, C, Cat, If, Memory, Mux, Record, Replicate, Signal
 
 from hashsoc.gateware.buffer import words_layout
 from hashsoc.gateware.core.layouts import Layout
-from hashsoc.gateware.dma.descriptor import KEEP_BITS, QUEUE_DEPTH, event_layout
+from hashsoc.gateware.dma.descriptor import KEEP_BITS, QUEUE_DEPTH, Tag, event_layout
 from hashsoc.gateware.dma.pipeline import LaneCounters, LaneStore, fields_of
-from hashsoc.gateware.logic import Logic, Value, gate, index_bits, lookup, split
+from hashsoc.gateware.logic import Logic, Value, gate, index_bits, lookup, pick, split
 from hashsoc.gateware.parity import parity
+from hashsoc.gateware.result_width import RESULT_WIDTHS
 
+WIDEST_WORDS = max(RESULT_WIDTHS) // 32
 POSITION_BITS = 6
 """One result has up to 64 words of 32 bits."""
 
@@ -97,6 +99,17 @@ class ResultWriter(Logic):
         )
         return request, asked, given.valid & self.unfinished[-1]
 
+    def owed_by(self, lane: Value) -> Value:
+        """`unfinished` for any lane, rounded down to an even number, through fewer gates."""
+        owed = []
+        for pushed, popped in zip(self.pushed.counts, self.popped.counts, strict=True):
+            borrow, bits = C(0), []
+            for i in range(len(pushed)):
+                bits.append(pushed[i] ^ popped[i] ^ borrow)
+                borrow = ~pushed[i] & popped[i] | ~(pushed[i] ^ popped[i]) & borrow
+            owed.append(self.wire("owed", Cat(bits[1:])))
+        return Cat(C(0), pick([lane == i for i in range(self.lanes)], owed))
+
     def _count_squeezed(
         self, at: Endpoint, request: Record, done: Value, sponges: Sequence[int]
     ) -> Value:
@@ -136,11 +149,14 @@ class ResultWriter(Logic):
         held = Endpoint([*event_layout(self.lanes), ("done", 1)], name="held")
         free = self.wire("free", ~held.valid | held.ready)
         has_words = self.wire("has_words", write.enables != 0)  # Else the CPU may have the buffer.
+        event_waits = stored.valid
+        if words == WIDEST_WORDS:  # A digest may end in every cycle. A batch's events never stall.
+            event_waits &= ~stored.tag[Tag.BATCH]
         self.comb += [
             at.ready.eq(free & (aligned | (part == mask))),
-            held.ready.eq((write.ready | ~has_words) & ~(held.done & stored.valid)),
+            held.ready.eq((write.ready | ~has_words) & ~(held.done & event_waits)),
             # After a fault, an address may be wrong, so nothing more is written.
-            write.valid.eq(held.valid & has_words & ~(held.done & stored.valid) & ~self.fault),
+            write.valid.eq(held.valid & has_words & ~(held.done & event_waits) & ~self.fault),
         ]
         self.sync += [
             If(stored.ready, stored.valid.eq(0)),

@@ -1,14 +1,39 @@
 """The walker's first stage, which decides whose word comes next."""
 
-from migen import Array, Cat, If, Mux, Signal
+from migen import Array, C, Cat, If, Mux, Signal
 
 from hashsoc.gateware.arbiter import RoundRobin
 from hashsoc.gateware.dma.pipeline import Pipeline
 from hashsoc.gateware.dma.queues import LaneQueues
-from hashsoc.gateware.logic import index_bits
+from hashsoc.gateware.logic import index_bits, pick
 
 SHORT_BLOCK_WORDS = 8
 """A turn of no more words than this is over about as soon as a descriptor's end is known."""
+
+
+class Rotation(Pipeline):
+    """Like `Turns`, for many lanes with blocks of one word, and a port with a channel of its own.
+
+    It visits every lane, also an empty one. That needs no search, and it costs no throughput: the
+    port can give each lane a block in the time that a block takes.
+    """
+
+    def __init__(self, queues: LaneQueues, lanes: int) -> None:
+        self.going = going = Signal(name="going")
+        self.picked = C(1)
+        lane, pop = Signal(len(queues.pop.lane), name="lane"), queues.pop
+        visited = [Signal(name=f"visited{i}", reset=i == 0) for i in range(lanes)]
+        begun = [Signal(name=f"begun{i}") for i in range(lanes)]
+        self.sync += If(going, lane.eq(Mux(lane == lanes - 1, 0, lane + 1)))
+        for i in range(lanes):
+            self.sync += [
+                If(going, visited[i].eq(lane == (i - 1) % lanes)),
+                If(going & visited[i] & queues.filled[i], begun[i].eq(1)),
+                If(pop.valid & (pop.lane == i), begun[i].eq(0)),
+            ]
+        fields = {"lane": lane, "word": C(0), "opening": C(1), "opens": ~pick(visited, begun)}
+        fields |= {"live": pick(visited, queues.filled), "slot": pick(visited, queues.oldest)}
+        self.selected = self.stage("select", going, fields)
 
 
 class Turns(Pipeline):

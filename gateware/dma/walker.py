@@ -23,11 +23,11 @@ from migen import Array, C, Cat, If, Mux, Record, Replicate, Signal
 
 from hashsoc.gateware.arbiter import RoundRobin
 from hashsoc.gateware.core.layouts import COUNT_BITS, final_word
-from hashsoc.gateware.dma.descriptor import SIZE_BITS, Tag, present
+from hashsoc.gateware.dma.descriptor import MANY_LANES, SIZE_BITS, Tag, present
 from hashsoc.gateware.dma.fifos import DEPTH, CommandFifo
 from hashsoc.gateware.dma.pipeline import LaneStore, Pipeline, Stage, fields_of
 from hashsoc.gateware.dma.queues import LaneQueues
-from hashsoc.gateware.dma.turns import Turns
+from hashsoc.gateware.dma.turns import Rotation, Turns
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Value, gate, index_bits
 from hashsoc.gateware.parity import parity, partial_parities
@@ -81,10 +81,13 @@ class Walker(Pipeline):
     def _select(self) -> Stage:
         """Several ports take a word each in rotation."""
         firsts = pairwise(accumulate((engine.lanes for engine in self.engines), initial=0))
-        ports = [
-            Turns(self.queues, range(*lanes), 8 * engine.block_bytes // self.port_bits)
-            for engine, lanes in zip(self.engines, firsts, strict=True)
-        ]
+        words = [8 * engine.block_bytes // self.port_bits for engine in self.engines]
+        ports: list[Rotation | Turns]
+        if words == [1] and MANY_LANES <= self.lanes <= self.engines[0].cycles_per_block:
+            ports = [Rotation(self.queues, self.lanes)]
+        else:
+            turns = zip(firsts, words, strict=True)
+            ports = [Turns(self.queues, range(*lanes), count) for lanes, count in turns]
         self.submodules += ports
         if len(ports) == 1:
             self.comb += ports[0].going.eq(ports[0].picked & self.room)
