@@ -17,9 +17,12 @@ class BlockBuffer(Logic):
     If the core does need every cycle, `sink.ready` depends on `source.ready`. A core that offers to
     `look_ahead` avoids that. Then `looks_ahead` is set, and the buffer drives both from a register.
     The core drives `next_ready`: whether it would take a block of `next_lane` in the next cycle.
+    `busy_port` makes the buffer act as if the core needed every cycle.
     """
 
-    def __init__(self, engine: Engine, sink: Endpoint, look_ahead: bool = False) -> None:
+    def __init__(
+        self, engine: Engine, sink: Endpoint, look_ahead: bool = False, busy_port: bool = False
+    ) -> None:
         self.source = source = Endpoint(block_layout(engine, 8 * engine.block_bytes), name="block")
 
         port_bits = len(sink.data)
@@ -31,7 +34,7 @@ class BlockBuffer(Logic):
 
         # Taking a word in the cycle in which the block leaves lengthens the path of `ready`.
         # So only a core that needs every cycle of its port does that.
-        busy_port = (len(words) + 1) * engine.lanes > engine.cycles_per_block
+        busy_port |= (len(words) + 1) * engine.lanes > engine.cycles_per_block
         self.cycles = len(words) + (not busy_port)
         self.looks_ahead = look_ahead and busy_port
         complete = index == final_word(engine, port_bits, sink.mode)

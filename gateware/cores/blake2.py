@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 
 from migen import Array, Cat, If, Mux, Replicate, Signal
 
-from hashsoc.gateware.cores import sha2
 from hashsoc.gateware.cores.blake.function import ROTATIONS, Rotations
 from hashsoc.gateware.cores.blake.ring import Ring
+from hashsoc.gateware.cores.sha2.function import IV as SHA2_IV
 from hashsoc.gateware.families.blake2 import ROUNDS
 from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, gate, split
@@ -31,7 +31,7 @@ class Blake2(Ring):
         times, lanes = self.message.times, self.engine.lanes
         start, end = times.start, times.end
         self.submodules.chains = chains = LaneMemory("h", 8 * self.bits, lanes)
-        iv = sha2.IV[f"sha{8 * self.bits}"]
+        iv = SHA2_IV[f"sha{8 * self.bits}"]
         default = [iv[0] ^ SEQUENTIAL ^ self.engine.core.rated.digest_bits // 8, *iv[1:]]
 
         loaded = Array(Signal(name=f"loaded{lane}") for lane in range(lanes))

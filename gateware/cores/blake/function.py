@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from migen import Mux
 
 from hashsoc.gateware.core import Core
-from hashsoc.gateware.cores import sha2
+from hashsoc.gateware.cores.sha2.function import IV as SHA2_IV
 from hashsoc.gateware.families.blake import ROUNDS
 from hashsoc.gateware.family import Algorithm, Engine
 from hashsoc.gateware.logic import Value, ror, split, swap_bytes
@@ -45,7 +45,7 @@ def constants(bits: int) -> list[int]:
 
 
 def initial_chain(algorithm: Algorithm) -> list[int]:
-    return sha2.IV[f"sha{algorithm.digest_bits}"]
+    return SHA2_IV[f"sha{algorithm.digest_bits}"]
 
 
 def term_indices(round_number: int, g: int, half: int) -> tuple[int, int]:

@@ -18,16 +18,16 @@ A parent has the `count` 512. Block t of a long output is the root again, with t
 
 from migen import C, Cat, If, Mux
 
-from hashsoc.gateware.cores import sha2
 from hashsoc.gateware.cores.blake.function import Blake
 from hashsoc.gateware.cores.blake.ring import exchange
 from hashsoc.gateware.cores.blake3.timetable import NonStopTimetable
+from hashsoc.gateware.cores.sha2.function import IV as SHA2_IV
 from hashsoc.gateware.families.blake3 import BLOCK_BYTES, CHUNK_BYTES, Tweak
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.lane_memory import LaneMemory
 from hashsoc.gateware.logic import Value, assign, gate, index_bits, registers, split
 
-IV = sha2.IV["sha256"]
+IV = SHA2_IV["sha256"]
 PERMUTATION = (2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8)
 """Of the message's words, from one round to the next."""
 

@@ -42,7 +42,8 @@ class Lanes(Logic):
             Array(Signal(name=f"{name}{i}") for i in range(engine.lanes))
             for name in ("running", "owing")
         )
-        self.submodules.buffer = buffer = BlockBuffer(engine, sink, look_ahead=True)
+        # The units of `-parN` start in the same cycle, in which their shared port must not stall.
+        self.submodules.buffer = buffer = BlockBuffer(engine, sink, look_ahead=True, busy_port=True)
         self.block = block = buffer.source
         self.request = request_layout(engine, len(sink.lane))
         entry, end = READ_CYCLES + 1, READ_CYCLES + 1 + cycles
@@ -58,7 +59,7 @@ class Lanes(Logic):
             self.load_leaves = self.delay("load_leaves", before.valid & before.load)
         self._queue_results(stored, value)
 
-        freed = tags[end + 1 - buffer.looks_ahead]
+        freed = tags[end]
         self.sync += [
             If(freed.valid, self.running[freed.lane].eq(0)),
             If(self.starts, self.running[block.lane].eq(1)),
@@ -79,13 +80,10 @@ class Lanes(Logic):
             blocked = [running | last & owing for running, owing in pairs]
             return ~pick([lane == i for i in range(len(blocked))], blocked)
 
-        if buffer.looks_ahead:
-            # `ready` has a very high fan-out, so it chooses last, between two look-ups.
-            arriving = is_free(sink.lane, sink.last) & ~(block.valid & (block.lane == sink.lane))
-            free = Mux(sink.ready, arriving, is_free(block.lane, block.last))
-            self.comb += buffer.next_ready.eq((self.phase == interval - 1) & free)
-        else:
-            self.comb += block.ready.eq((self.phase == 0) & is_free(block.lane, block.last))
+        # `ready` has a very high fan-out, so it chooses last, between two look-ups.
+        arriving = is_free(sink.lane, sink.last) & ~(block.valid & (block.lane == sink.lane))
+        free = Mux(sink.ready, arriving, is_free(block.lane, block.last))
+        self.comb += buffer.next_ready.eq((self.phase == interval - 1) & free)
         return self.starts
 
     def _follow(self, starts: Value, times: list[int]) -> dict[int, Record]:

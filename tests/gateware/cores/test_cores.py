@@ -66,6 +66,7 @@ VARIANTS = {
     "lane256:f6v-lut",
     "sha256:x1-par3",
     "sha256:x4-ppl6-par2",
+    "sha256:x4-ppl6-par5",
     "sha256:x64-ppl70-ctx, 256 bits",
     "bmw256:f4h-ppl4-par2, 64 bits",
     "bmw256:x1-ppl18, 256 bits",
