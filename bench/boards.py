@@ -12,11 +12,12 @@ from hashsoc.boards.support.board import all_boards, choose
 from hashsoc.boards.support.build import WORK, BuildReport, build, design_hash
 from hashsoc.boards.support.design import Design, choose_design
 from hashsoc.boards.support.records import BUILDS
-from hashsoc.boards.support.table import editing
+from hashsoc.boards.support.table import Table, editing
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
 from hashsoc.host.errors import UsageError
 from hashsoc.soc.flow import tools
+from hashsoc.soc.flow.report import Timing
 
 RECORD = Path(__file__).with_name("boards.csv")
 RESOURCES = ("luts", "flip_flops", "block_rams")
@@ -72,6 +73,21 @@ def record(row: Row, path: Path) -> None:
         table.set(
             {column: "" if row.get(column) is None else str(row[column]) for column in COLUMNS}
         )
+
+
+def recorded(board: str, variant: str, profile: str) -> Mapping[str, str]:
+    """Returns the row of a design that has met timing."""
+    for _, row in Table(RECORD, BUILDS).rows():
+        if [row[c] for c in (*BUILDS.key, "timing_met")] == [board, variant, profile, "true"]:
+            return row
+    raise tools.ToolError(f"{RECORD.name} has no routed {board}:{variant}:{profile}")
+
+
+def as_built(row: Mapping[str, str]) -> Design:
+    """Returns a row's design, with the clocks that its build has set."""
+    design = choose_design(row["board"], row["variant"], row["profile"])
+    pairs = (pair.split("=") for pair in row["clocks_mhz"].split())
+    return design.running_at({name: Timing(float(mhz), float(mhz)) for name, mhz in pairs})
 
 
 def measure(design: Design, path: Path, seconds: float) -> bool:

@@ -7,12 +7,10 @@ figure. It is among the tests because it checks digests against their models.
 import sys
 from dataclasses import replace
 
-from hashsoc.bench.boards import RECORD
-from hashsoc.boards.support.design import choose_design
+from hashsoc.bench.boards import RECORD, as_built
 from hashsoc.boards.support.records import BUILDS
 from hashsoc.boards.support.table import Table, editing
 from hashsoc.host import connect
-from hashsoc.soc.flow.report import Timing
 from hashsoc.soc.sim.simulator import serve_plan
 from tests.models import model
 from tests.support import pattern
@@ -21,12 +19,6 @@ CYCLES = 2**19
 """Each engine gets work for about this many of its cycles."""
 TREES = {"skein-tree": (7, 4, 255), "skein-controller": (4, 4, 255)}
 """These profiles hash one message as a tree. The others hash one message on each lane."""
-
-
-def as_built(row):
-    design = choose_design(row["board"], row["variant"], row["profile"])
-    pairs = (pair.split("=") for pair in row["clocks_mhz"].split())
-    return design.running_at({name: Timing(float(mhz), float(mhz)) for name, mhz in pairs})
 
 
 def bench_mbit_s(design, cycles=CYCLES):

@@ -1,0 +1,1 @@
+"""The profile `sha256-max` beside one core of this computer."""

@@ -1,0 +1,48 @@
+"""SHA-256 on a board's simulated SoC, with its buffer and its built clocks. Digests are checked."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from hashsoc.bench.computer import host
+from hashsoc.boards.support import programs
+from hashsoc.boards.support.design import Design
+from hashsoc.soc.flow.tools import ToolError
+from hashsoc.soc.program import Program
+from hashsoc.soc.sim.running import Streams, as_hosted, run_program
+from hashsoc.soc.sim.simulator import Simulator
+
+MESSAGES, BATCHES, QUEUED = 256, 200, 4
+LEAVES = 256
+"""The largest tree that a board's `HASH_MEMORY` holds."""
+MERKLE = Path("examples/merkle/merkle.c")
+
+
+def digests_a_second(design: Design) -> float:
+    """Of 64-byte messages, for a program that keeps batches of them queued."""
+    flags = [f"-DMESSAGES={MESSAGES}", f"-DBATCHES={BATCHES}"]
+    printed = _run(design, Path(__file__).with_name("batches.c"), flags)
+    digests = b"".join(map(host.digest, host.numbered(MESSAGES)))
+    if printed["digests"] != host.digest(QUEUED * digests).hex():
+        raise ToolError("the batches' digests are wrong")
+    return MESSAGES * BATCHES * design.plan.cpu_hz / int(printed["batches"])
+
+
+def merkle_seconds(design: Design) -> float:
+    printed = _run(design, MERKLE, [f"-DLEAVES={LEAVES}"])
+    if printed["root"] != host.merkle_root(host.numbered(LEAVES)).hex():
+        raise ToolError("the Merkle root is wrong")
+    return int(printed["tree"]) / design.plan.cpu_hz
+
+
+def _run(design: Design, source: Path, flags: Sequence[str]) -> dict[str, str]:
+    """Returns the second word of each line that the program prints, by its first."""
+    design = programs.with_program(design, Program([source], flags))
+    assert design.program
+    with TemporaryFile("w+") as output:
+        simulator = Simulator.build(as_hosted(design.plan))
+        if run_program(simulator, design.program, streams=Streams(output=output.fileno())):
+            raise ToolError(f"{source} failed")
+        output.seek(0)
+        return dict(re.findall(r"^(\S+) (\S+)", output.read(), re.M))
