@@ -132,8 +132,9 @@ def choose_design(
     usual = {name: _nearest_mhz(speed * mhz, limits[0]) for name, mhz in slowest.items()}
     if profile and profile in target.profile_mhz:
         usual = dict.fromkeys(usual, target.profile_mhz[profile])
-    asked = choose_clocks(usual, clocks or {}, limits)
-    usual["dma"] = max(usual["dma"], _dma_mhz_for_clashes(chosen, asked, limits[1]))
+    else:
+        asked = choose_clocks(usual, clocks or {}, limits)
+        usual["dma"] = max(usual["dma"], _dma_mhz_for_clashes(chosen, asked, limits[1]))
     mhz = choose_clocks(usual, clocks or {}, limits)
     plan = Plan(
         target.name,

@@ -149,8 +149,8 @@ def test_a_file_that_is_no_table_is_left_alone(bench, text):
 
 
 def test_engines_by_name_core_and_paper():
-    assert chosen_engines(["CubeHash:x1", "sha256"], "arsalan") == (
-        ["blake256:x1", "blake256:f2h", "blake256:1g", "cubehash:x1", "sha256:x1"]
+    assert chosen_engines(["CubeHash:x1", "sha512"], "arsalan") == (
+        ["blake256:x1", "blake256:f2h", "blake256:1g", "cubehash:x1", "sha512:x1"]
     )
     assert {"cubehash:x1-par33", "bmw256:f4h-ppl4"} <= set(chosen_engines([], None))
 

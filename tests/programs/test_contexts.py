@@ -59,7 +59,7 @@ ITEMS = [bytes([i % 256, i // 256] * 8) for i in range(1024)]
 COSTS = {
     "pieces": (SHA256, 700, hashlib.sha256(DATA[:52]).digest()),
     "other-length": (SHA256, 500, hashlib.sha256(DATA[:32]).digest()),
-    "prefix": (SHA256, 110, hashlib.sha256(DATA[:64] + ITEMS[-1]).digest()),
+    "prefix": (SHA256, 90, hashlib.sha256(DATA[:64] + ITEMS[-1]).digest()),
     "ten-updates": (KECCAK, 5000, hashlib.sha3_256(DATA).digest()),
     "squeeze": (KECCAK, 2000, hashlib.shake_128(DATA[:34]).digest(504)),
 }
