@@ -5,7 +5,11 @@ import hmac
 
 import pytest
 
+from hashsoc.bench.computer import chip
+from hashsoc.boards.support.design import choose_design
 from hashsoc.host import Job, Options, connect
+from hashsoc.soc.flow.report import Timing
+from tests.bench.board_rates import bench_mbit_s
 from tests.support import pattern, running
 
 pytestmark = pytest.mark.full
@@ -48,3 +52,14 @@ def test_records(device, size, prefix):
     records = [number.to_bytes(size, "little") for number in range(300)]
     digests = device.hash_records("sha256", b"".join(records), size, prefix=prefix)
     assert list(digests) == [hashlib.sha256(prefix + record).digest() for record in records]
+
+
+def test_the_dma_and_the_library_keep_64_rounds_busy():
+    """These clocks are assumed. No routing has reached them."""
+    name = "sha256:x64-ppl70"
+    clocks = {"dma": Timing(112.5, 112.5), name: Timing(100, 100)}
+    design = choose_design("ecpix5", engines=[name]).running_at(clocks)
+    short, long = chip.digests_a_second(design), bench_mbit_s(design)
+    print(f"{short / 1e6:.1f} million digests a second, {long:.0f} Mbit/s")
+    assert short >= 30e6
+    assert long >= 50_000
