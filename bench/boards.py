@@ -75,12 +75,12 @@ def record(row: Row, path: Path) -> None:
         )
 
 
-def recorded(board: str, variant: str, profile: str) -> Mapping[str, str]:
-    """Returns the row of a design that has met timing."""
+def recorded(board: str, variant: str, profile: str) -> Mapping[str, str] | None:
+    """Returns the row of a design, if that has met timing."""
     for _, row in Table(RECORD, BUILDS).rows():
         if [row[c] for c in (*BUILDS.key, "timing_met")] == [board, variant, profile, "true"]:
             return row
-    raise tools.ToolError(f"{RECORD.name} has no routed {board}:{variant}:{profile}")
+    return None
 
 
 def as_built(row: Mapping[str, str]) -> Design:

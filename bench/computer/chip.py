@@ -1,21 +1,24 @@
-"""SHA-256 on a board's simulated SoC, with its buffer and its built clocks. Digests are checked."""
+"""SHA-256 on a board's simulated SoC, with its buffer and clocks. Digests are checked."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from hashsoc.bench.computer import host
 from hashsoc.boards.support import programs
 from hashsoc.boards.support.design import Design
+from hashsoc.host import connect
 from hashsoc.soc.flow.tools import ToolError
 from hashsoc.soc.program import Program
 from hashsoc.soc.sim.running import Streams, as_hosted, run_program
-from hashsoc.soc.sim.simulator import Simulator
+from hashsoc.soc.sim.simulator import Simulator, serve_plan
 
 MESSAGES, BATCHES, QUEUED = 256, 200, 4
 LEAVES = 256
 """The largest tree that a board's `HASH_MEMORY` holds."""
+LONG_BYTES = 2**19
 MERKLE = Path("examples/merkle/merkle.c")
 
 
@@ -34,6 +37,18 @@ def merkle_seconds(design: Design) -> float:
     if printed["root"] != host.merkle_root(host.numbered(LEAVES)).hex():
         raise ToolError("the Merkle root is wrong")
     return int(printed["tree"]) / design.plan.cpu_hz
+
+
+def long_bits_a_second(design: Design) -> float:
+    """By `bench`, for a message of `LONG_BYTES` on each lane."""
+    plan = replace(design.plan, name="sim", ip=None)
+    with serve_plan(plan) as server, connect(server.port) as device:
+        result = device.bench("sha256", LONG_BYTES, plan.lanes)
+    for i, digest in enumerate(result.digests):
+        period = bytes((i + j) % 256 for j in range(256))
+        if digest != host.digest(period * (LONG_BYTES // 256)).hex():
+            raise ToolError(f"the digest of long message {i} is wrong")
+    return 1e6 * result.mbit_s
 
 
 def _run(design: Design, source: Path, flags: Sequence[str]) -> dict[str, str]:

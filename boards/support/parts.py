@@ -16,7 +16,7 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
     "early": ("lane256:f6v", "hamsi256:x1", "echo256:2x4", "luffa256:x1"),
     "cubehash-max": ("cubehash:x1-ppl2-par10",),
     "bmw-max": ("bmw256:f4h-ppl4-par3",),
-    "sha256-max": ("sha256:x16-ppl19",),
+    "sha256-max": ("sha256:x64-ppl70",),
     "skein-tree": ("skein512:x8-ppl10-par2",),
     "skein-controller": ("skein512:x4-ppl5-tree",),
 }

@@ -25,6 +25,8 @@ def test_a_profile_gives_its_recorded_rate(name):
     assert bench_mbit_s(as_built(row)) >= (1 - SPREAD) * int(row["bench_mbit_s"])
 
 
-@pytest.mark.xfail(strict=True, reason="it takes 64 rounds; see Bitstreams in docs/performance.md")
+@pytest.mark.xfail(strict=True, reason="sha256-max has not been routed")
 def test_queued_batches_on_sha256_max_give_30_million_digests_a_second():
-    assert chip.digests_a_second(as_built(recorded("ecpix5", "85F", "sha256-max"))) >= 30e6
+    row = recorded("ecpix5", "85F", "sha256-max")
+    assert row
+    assert chip.digests_a_second(as_built(row)) >= 30e6
