@@ -58,5 +58,6 @@ def test_c_in_the_docs(with_programs, tmp_path):
 def test_c_examples(with_programs, name, tmp_path):
     engines, arguments, expected = C_EXAMPLES[name]
     sources = sorted((with_programs.root / "examples" / name).glob("*.c"))
-    result = run_sources(engines, sources, tmp_path, arguments=arguments)
+    flags = ["-Wno-missing-field-initializers"]  # Structs may gain fields at their end.
+    result = run_sources(engines, sources, tmp_path, flags=flags, arguments=arguments)
     assert result.status == 0 and expected in result.output
