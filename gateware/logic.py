@@ -8,17 +8,6 @@ from migen import Array, C, Cat, If, Module, Replicate, Signal
 Value: TypeAlias = Any
 """A Migen expression."""
 
-IN_CARRY = "_in_carry"
-"""Ends the name of an adder's operand whose logic fits into an ECP5's carry cells.
-
-Only a design with such a name goes through `soc/flow/ecp5/carry_cells.py`.
-"""
-UNCHECKED_RAM = "_no_collision"
-"""Ends the name of a memory from which no word is used that was read while it was written.
-
-Synthesis would otherwise put a register and a multiplexer on each bit, to define that case.
-"""
-
 
 class Logic(Module):
     """A module whose wires and registers have names, and widths that never grow."""

@@ -192,6 +192,7 @@ def config_header(plan: Plan, build_id: str) -> str:
     }
     used = {a.construction for engine in plan.engines for a in plan.algorithms(engine.core)}
     constants["HAS_BLAKE3"] = Construction.BLAKE3 in used
+    constants["HAS_CHAINED_CALLS"] = Construction.UBI in used
     # Without them, the code for all but HMAC and plain padding is left out of a small ROM.
     constants["HAS_OWN_CONSTRUCTIONS"] = bool(used - {Construction.PADDED, Construction.SPONGE})
     # A program needs the scheduler only for the self-test and for Skein's trees.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from hashsoc.gateware.catalogue import MAX_LANES, CatalogueError, find_engine
-from hashsoc.gateware.family import Algorithm, CoreType, Engine
+from hashsoc.gateware.family import Algorithm, Construction, CoreType, Engine
 from hashsoc.gateware.link.wire import MAX_RUNS, PATTERN_DIGEST_BYTES, RECORD_DIGEST_BYTES
 from hashsoc.gateware.result_width import choose_result_bits
 from hashsoc.soc.algorithm_tables import construction_of, copy_blocks
@@ -169,7 +169,9 @@ class Plan:
         wanted = 40 * 1024 + sum(1024 + 512 * len(e.algorithms) for e in self.engines)
         wanted += 2048 * any(e.core.firmware_algorithms for e in self.engines)
         wanted += 12 * 1024 * bool(self.tree_engines) + 4096 * any(e.ctx for e in self.engines)
-        wanted += 6 * 1024 * any(e.chunks for e in self.engines)
+        wanted += 7 * 1024 * any(e.chunks for e in self.engines)
+        kinds = {a.construction for e in self.engines for a in e.algorithms}
+        wanted += 5 * 1024 * bool(kinds - {Construction.PADDED, Construction.SPONGE})
         return min(self.rom_limit, round_up(wanted, 16 * 1024))
 
     @property

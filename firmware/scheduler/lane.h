@@ -9,7 +9,7 @@
 #define MAX_GROUPS 4
 
 /* Whether a lane keeps anything from one message for the next; see modes/prepared.h. */
-#define HAS_PREPARED_LANES (HAS_OWN_CONSTRUCTIONS && !HAS_SMALL_ROM && !FOR_PROGRAM)
+#define HAS_PREPARED_LANES (HAS_CHAINED_CALLS && !HAS_SMALL_ROM && !FOR_PROGRAM)
 
 struct message;
 

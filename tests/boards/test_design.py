@@ -109,6 +109,14 @@ def test_only_an_85f_has_empty_rows_and_any_engines_may():
     assert choose_design("ulx3s", "45F").empty_rows == 0
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("core", catalogue.cores(), ids=lambda core: core.name)
+def test_the_firmware_of_each_core_alone_fits_the_planned_rom(core, tmp_path):
+    design = choose_design("ecpix5", engines=[f"{core.name}:{core.default}"])
+    build.write_sources(design, tmp_path)
+    assert (tmp_path / "firmware/firmware.bin").stat().st_size <= design.plan.rom_bytes
+
+
 def test_a_tree_controller_is_not_refused_for_the_luts_of_its_ram():
     fit.check_estimated_size(choose_design("ulx3s", engines=["skein512:x8-par4-tree"]), print)
 

@@ -34,7 +34,7 @@ def quick_tools(monkeypatch, exported):
         (folder / "hashsoc.bit").write_bytes(BITS)
         return Routed(1, {"luts": Usage(1, 2)}, {})
 
-    monkeypatch.setattr(export, "export", lambda _: exported)
+    monkeypatch.setattr(export, "export", lambda *_, **__: exported)
     monkeypatch.setattr(plots, "draw", lambda _: [("all", Figure((1, 1)))])
     monkeypatch.setattr(build, "write_sources", lambda *_: "part")
     monkeypatch.setattr(build.fit, "check_usage", lambda _, usage: usage)

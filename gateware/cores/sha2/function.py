@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import count, islice
 from math import isqrt
 
-from hashsoc.gateware.logic import IN_CARRY, Logic, Value, ror, shr
+from hashsoc.gateware.flow_hints import IN_CARRY
+from hashsoc.gateware.logic import Logic, Value, ror, shr
 
 ROTATIONS = {
     32: ((2, 13, 22), (6, 11, 25), (7, 18, 3), (17, 19, 10)),

@@ -11,8 +11,9 @@ from hashsoc.gateware.core.block_buffer import BlockBuffer
 from hashsoc.gateware.core.layouts import request_layout
 from hashsoc.gateware.cores.common.delay_line import DelayLine
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.flow_hints import UNCHECKED_RAM
 from hashsoc.gateware.lane_memory import LaneMemory
-from hashsoc.gateware.logic import UNCHECKED_RAM, Logic, Value, index_bits, pick
+from hashsoc.gateware.logic import Logic, Value, index_bits, pick
 
 READ_CYCLES = 2
 """One for a block RAM, and one for its output register."""

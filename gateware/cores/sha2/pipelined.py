@@ -30,8 +30,8 @@ from hashsoc.gateware.cores.sha2.function import (
 )
 from hashsoc.gateware.cores.sha2.lanes import READ_CYCLES, Lanes
 from hashsoc.gateware.family import Engine
+from hashsoc.gateware.flow_hints import IN_CARRY
 from hashsoc.gateware.logic import (
-    IN_CARRY,
     Value,
     assign,
     index_bits,

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from hashsoc.gateware.logic import UNCHECKED_RAM
+from hashsoc.gateware.flow_hints import UNCHECKED_RAM
 from hashsoc.soc.flow import synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.flow.ecp5 import (

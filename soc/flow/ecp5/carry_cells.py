@@ -13,7 +13,7 @@ from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
-from hashsoc.gateware.logic import IN_CARRY
+from hashsoc.gateware.flow_hints import IN_CARRY
 from hashsoc.soc.flow.ecp5.output_registers import Bit, Cell
 
 VERSION = "carry cells 1"

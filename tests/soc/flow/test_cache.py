@@ -69,7 +69,7 @@ def test_fingerprints_tell_contents_and_boundaries_apart(tmp_path):
 
 def test_a_simulator_depends_on_all_its_sources_and_tools():
     inputs = {getattr(part, "name", part) for part in simulator.design_inputs()}
-    assert {"walker.py", "soc.py", "padded.c", "firmware.ld", "sha256.txt", "main.cpp"} <= inputs
+    assert {"walker.py", "soc.py", "calls.c", "firmware.ld", "sha256.txt", "main.cpp"} <= inputs
     assert {tools.RISCV_GCC.version(), "2024.12"} <= inputs
 
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from hashsoc.gateware.logic import IN_CARRY
+from hashsoc.gateware.flow_hints import IN_CARRY
 from hashsoc.soc.flow import ecp5, tools
 from hashsoc.soc.flow.ecp5 import carry_cells
 from tests.boards import netlist
