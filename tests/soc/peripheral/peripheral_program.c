@@ -7,7 +7,7 @@
 #include "hash_library.h" /* For the engines' tables. */
 #include "near.h"
 
-static _Alignas(4) uint8_t data[1200], digest[400];
+static _Alignas(4) uint8_t data[4200], digest[400];
 static struct hash_context context, other, third;
 static volatile unsigned interrupts;
 
@@ -106,7 +106,8 @@ static void try_two_lanes(void) {
 /* From peripheral_second_file.c. */
 enum hash_status open_near_elsewhere(struct hash_context *message);
 
-/* `far` has two lanes and no saved state. Each update has more than a context holds. */
+/* `far` has two lanes and no saved state. Each update has more than a context holds, but
+ * for BLAKE3's. */
 static void try_sharing(void) {
     const char *name = far.algorithms[0].name;
     const uint8_t *message = fill(2, 31, 700);
@@ -147,18 +148,18 @@ static void try_sharing(void) {
 }
 
 static void try_interrupts(void) {
-    const uint8_t *message = fill(3, 99, 1101);
+    const uint8_t *message = fill(3, 99, 4101);
     report("interrupts-unasked", interrupts);
     begin(&context, &near, near.algorithms[0].name, NULL);
     hash_update_start(&context, message, 1);
     while (interrupts < 1) {
     }
-    hash_update_start(&context, message + 1, 1100);
+    hash_update_start(&context, message + 1, 4100);
     report("busy-on-return", hash_is_busy(&near));
     while (interrupts < 2) {
     }
     report("busy-after-interrupt", hash_is_busy(&near));
-    end(&context, 99, 1101, false);
+    end(&context, 99, 4101, false);
     report("interrupts", interrupts);
     hash_update_start(&context, message, 1); /* It has ended, and still interrupts. */
     while (interrupts < 3) {
@@ -236,7 +237,7 @@ static void try_wiping(void) {
         struct hash_options keyed = {.key = data, .key_bytes = 32};
         if (!(way & 4) || hash_init(&context, engine, name, &keyed))
             begin(&context, engine, name, NULL);
-        hash_update(&context, data, way % 4 ? 600 : 4);
+        hash_update(&context, data, way % 4 ? 604 : 4);
         left += !secrets_in_context();
         if (way % 4 == 1)
             hash_abort(&context);

@@ -35,10 +35,9 @@ from tests.support import pattern
 HERE, LITEX = Path(__file__).parent, Path(litex.soc.__file__).parent
 FAULTY, ROM_BYTES, SECRET = 0x9000_0000, 0x20000, 0xD1379EC5
 WARNINGS = ["-std=gnu11", "-Wall", "-Wextra", "-Werror"]
-NOT_OPEN = (
-    *("never-opened", "second-final", "longest-unused", "aborted"),
-    *("stale-copy", "after-failed-init"),
-)
+NOT_OPEN = ("never-opened", "second-final", "aborted", "after-failed-init")
+LANE_LOST = ("longest-unused", "stale-copy")
+"""BLAKE3 loses neither message, as its contexts hold all their bytes."""
 LINKER_SCRIPT = """
 INCLUDE regions.ld
 SECTIONS {
@@ -214,7 +213,7 @@ def test_interrupts_and_mistakes(run):
         "interrupts": 2,
         "opened-elsewhere": 0,
         "failed-init": 1,
-    } | dict.fromkeys(NOT_OPEN, 4)
+    } | dict.fromkeys(NOT_OPEN, 4) | dict.fromkeys(LANE_LOST, 0 if run[0][1].chunks else 4)
 
 
 def test_a_scrub_leaves_no_secret_in_any_register_or_ram(run):
