@@ -21,18 +21,24 @@ class DelayLine(Logic):
         """It goes on from the latest earlier tap, so ask for the early ones first."""
         since = max(tap for tap in self.taps if tap <= time)
         if time - since > MOST_REGISTERS:
-            stored = self._through_ram(self.at(since + 1), time - since - 2)
-            self.taps[time] = self.delay(self.name, stored)
+            self.submodules += (ram := RamDelay(self.name, self.at(since + 1), time - since - 2))
+            self.taps[time] = self.delay(self.name, ram.output)
         elif time > since:
             self.taps[time] = self.delay(self.name, self.at(time - 1))
         return self.taps[time]
 
-    def _through_ram(self, value: Value, cycles: int) -> Value:
-        """Each RAM has its own address, which keeps those wires short. It needs no reset."""
+
+class RamDelay(Logic):
+    """`output` is `value` as it was `cycles` ago.
+
+    Each RAM has its own address, which keeps those wires short. It needs no reset.
+    """
+
+    def __init__(self, name: str, value: Value, cycles: int) -> None:
         bits = max(RAM_ADDRESS_BITS, index_bits(cycles))
         address = Signal(bits, name="delay_address", reset_less=True)
         self.sync += address.eq(Mux(address == cycles - 1, 0, address + 1))
-        self.submodules += (ram := LaneMemory(f"{self.name}_delay", len(value), 2**bits))
+        self.submodules += (ram := LaneMemory(f"{name}_delay", len(value), 2**bits))
         port = ram.port(address, write_capable=True)
         self.comb += port.we.eq(1), port.dat_w.eq(value)
-        return port.dat_r
+        self.output = port.dat_r

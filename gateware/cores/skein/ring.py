@@ -15,8 +15,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from migen import Mux, Signal
+from migen import Mux
 
+from hashsoc.gateware.cores.common.delay_line import RamDelay
 from hashsoc.gateware.cores.skein.threefish import (
     KEY_PARITY,
     PERMUTATIONS,
@@ -26,8 +27,7 @@ from hashsoc.gateware.cores.skein.threefish import (
     State,
     rotated,
 )
-from hashsoc.gateware.lane_memory import LaneMemory
-from hashsoc.gateware.logic import Logic, Value, assign, index_bits, lookup, registers, xor
+from hashsoc.gateware.logic import Logic, Value, assign, lookup, registers, xor
 
 RAM_CYCLES = 3
 """The shortest delay that takes a RAM, and not flip-flops."""
@@ -178,13 +178,9 @@ class Ring(Logic):
         return Timed(self.delay("held", self._wait(word, cycle - 1)), cycle)
 
     def _wait(self, word: Timed, cycle: int) -> Value:
-        """The value of `word` in `cycle`. Each RAM has its own counter, to keep that wire short."""
+        """The value of `word` in `cycle`."""
         value, cycles = word.value, cycle - word.cycle
         if cycles < RAM_CYCLES or len(value) < WORD:
             return self.delay_by("waiting", value, cycles)
-        place = Signal(index_bits(cycles), name="place")
-        self.sync += place.eq(lookup([*range(1, cycles), 0], place))
-        line = LaneMemory("waiting_key", WORD, cycles)
-        self.submodules += line
-        line.write(1, place, value)
-        return line.read(place)
+        self.submodules += (ram := RamDelay("key", value, cycles))
+        return ram.output
