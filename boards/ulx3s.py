@@ -27,7 +27,6 @@ BOARD = Board(
     platform=platform,
     variants=("85F", "45F", "25F", "12F"),
     profiles=PROFILES,
-    profile_mhz={"cubehash-max": 110},  # With this DMA clock, one port feeds every unit.
     reset_button="rst",
     cables=("-b ulx3s",),
     bridges=(FT231X,),

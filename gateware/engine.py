@@ -99,11 +99,15 @@ class Grouped(Core):
         for i, blocks in enumerate(buses.sources):
             unit = _build_lanes(replace(engine.unit, result_bits=bits), len(blocks.data))
             setattr(self.submodules, f"unit{i}", unit)
+            # Without this FIFO, the unit's result multiplexer would wait for its group's arbiter.
+            fifo = RegisterFifo(unit.source.description)
+            self.submodules += fifo
             results.append(result := Endpoint(self.source.description, name="unit_result"))
             self.comb += [
                 blocks.connect(unit.sink),
-                unit.source.connect(result, omit={"lane"}),
-                result.lane.eq(lookup(range(i, engine.lanes, engine.units), unit.source.lane)),
+                unit.source.connect(fifo.sink),
+                fifo.source.connect(result, omit={"lane"}),
+                result.lane.eq(lookup(range(i, engine.lanes, engine.units), fifo.source.lane)),
             ]
 
         merged = []

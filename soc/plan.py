@@ -111,7 +111,7 @@ class Plan:
     planned_dma_hz: int = 0
     """The DMA's clock that goes with `planned_hz`."""
     port_room: float = 1.0
-    """The ports keep up with an engine whose clock is this many times the planned one."""
+    """Ports are wide enough for this many times the planned clock. It adds no port, and no bank."""
     hosted: bool = False
     """Simulated for `hashsoc run`: it has a port to the computer, and no firmware."""
     chosen_rom_bytes: int = 0
@@ -197,12 +197,13 @@ class Plan:
     @property
     def ports(self) -> list[list[Engine]]:
         """For each engine, the units behind each of its ports."""
-        return [split_units(engine, ratio) for engine, ratio in self._clock_ratios]
+        return [split_units(e, ratio / self.port_room) for e, ratio in self._clock_ratios]
 
     @property
     def port_bits(self) -> list[int]:
         """For each engine, the width of its ports."""
-        return [split_units(e, ratio)[0].port_bits(ratio) for e, ratio in self._clock_ratios]
+        pairs = zip(self.ports, self._clock_ratios, strict=True)
+        return [ports[0].port_bits(ratio) for ports, (_, ratio) in pairs]
 
     @property
     def result_bits(self) -> list[int]:
@@ -214,29 +215,33 @@ class Plan:
         ]
 
     @property
+    def _port_loads(self) -> list[tuple[int, float]]:
+        """For each port of each engine, its width, and the words that it takes in a DMA cycle."""
+        engines = zip(self.ports, self.port_bits, self._clock_ratios, strict=True)
+        return [
+            (bits, ratio * 8 * units.block_bytes * units.lanes / units.cycles_per_block / bits)
+            for ports, bits, (_, ratio) in engines
+            for units in ports
+        ]
+
+    @property
     def channels(self) -> list[int]:
         """For each port of each engine, its DMA channel. Slow ports of one width share one."""
         numbers: list[int] = []
         shared: dict[int, tuple[int, float]] = {}  # The open channel and its load, by width.
-        for (engine, ratio), bits in zip(self._clock_ratios, self.port_bits, strict=True):
-            for units in split_units(engine, ratio):
-                load = ratio * 8 * units.block_bytes * units.lanes / units.cycles_per_block / bits
-                number, total = shared.get(bits, (0, 1.0))
-                if load > SLOW_PORT_LOAD or total + load > SHARED_CHANNEL_LOAD:
-                    number, total = max(numbers, default=-1) + 1, 0.0
-                if load <= SLOW_PORT_LOAD:
-                    shared[bits] = number, total + load
-                numbers.append(number)
+        for bits, load in self._port_loads:
+            number, total = shared.get(bits, (0, 1.0))
+            if load > SLOW_PORT_LOAD or total + load > SHARED_CHANNEL_LOAD:
+                number, total = max(numbers, default=-1) + 1, 0.0
+            if load <= SLOW_PORT_LOAD:
+                shared[bits] = number, total + load
+            numbers.append(number)
         return numbers
 
     @property
     def banks(self) -> int:
         """One if it can feed all ports. Else about two for each read in a cycle, as reads clash."""
-        reads = 0.0
-        for (engine, ratio), bits in zip(self._clock_ratios, self.port_bits, strict=True):
-            wanted = 8 * engine.block_bytes * engine.lanes / engine.cycles_per_block / bits
-            reads += min(wanted * ratio, len(split_units(engine, ratio)))
-        banks = 1
+        reads, banks = sum(min(load / self.port_room, 1) for _, load in self._port_loads), 1
         while banks < 2 * reads - 1 and 16 * banks * self.granule <= self.row_limit:
             banks *= 2
         return banks

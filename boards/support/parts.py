@@ -7,14 +7,20 @@ from dataclasses import dataclass
 KIB = 1024
 
 PROFILES: Mapping[str, tuple[str, ...]] = {
-    "default": ("cubehash:x1-par2", "sha256:x1", "skein512:x4-ppl5", "bmw256:f4h-ppl4"),
+    "default": (
+        "cubehash:x1-par2",
+        "sha256:x1",
+        "skein512:x4-ppl5",
+        "bmw256:f4h-ppl4",
+        "keccak:x1",
+    ),
     "bmw": ("bmw256:f4h-ppl4",),
     "skein": ("skein512:x8-ppl10",),
     "standards": ("sha256:x1", "sha512:x1", "keccak:x1"),
     "finalists": ("blake256:f2h", "groestl256:f8v", "jh:x1"),
     "modern": ("blake2s:f2h", "blake3:f2h", "ascon:x1", "keccak:x1"),
     "early": ("lane256:f6v", "hamsi256:x1", "echo256:2x4", "luffa256:x1"),
-    "cubehash-max": ("cubehash:x1-ppl2-par10",),
+    "cubehash-max": ("cubehash:x1-ppl2-par16",),
     "bmw-max": ("bmw256:f4h-ppl4-par3",),
     "sha256-max": ("sha256:x64-ppl70",),
     "skein-tree": ("skein512:x8-ppl10-par2",),
@@ -22,8 +28,6 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
 }
 """Together the profiles contain every hash family. A small part has its own `default`."""
 
-CUBEHASH_PAR12 = ("cubehash:x1-ppl2-par12",)
-"""Faster than the usual `cubehash-max`, but it takes longer to route."""
 BMW_PPL18 = ("bmw256:x1-ppl18",)
 """Smaller and faster than the usual `bmw-max`, but so congested that it takes hours to route."""
 
@@ -68,10 +72,10 @@ PARTS = {
         16 * KIB,
         row_limit=64,
     ),
-    "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1"), row_limit=256),
+    "45F": Part(43_848, 108, ("cubehash:x1-par2", "sha256:x1", "keccak:x1"), row_limit=256),
     "85F": Part(83_640, 208),
     "A7-35T": Part(20_800, 100, ("cubehash:x1", "sha256:x1"), artix7=True),
-    "A7-100T": Part(63_400, 270, ("cubehash:x1", "sha256:x1"), artix7=True),
+    "A7-100T": Part(63_400, 270, artix7=True),
     "A7-200T": Part(134_600, 730, artix7=True),
 }
 
