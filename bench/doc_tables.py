@@ -17,6 +17,7 @@ KEYS = {
     "exports.csv": ("export",),
 }
 TABLE = re.compile(r"^<!-- figures: (\S+) -->\n\n?((?:\|.*\n)+)", re.M)
+PEER = "The peer's"
 STALE = " †"
 """Follows the name of a record that is of an earlier design."""
 
@@ -30,6 +31,11 @@ def _clocks(row: Row) -> str:
     pairs = (pair.split("=") for pair in row["clocks_mhz"].split())
     names = {name: name.partition(":")[0] for name in ("dma", *row["engines"].split())}
     return ", ".join(f"{names[name]} {float(mhz):.0f}" for name, mhz in pairs if name in names)
+
+
+def _ratio(row: Row) -> str:
+    """Our throughput per LUT, as a multiple of the figure in the table's column `PEER`."""
+    return f"{float(row['mbit_s_per_lut']) / float(row[PEER]):.1f}×" if row[PEER] else ""
 
 
 COLUMNS: dict[str, Callable[[Row], str]] = {
@@ -46,6 +52,8 @@ COLUMNS: dict[str, Callable[[Row], str]] = {
     "Gbit/s by `bench`": _number("bench_mbit_s", 1, 1000),
     "Mbit/s per LUT": _number("mbit_s_per_lut", 2),
     "Minutes": _number("minutes"),
+    "Shipped": lambda row: "Yes" * bool(row.get("sha256")),
+    "Ratio": _ratio,
 }
 
 
@@ -64,10 +72,10 @@ def _lines(table: str, known: Mapping[str, Row]) -> Iterator[str]:
     yield from (head, rule)
     for line in body:
         first, *cells = _cells(line)
-        row = known[first.split("`")[1]]
+        written = dict(zip(_cells(head)[1:], cells, strict=True))
+        row = written | dict(known[first.split("`")[1]])
         first = first.removesuffix(STALE) + STALE * (row.get("stale") == "true")
-        pairs = zip(_cells(head)[1:], cells, strict=True)
-        cells = [COLUMNS[name](row) if name in COLUMNS else cell for name, cell in pairs]
+        cells = [COLUMNS[name](row) if name in COLUMNS else cell for name, cell in written.items()]
         yield re.sub(" +", " ", f"| {' | '.join([first, *cells])} |\n")
 
 

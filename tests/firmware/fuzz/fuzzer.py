@@ -1,4 +1,21 @@
-"""Builds the firmware for libFuzzer, and runs it."""
+"""Builds the firmware for libFuzzer, and runs it.
+
+An input is a script of frames from four peers, keystrokes, silence, a full transmit queue, stalled
+engines and faults of the DMA. One that breaks a rule is left as `crash-*` in the test's folder, and
+the program `fuzz` beside it replays it. The rules:
+
+- Nothing reaches outside the buffer. The sanitizers watch the CPU, and the stand-in DMA every word
+  of a descriptor, a batch and a result.
+- A message reads only its own data. Each word that the DMA reads must lie in one of the message's
+  own unfreed frames, its workspace, the space of its tree or records or the block of zeros. The
+  stand-in DMA reads and stores late, to expose memory that is freed too early.
+- No reply depends on another message. Each script runs twice, with different bytes in some
+  messages. All replies except those to the changed messages must be the same.
+- The owner keeps the device. Other peers get only `WAIT`, `STRANGER` or `BUSY`, until the owner
+  says `GOODBYE` or times out.
+- Nothing hangs. At most 5,000 polls pass without progress. When the device is idle, the ring is
+  empty and every ended message has been answered. After the script, a new host can connect.
+"""
 
 import shutil
 import subprocess
