@@ -7,6 +7,9 @@ from hashsoc.gateware.core.layouts import block_layout, final_word, side_layout
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import Logic, Value, index_bits, registers
 
+MOST_DECODED = 16
+"""With more words than this, decoding their index would limit the clock."""
+
 
 class BlockBuffer(Logic):
     """Gathers words into a block. Past the end of a short block, `data` is zero.
@@ -38,6 +41,7 @@ class BlockBuffer(Logic):
         self.cycles = len(words) + (not busy_port)
         self.looks_ahead = look_ahead and busy_port
         complete = index == final_word(engine, port_bits, sink.mode)
+        due = self._due(index, len(words), taken, complete)
         if self.looks_ahead:
             ready = self._register_ready(sink, taken & complete)
         else:
@@ -53,10 +57,19 @@ class BlockBuffer(Logic):
             If(
                 sink.ready,
                 [getattr(source, name).eq(getattr(sink, name)) for name in side_band],
-                If(index == 0, [word.eq(0) for word in words[shortest:]]),
-                [If(index == i, word.eq(sink.data)) for i, word in enumerate(words)],
+                [If(is_due, word.eq(sink.data)) for is_due, word in zip(due, words, strict=True)],
             ),
         ]
+        if words[shortest:]:
+            self.sync += If(due[1], [word.eq(0) for word in words[shortest:]])
+
+    def _due(self, index: Value, count: int, taken: Value, complete: Value) -> list[Value]:
+        """A bit for each word, set if that comes next. For many words, each is a register."""
+        if count <= MOST_DECODED:
+            return [index == i for i in range(count)]
+        due = Signal(count, name="word_due", reset=1)
+        self.sync += If(taken, due.eq(Mux(complete, 1, due << 1)))
+        return list(due)
 
     def _register_ready(self, sink: Endpoint, fills: Value) -> Value:
         """Returns a register that is set while the buffer has no whole block, or gives it up."""
