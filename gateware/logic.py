@@ -1,6 +1,6 @@
 """Small tools that let Migen read like a specification."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 from migen import Array, C, Cat, If, Module, Replicate, Signal
@@ -20,6 +20,11 @@ class Logic(Module):
 
     def wires(self, name: str, values: Sequence[Value], bits: int | None = None) -> list[Value]:
         return [self.wire(f"{name}{i}", value, bits) for i, value in enumerate(values)]
+
+    def of_lane(self, name: str, values: Iterable[Value], lane: Value) -> Value:
+        """Names `values[lane]`. If there is only one value, `lane` is not read."""
+        choices = Array(values)
+        return self.wire(name, choices[lane] if len(choices) > 1 else choices[0])
 
     def delay(
         self, name: str, value: Value, bits: int | None = None, enable: Value = None

@@ -4,7 +4,7 @@ from functools import reduce
 from operator import or_
 
 from litex.soc.interconnect.stream import Converter, Endpoint
-from migen import Array, C, Cat, If, Mux, Replicate, Signal
+from migen import C, Cat, If, Mux, Replicate, Signal
 
 from hashsoc.gateware.arbiter import PacketMerger
 from hashsoc.gateware.bus.hasher import BusCore, Hasher, registered
@@ -129,20 +129,19 @@ class _Faults(Logic):
         def each_lane(name: str, bits: int = 1) -> list[Value]:
             return [Signal(bits, name=f"{name}{lane}") for lane in range(lanes)]
 
-        def of_lane(name: str, values: list[Value], lane: Value) -> Value:
-            return self.wire(name, Array(values)[lane] if lanes > 1 else values[0])
-
         started, faulty, voids = each_lane("started"), each_lane("faulty"), each_lane("void")
         pending = each_lane("pending", PENDING_BITS)
         unknown = _outside(beat.algorithm, len(selection.offers))
         unknown = self.wire("not_offered", unknown | _has_wrong_length(beat, selection))
         fault = beat.malformed | Mux(
-            of_lane("started", started, beat.lane), of_lane("faulty", faulty, beat.lane), unknown
+            self.of_lane("started", started, beat.lane),
+            self.of_lane("faulty", faulty, beat.lane),
+            unknown,
         )
-        fault, owed = self.wire("fault", fault), of_lane("digests_owed", pending, beat.lane)
+        fault, owed = self.wire("fault", fault), self.of_lane("digests_owed", pending, beat.lane)
         waits = self.wire("waits", beat.last & Mux(fault, owed != 0, owed == 2**PENDING_BITS - 1))
         dropped = self.wire("dropped", _outside(beat.lane, lanes))
-        self.void = of_lane("void", voids, digest.lane)
+        self.void = self.of_lane("void", voids, digest.lane)
         self.comb += [
             beat.connect(sink, omit={"valid", "ready", "malformed", "algorithm"}),
             sink.algorithm.eq(Mux(unknown, 0, beat.algorithm)),

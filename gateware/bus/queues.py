@@ -50,8 +50,7 @@ class InputQueues(Logic):
             setattr(self.submodules, f"lane{lane}", queue)
 
         def of_lane(lane: Value, name: str) -> Value:
-            values = Array(getattr(queue, name) for queue in queues)
-            return self.wire(f"lane_{name}", values[lane] if lanes > 1 else values[0])
+            return self.of_lane(f"lane_{name}", (getattr(queue, name) for queue in queues), lane)
 
         pushed = self.wire("pushed", sink.valid & sink.ready)
         popped = self.wire("popped", source.valid & source.ready)

@@ -1,7 +1,7 @@
 """The registers of `register_map.py` in front of a `Hasher`, on a bus of no particular standard."""
 
 from litex.soc.interconnect.stream import Endpoint
-from migen import Array, C, Cat, If, Mux, Signal
+from migen import C, Cat, If, Mux, Signal
 
 from hashsoc.gateware.bus.hasher import Hasher, registered
 from hashsoc.gateware.bus.register_map import (
@@ -88,8 +88,7 @@ class Registers(Logic):
             self.comb += lane.data.eq(access.data)
 
     def _of_lane(self, name: str) -> Value:
-        values = Array(getattr(lane, name) for lane in self.lanes)
-        return self.wire(name, values[self.lane] if self.lanes[1:] else values[0])
+        return self.of_lane(name, (getattr(lane, name) for lane in self.lanes), self.lane)
 
     def _is(self, state: Status) -> Value:
         return self.status[state.bit_length() - 1]
@@ -156,7 +155,7 @@ class Registers(Logic):
         rings = self.results.keep_rings(self.lanes)
 
         def of_ring(name: str) -> Value:
-            return self.wire(f"ring_{name}", Array(getattr(r, name) for r in rings)[self.lane])
+            return self.of_lane(f"ring_{name}", (getattr(ring, name) for ring in rings), self.lane)
 
         reads[Register.OUTPUT] = asks = self.wire("asks", reads[Register.OUTPUT] & ~self.refused)
         waits = asks & of_ring("is_empty") | writes[Register.START] & of_ring("is_filling")

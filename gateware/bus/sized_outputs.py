@@ -56,7 +56,7 @@ class SizedOutputs(Logic):
         return lane == number if self.lanes[1:] else 1
 
     def _of_lane(self, name: str, lane: Value) -> Value:
-        return self.wire(name, Array(getattr(each, name) for each in self.lanes)[lane])
+        return self.of_lane(name, (getattr(each, name) for each in self.lanes), lane)
 
     def _cut(self, results: Endpoint, bits: int) -> None:
         """Sends the beats of `results` as words of `bits`, and drops those past the end."""
