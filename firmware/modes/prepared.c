@@ -60,6 +60,7 @@ static enum progress call_output(struct message *message) {
         .tweak = message->parameters->construction->output.tweak,
         .first = true,
         .last = true,
+        .silent = DMA_HAS_BATCHES,
         .result = result_address(message),
     };
     lane_submit(message->lane, &descriptor, (struct job){0}, NULL);

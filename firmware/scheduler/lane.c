@@ -168,9 +168,11 @@ bool lanes_next_completion(struct completion *completion) {
         bool *flag = lane->flags[lane->results_stored++ % DMA_QUEUE_DEPTH];
         if (flag)
             *flag = true;
-        if (DMA_HAS_BATCHES && lane->silent) {
+        /* Silent descriptors are the lane's newest, and their jobs are empty. */
+        if (DMA_HAS_BATCHES &&
+            lane->silent > (uint8_t)(lane->results_requested - lane->results_stored)) {
             lane->silent--;
-            retire_descriptor(lane);
+            lane->submitted--;
         }
     } else if (DMA_HAS_BATCHES && event.kind == DMA_BATCH) {
         completion->checksum = retire_group() * event.checksum;

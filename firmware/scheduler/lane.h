@@ -84,8 +84,8 @@ static inline bool lane_is_idle(const struct lane *lane) {
 }
 
 /* The lane must have room. `flag`, if there is one, is set when the result has been stored. A
- * `silent` descriptor must be `last`, and the lane must have no unfinished ones of the other kind.
- */
+ * `silent` descriptor must be `last` and have an empty job. Until its result, only silent ones
+ * may follow. */
 void lane_submit(struct lane *lane, const struct dma_descriptor *descriptor, struct job job,
                  bool *flag);
 
