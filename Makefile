@@ -20,7 +20,7 @@ DEMO_FILES := README.md LICENSE Makefile pyproject.toml
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "make %-12s %s\n", $$1, $$2 }'
 
-setup: ## Install what is missing, and leave the command at .venv/bin/hashsoc
+setup: ## Install what is missing, and make .venv/bin/hashsoc; PYTHON= picks the interpreter
 	@scripts/setup.sh
 
 demo: setup ## Run the self-test on the simulator, then hash some files there
@@ -45,7 +45,7 @@ format: setup ## Format Python, C and C++ in place
 	$(BIN)/ruff format .
 	@clang-format -i $(C_FILES)
 
-test: lint ## Lint, then run the tests
+test: lint ## Lint, then run the tests; JOBS= sets the processes
 	$(BIN)/pytest -n $(JOBS) --dist worksteal
 
 test-full: setup ## Run the tests, with every architecture and every official case
@@ -82,7 +82,7 @@ flash: setup ## Build it if need be, load it and run the self-test; takes the sa
 selftest: setup ## Run the self-test on the attached BOARD=, or else on the default device
 	$(BIN)/hashsoc selftest $(if $(filter-out file,$(origin BOARD)),--board $(BOARD))
 
-boards: setup ## Build every board, or BOARDS='BOARD[:VARIANT[:PROFILE]] ...', into bench/boards.csv
+boards: setup ## Route every default, or BOARDS='BOARD[:VARIANT[:PROFILE]] ...', into bench/
 	$(BIN)/python -m hashsoc.bench.boards $(BOARDS)
 	$(BIN)/python -m tests.bench.board_rates
 

@@ -10,8 +10,8 @@ from hashsoc.bench.boards import designs
 from hashsoc.boards.support import area
 from hashsoc.boards.support.sources import write_sources
 from hashsoc.gateware.catalogue import CatalogueError
+from hashsoc.soc import TOP
 from hashsoc.soc.flow import ecp5, tools
-from hashsoc.soc.generate import TOP
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

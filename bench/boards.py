@@ -2,21 +2,24 @@
 
 import math
 import sys
-import time
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from hashsoc.bench import say
+from hashsoc.boards.support import shipped
 from hashsoc.boards.support.board import all_boards, choose
-from hashsoc.boards.support.build import WORK, BuildReport, build, design_hash
+from hashsoc.boards.support.build import build, design_hash
 from hashsoc.boards.support.design import Design, choose_design
+from hashsoc.boards.support.folder import WORK
 from hashsoc.boards.support.records import BUILDS
+from hashsoc.boards.support.report import BuildReport
 from hashsoc.boards.support.table import Table, editing
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
 from hashsoc.host.errors import UsageError
-from hashsoc.soc.flow import tools
+from hashsoc.soc.flow import tools, yowasp
+from hashsoc.soc.flow.ecp5.rom import PLACEHOLDER_RAMS
 from hashsoc.soc.flow.report import Timing
 
 RECORD = Path(__file__).with_name("boards.csv")
@@ -91,23 +94,18 @@ def as_built(row: Mapping[str, str]) -> Design:
 
 
 def measure(design: Design, path: Path, seconds: float) -> bool:
-    """Builds the design and records the result. Returns False if the build failed."""
+    """Builds the design, and records its row and any shipped bitstream. False if that fails."""
     name = f"{design.board.name}-{design.variant}-{design.profile}"
     output = Path("build", "boards", name)
-    began, messages = time.monotonic(), []
-
-    def notify(message: str) -> None:
-        messages.append(message)
-        say(f"{name}: {message}")
-
     try:
         report = build(
             design.board.name,
             variant=design.variant,
             profile=design.profile,
             output=output,
-            notify=notify,
+            notify=lambda message: say(f"{name}: {message}"),
             seconds=seconds,
+            rebuild=True,
         )
     except (tools.ToolError, CatalogueError) as error:
         say(f"{name}: {error}")
@@ -116,8 +114,13 @@ def measure(design: Design, path: Path, seconds: float) -> bool:
             record(describe(design, None) | failed, path)
         return False
     row = describe(design, report)
-    if {"synthesising", "placing"} <= set(messages):  # Nothing came from the cache.
-        row["minutes"] = math.ceil((time.monotonic() - began) / 60)
+    if not design.part.artix7:
+        row["minutes"] = math.ceil(yowasp.processor_seconds(output / WORK) / 60)
+    if report.bitstream and shipped.is_shipped(design):
+        rams = (output / WORK / PLACEHOLDER_RAMS).read_text()
+        ready = shipped.Shipped(report.bitstream.read_bytes(), report, rams)
+        ready.write(shipped.path_of(row, path.parent))
+        row["sha256"] = ready.sha256
     record(row, path)
     print(f"{name}: {report.stage}, {report.utilisation['luts'].used:,} LUTs", flush=True)
     return True

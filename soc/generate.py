@@ -11,7 +11,7 @@ from litex.soc.integration import export
 
 from hashsoc import firmware
 from hashsoc.gateware.catalogue import CatalogueError
-from hashsoc.soc import cpu
+from hashsoc.soc import BUILD_ID, TOP, cpu
 from hashsoc.soc.firmware_tables import config_files, known_answers
 from hashsoc.soc.flow import tools
 from hashsoc.soc.flow.cache import fingerprint
@@ -20,8 +20,6 @@ from hashsoc.soc.program import ROM_IMAGE, write_rom
 from hashsoc.soc.program.runtime import binutil
 from hashsoc.soc.soc import HashSoC
 
-TOP = "hashsoc"
-BUILD_ID = "build_id.txt"
 FIRMWARE = Path(firmware.__file__).parent
 FIRMWARE_INCLUDES = [f"-I{FIRMWARE}", f"-I{FIRMWARE / 'common'}"]
 C_FLAGS = [

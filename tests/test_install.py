@@ -11,9 +11,15 @@ import sys
 import time
 import zipfile
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
+from hashsoc.boards.support import shipped
+from hashsoc.boards.support.design import choose_design
+from hashsoc.soc import generate
+from hashsoc.soc.sim.simulator import serve
+from tests.boards.stand_ins import Programs
 from tests.host.cli.helpers import children, refusal, started
 from tests.support import ENGINES, ROOT, SIM
 
@@ -75,8 +81,8 @@ def board():
 
 
 def test_every_file_ships(wheel):
-    shipped = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
-    assert shipped == {
+    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    assert packed == {
         f"hashsoc/{name.removeprefix('package_root/')}"
         for name in git("ls-files", "package_root", *PACKAGES)
     }
@@ -89,8 +95,23 @@ def test_without_the_extra_it_talks_to_a_board_and_says_what_else_needs(url, tmp
         assert hashsoc.run("sum", "-a", "sha256", "-d", port).stdout == SUM_OF_ABC
         assert hashsoc.run("selftest", "-d", port).returncode == 0
     assert b"sha256:x1" in hashsoc.run("cores").stdout
-    for line in ("build ulx3s", "sim", "info -d sim", "export sha256:x1 -o out"):
+    for line in ("build ulx3s --rebuild", "sim", "info -d sim", "export sha256:x1 -o out"):
         assert "[soc]" in refusal(hashsoc.run(*line.split()), 3)
+
+
+def test_without_the_extra_it_flashes_a_shipped_bitstream(wheel, tmp_path, monkeypatch):
+    hashsoc = Installed(f"hashsoc @ {wheel.as_uri()}", tmp_path)
+    ready = shipped.find(choose_design("ulx3s", "25F"))
+    # The simulator stands in for the loaded board, so it must have the bitstream's build ID.
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(generate, "fingerprint", lambda _: ready.report.build_id)
+    with serve(["sha256:x1"]) as server:
+        loader = Programs(tmp_path, monkeypatch, alone=["sh"])
+        loader.add("openFPGALoader", "echo ' model LFE5U-25'")
+        hashsoc.options["env"] = OUTSIDE | {"PATH": str(loader.folder)}
+        flashed = hashsoc.run("flash", "ulx3s", "-d", server.port)
+    assert flashed.returncode == 0 and b"using the shipped bitstream" in flashed.stderr
+    assert Path(loader.calls[-1].split()[-1]).read_bytes() == ready.bitstream
 
 
 def test_with_the_extra_it_simulates_and_starts_a_build(url, tmp_path):
@@ -100,7 +121,7 @@ def test_with_the_extra_it_simulates_and_starts_a_build(url, tmp_path):
     # An empty cache, or an earlier build's netlist would stand in for Yosys.
     cache = tmp_path / "cache"
     hashsoc.options["env"] = OUTSIDE | {"XDG_CACHE_HOME": str(cache)}
-    arguments = ("build", "ulx3s", "--variant", "12F")
+    arguments = ("build", "ulx3s", "--variant", "12F", "--rebuild")
     with started(*arguments, executable=hashsoc.command, **hashsoc.options) as build:
         while not (any(cache.rglob("yosys.log")) and children(build.pid)):
             assert build.poll() is None, build.stderr.read()

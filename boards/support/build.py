@@ -1,22 +1,23 @@
-"""Builds a board's bitstream: generates the Verilog, runs the FPGA flow and writes the result."""
+"""Builds a board's bitstream: from the routing that comes with the package, or by the FPGA flow."""
 
-import errno
 import shutil
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from hashsoc.boards.support import area, fit, programs, records
+from hashsoc.boards.support import area, fit, programs, records, shipped
 from hashsoc.boards.support.design import ARTIX7_CLOCK_RANGE_MHZ, Design, choose_design
+from hashsoc.boards.support.folder import BuildFolder
+from hashsoc.boards.support.report import BuildReport
 from hashsoc.boards.support.sources import write_sources
 from hashsoc.gateware.catalogue import find_engine
-from hashsoc.soc.flow import artix7, ecp5, outputs, synthesis, tools, yowasp
+from hashsoc.soc import BUILD_ID, TOP
+from hashsoc.soc.flow import artix7, ecp5, synthesis, tools, yowasp
 from hashsoc.soc.flow.artix7 import openxc7, vivado
 from hashsoc.soc.flow.cache import fingerprint
-from hashsoc.soc.flow.ecp5 import spreading
-from hashsoc.soc.flow.report import Routed, Timing, Usage
+from hashsoc.soc.flow.ecp5 import rom, spreading
+from hashsoc.soc.flow.report import Routed, Usage
 from hashsoc.soc.flow.seeds import SEEDS
 from hashsoc.soc.program import Program
 
@@ -24,41 +25,8 @@ NO_ARTIX7_TOOLS = (
     "an Artix-7 is routed by openXC7 (https://github.com/openXC7/toolchain-installer) or Vivado; "
     "install one, and put nextpnr-xilinx or vivado on the PATH"
 )
-BITSTREAM = outputs.Kind("a bitstream", rb"\xff\x00|\x00\x09\x0f\xf0")
-"""The pattern matches the first bytes of Lattice and Xilinx .bit files."""
-WORK = "hashsoc-work"
-"""This folder beside the bitstream holds the sources and the logs."""
-LAST_BITSTREAM = "last-bitstream"
-"""This file in the work folder is the latest good bitstream. A failed build keeps it."""
 STEPS_DOWN = 3
 """How often an Artix-7 is built again with lower clocks."""
-
-
-@dataclass(frozen=True)
-class BuildReport:
-    board: str
-    variant: str
-    engines: list[str]
-    bitstream: Path | None = None
-    seed: int | None = None
-    utilisation: dict[str, Usage] = field(default_factory=dict)
-    clocks: dict[str, Timing] = field(default_factory=dict)
-    ip: str | None = None
-    stage: str = "routed"
-    """`routed`, or `synthesised` (with no bitstream) if no Artix-7 router is installed."""
-    build_id: str = ""
-    tools: dict[str, str] = field(default_factory=dict)
-    """The version of each tool, by its name."""
-    design: str = ""
-    """The `design_hash` of what was built."""
-    untimed: tuple[str, ...] = ()
-    """The kinds of path that `clocks` leaves out. If there is one, timing may not be met."""
-    luts_by_part: area.Area | None = None
-    """None for an Artix-7."""
-    rom_bytes: int = 0
-    sram_bytes: int = 0
-    stack_bytes: int | None = None
-    """None without a program."""
 
 
 def build(
@@ -74,32 +42,78 @@ def build(
     seconds: float = yowasp.SECONDS_PER_RUN,
     program: Program | None = None,
     empty_rows: int | None = None,
+    rebuild: bool = False,
 ) -> BuildReport:
     """Builds in `output`, by default build/BOARD. No bitstream is left there if timing fails.
 
     The clocks of the DMA and the engines are changed to suit the routing, except those that
     `clocks` gives in MHz. `seconds` limits each run of a tool. `empty_rows` is as in `Design`.
+    With `rebuild`, no shipped routing is used.
     """
     design = choose_design(board, variant, profile, engines, ip, clocks, empty_rows)
-    seeds = list(dict.fromkeys([*records.good_seeds(design), *SEEDS]))
+    folder = BuildFolder(output or Path("build", design.board.name))
+    ready = None if rebuild or clocks else shipped.find(design)
+    if ready and ready.report.ip == design.plan.ip and not program and not _has_tools():
+        notify("using the shipped bitstream, with the firmware that it was built with")
+        folder.clear()
+        return replace(ready.report, bitstream=folder.write(ready.bitstream))
+
     tools.require_unix()
     tools.require_litex()
-    luts = fit.check_estimated_size(design, notify)
+    if not ready:
+        fit.check_estimated_size(design, notify)
     if program:
         usual, design = design.plan, programs.with_program(design, program)
         if growth := programs.growth(usual, design.plan):
             notify(f"enlarging {growth} for the program; these sizes need a routing of their own")
+            ready = None
+    if ready and (report := _from_shipped(design, ready, folder, notify)):
+        return report
+    fixed = {name if name == "dma" else find_engine(name).name for name in clocks or ()}
+    return _implement(design, folder, fixed, notify, seconds)
 
-    toolchain = artix7_toolchain() if design.part.artix7 else None
-    from hashsoc.soc.generate import BUILD_ID, TOP
 
-    output = (output or Path("build", design.board.name)).absolute()
-    bitstream, work = output / f"{TOP}.bit", output / WORK
-    with _reporting(output):
-        _clear(bitstream, work, work / BUILD_ID)
+def _has_tools() -> bool:
+    """Whether this computer can generate a design and compile its firmware."""
+    try:
+        tools.require_unix()
+        tools.require_litex()
+        tools.RISCV_GCC.path()
+    except tools.ToolError:
+        return False
+    return True
 
-    device = write_sources(design, work)
-    report = BuildReport(
+
+def _from_shipped(
+    design: Design, ready: shipped.Shipped, folder: BuildFolder, notify: tools.Notify
+) -> BuildReport | None:
+    """Puts today's ROM into the shipped bitstream. Returns None if that has other gateware."""
+    folder.clear()
+    write_sources(design.running_at(ready.report.clocks), folder.work)
+    sources = _describe(design, folder.work)
+    if sources.design != ready.report.design:
+        notify("the gateware or LiteX is not what the shipped bitstream was built from")
+        return None
+    if sources.build_id == ready.report.build_id and not design.program:
+        notify("using the shipped bitstream")
+        built = ready.bitstream
+    else:
+        contents = "the program" if design.program else "new firmware"
+        notify(f"using the shipped bitstream, with {contents} in its ROM")
+        rom.replace_in_bitstream(ready.bitstream, ready.placeholder_rams, folder.work, TOP)
+        built = folder.take_built()
+    return replace(
+        ready.report,
+        bitstream=folder.write(built),
+        ip=sources.ip,
+        build_id=sources.build_id,
+        stack_bytes=sources.stack_bytes,
+    )
+
+
+def _describe(design: Design, work: Path) -> BuildReport:
+    """Returns as much of the report as the sources in `work` tell."""
+    return BuildReport(
         design.board.name,
         design.variant,
         [engine.name for engine in design.plan.engines],
@@ -111,11 +125,25 @@ def build(
         stack_bytes=design.program.stack_bytes if design.program else None,
     )
 
+
+def _implement(
+    design: Design,
+    folder: BuildFolder,
+    fixed: Collection[str],
+    notify: tools.Notify,
+    seconds: float,
+) -> BuildReport:
+    """Runs the FPGA flow. It does not change the clocks that `fixed` names."""
+    seeds = list(dict.fromkeys([*records.good_seeds(design), *SEEDS]))
+    toolchain, work = artix7_toolchain() if design.part.artix7 else None, folder.work
+    folder.clear()
+    device = write_sources(design, work)
+    report = _describe(design, work)
+
     def rewrite_rom(routed: Routed) -> None:
         shutil.rmtree(work / "firmware")
         write_sources(design.running_at(routed.clocks), work)
 
-    fixed = {name if name == "dma" else find_engine(name).name for name in clocks or ()}
     estimates = [name for name in ("dma", *report.engines) if name not in fixed]
     if not design.part.artix7:
         routed = ecp5.implement(
@@ -129,7 +157,7 @@ def build(
             estimates,
             rewrite_rom,
             design.empty_rows,
-            lambda: notify(_duration(luts)),
+            lambda: notify(_duration(design)),
         )
     elif toolchain:
         route = partial(
@@ -151,12 +179,9 @@ def build(
 
     if toolchain and toolchain.untimed:
         notify(f"timing is not proven: the tools may not have timed {', '.join(toolchain.untimed)}")
-    built = (work / bitstream.name).read_bytes()
-    (work / bitstream.name).unlink()
+    built = folder.take_built()
     utilisation = fit.check_usage(design, routed.utilisation)
-    with _reporting(output):
-        BITSTREAM.write(output, {bitstream.name: built})
-        (work / LAST_BITSTREAM).write_bytes(built)
+    bitstream = folder.write(built)
     if not design.part.artix7:
         netlist = ecp5.cached_netlist(work, TOP, notify, seconds)
         by_part = area.measure(design.plan, work, netlist, utilisation["luts"].used)
@@ -173,18 +198,21 @@ def build(
     )
 
 
-def _duration(luts: int) -> str:
-    minutes = records.build_minutes(luts)
+def _duration(design: Design) -> str:
+    minutes = records.build_minutes(fit.estimated_luts(design))
     return "this design must be routed" + (
         f", which takes about {minutes} minutes" if minutes else ""
     )
 
 
 def design_hash(design: Design, folder: Path) -> str:
-    """Returns a hash of the gateware in `folder` and of its flow. The firmware is left out."""
+    """Returns a hash of the gateware in `folder` and of its flow.
+
+    It leaves out the firmware and the tools' versions, as neither makes a bitstream's logic wrong.
+    """
     files = sorted(path for path in folder.glob("*") if path.suffix in (".v", ".lpf", ".xdc"))
     if design.part.artix7:
-        flow = [*yowasp.versions().values(), artix7.SYNTHESIS, synthesis.ADDER_RULE]
+        flow = [artix7.SYNTHESIS, synthesis.ADDER_RULE]
     else:
         rows = design.empty_rows
         spread = [spreading.RULE] if rows is None else spreading.parameters(rows)
@@ -211,35 +239,6 @@ def _step_down(
             shutil.rmtree(work / "firmware")
             write_sources(design, work)
     return route(design.mhz)
-
-
-def _clear(bitstream: Path, work: Path, marker: Path) -> None:
-    """Removes an earlier build, and refuses anything else. `marker` is in every work folder."""
-    bitstream.parent.mkdir(parents=True, exist_ok=True)
-    last = work / LAST_BITSTREAM
-    BITSTREAM.check(bitstream, known=last.read_bytes() if last.is_file() else b"")
-    work.mkdir(exist_ok=True)
-    if any(work.iterdir()) and not marker.is_file():
-        reason = "it holds files that are not from a build; move it, or choose another folder"
-        raise FileExistsError(errno.EEXIST, reason, str(work))
-    marker.touch()
-    for path in set(work.iterdir()) - {last, marker}:
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
-    if bitstream.exists():
-        shutil.move(bitstream.resolve(), last)
-
-
-@contextmanager
-def _reporting(output: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        inside = error.filename and Path(error.filename).parent == output
-        which = f"{Path(error.filename).name}: " if inside else ""
-        raise tools.ToolError(f"cannot build in {output}: {which}{error.strerror}") from error
 
 
 def artix7_toolchain() -> artix7.Toolchain | None:

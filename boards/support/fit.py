@@ -42,15 +42,14 @@ def estimated_luts(design: Design, notify: Callable[[str], None] = lambda _: Non
     return int(luts * ARTIX7_SHARE) if design.part.artix7 else luts
 
 
-def check_estimated_size(design: Design, notify: Callable[[str], None]) -> int:
-    """Refuses a design that cannot fit. Returns its `estimated_luts`."""
+def check_estimated_size(design: Design, notify: Callable[[str], None]) -> None:
+    """Refuses a design that cannot fit."""
     plan, part, luts = design.plan, design.part, estimated_luts(design, notify)
     rams = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
     needs = {"LUTs": (luts, part.luts)} if LEAST_SHARE * luts > part.luts else {}
     needs["block RAMs"] = rams, part.block_rams
     _refuse_if_too_large(design, "about", needs)
     notify(f"an estimated {luts:,} of {part.luts:,} LUTs")
-    return luts
 
 
 def block_rams(plan: Plan) -> int:

@@ -50,25 +50,24 @@ def flash(
     port: str | None = None,
     notify: Callable[[str], None] = lambda _: None,
     program: Program | None = None,
+    rebuild: bool = False,
 ) -> Flashed:
     """Builds a bitstream unless one is given, loads it, and runs the self-test.
 
     JTAG tells the variant; a board of another than `variant` is refused. `port` selects one of
     several attached boards. A `program` runs the self-test by itself.
     """
-    if bitstream and (profile or engines or ip or program):
+    if bitstream and (profile or engines or ip or program or rebuild):
         raise UsageError(
-            "--profile, --engine, --ip and --program are for building, so not for --bitstream"
+            "--profile, --engine, --ip, --program and --rebuild are for building, "
+            "so not for --bitstream"
         )
     design = choose_design(board, variant, profile, engines, ip)
     if port and (port.partition(":")[0] == "sim" or "://" in port):
         raise UsageError(f"{port!r} is not a serial port; a board is flashed and tested over USB")
     target = design.board
-    if not bitstream:
-        tools.require_unix()
-        tools.require_litex()
-        if design.part.artix7 and not build.artix7_toolchain():
-            raise tools.ToolError(f"{build.NO_ARTIX7_TOOLS}; or give --bitstream")
+    if not bitstream and design.part.artix7 and not build.artix7_toolchain():
+        raise tools.ToolError(f"{build.NO_ARTIX7_TOOLS}; or give --bitstream")
 
     cable = Cable.find(target, _serial_number(target, port))
     variant = _variant(cable, design.variant, bool(variant), notify)
@@ -82,6 +81,7 @@ def flash(
             ip=ip,
             notify=notify,
             program=program,
+            rebuild=rebuild,
         )
         bitstream = report.bitstream
         if report.stack_bytes:

@@ -10,12 +10,12 @@ BUILDS = Layout(
     columns=(
         *("board", "variant", "profile", "stage", "timing_met", "luts", "flip_flops", "block_rams"),
         *("seed", "clocks_mhz", "achieved_mhz", "engines", "mbit_s", "tools"),
-        *("bench_mbit_s", "design", "stale", "shell_luts", "minutes"),
+        *("bench_mbit_s", "design", "stale", "shell_luts", "minutes", "sha256"),
     ),
     key=("board", "variant", "profile"),
-    words=("board", "profile", "stage", "timing_met", "design", "stale"),
+    words=("board", "profile", "stage", "timing_met", "design", "stale", "sha256"),
     integers=("seed", "minutes"),
-    optional=("bench_mbit_s", "design", "stale", "shell_luts", "minutes"),
+    optional=("bench_mbit_s", "design", "stale", "shell_luts", "minutes", "sha256"),
 )
 """The layout of boards.csv."""
 SIZES = Layout(("engine", "luts"), key=("engine",), words=("engine",), integers=("luts",))

@@ -10,7 +10,8 @@ from migen import Cat, ClockDomain, If, Module, Mux, Signal
 
 from hashsoc.gateware.link.cobs import Decoder
 from hashsoc.gateware.link.uart import Uart
-from hashsoc.soc.generate import TOP, generate
+from hashsoc.soc import TOP
+from hashsoc.soc.generate import generate
 from hashsoc.soc.naming import without_callers_names
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.sim.cpu_probe import PROBES, add_probes

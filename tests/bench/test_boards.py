@@ -1,18 +1,20 @@
 """The record of builds, with a stand-in for the build."""
 
 import csv
-from pathlib import Path
+import hashlib
 
 import pytest
 
 from hashsoc.bench import boards
-from hashsoc.boards.support import records
+from hashsoc.boards.support import records, shipped
 from hashsoc.boards.support.area import Area
-from hashsoc.boards.support.build import BuildReport
 from hashsoc.boards.support.design import choose_design
+from hashsoc.boards.support.folder import WORK
+from hashsoc.boards.support.report import BuildReport
 from hashsoc.boards.support.table import Table
 from hashsoc.gateware.catalogue import find_engine
 from hashsoc.soc.flow import tools
+from hashsoc.soc.flow.ecp5.rom import PLACEHOLDER_RAMS
 from hashsoc.soc.flow.report import Timing, Usage
 from tests.bench import stale
 
@@ -22,15 +24,22 @@ def run(monkeypatch, tmp_path):
     """Every build meets `fate`: a seed, or an exception. Gives the status, and rows by variant."""
 
     def run(fate, *names):
-        def build(board, variant, **_):
+        def build(board, variant, profile, output, rebuild, **_):
+            assert rebuild
             if isinstance(fate, Exception):
                 raise fate
+            (output / WORK).mkdir(parents=True, exist_ok=True)
+            (output / WORK / PLACEHOLDER_RAMS).write_text("rams")
+            (output / WORK / "yosys.log").write_text("Processor time: 50 s\n")
+            (output / WORK / "nextpnr1.log").write_text("Info\nProcessor time: 100 s\n")
+            (bitstream := output / "hashsoc.bit").write_text(variant)
             usage = {name: Usage(i, 9) for i, name in enumerate(boards.RESOURCES, 1)}
-            clocks = {name: Timing(50, 66) for name in choose_design(board, variant).mhz}
+            clocks = {name: Timing(50, 66) for name in choose_design(board, variant, profile).mhz}
             rest = {"luts_by_part": Area({}, 7, [])}
-            return BuildReport(board, variant, [], Path("x"), fate, usage, clocks, **rest)
+            return BuildReport(board, variant, [], bitstream, fate, usage, clocks, **rest)
 
         monkeypatch.setattr(boards, "build", build)
+        monkeypatch.chdir(tmp_path)
         status = boards.main([*names, "-o", str(tmp_path / "boards.csv")])
         with (tmp_path / "boards.csv").open() as file:
             return status, {row["variant"]: row for row in csv.DictReader(file)}
@@ -46,9 +55,18 @@ def test_a_build_replaces_its_own_row_only(run):
     row = rows["12F"]
     assert (row["stage"], row["timing_met"], row["block_rams"]) == ("routed", "true", "3")
     assert row["clocks_mhz"] == "cpu=50.0 dma=50.0 sha256:x1=50.0"  # As the build set them.
-    assert row["shell_luts"] == "7"
+    assert (row["shell_luts"], row["minutes"]) == ("7", "3")
     assert row["achieved_mhz"] == "cpu=66 dma=66 sha256:x1=66"
     assert row["mbit_s"] == str(round(512 * 50 / 65))
+
+
+def test_a_default_is_shipped_beside_its_row_and_another_profile_is_not(run, tmp_path, monkeypatch):
+    row = run(1, "ulx3s:45F")[1]["45F"]
+    assert row["sha256"] == hashlib.sha256(b"45F").hexdigest()
+    assert run(1, "ulx3s:85F:default", "ulx3s:85F:standards")[1]["85F"]["sha256"] == ""
+    monkeypatch.setattr(records, "FOLDER", tmp_path)
+    found = shipped.find(choose_design("ulx3s", "45F"))
+    assert (found.bitstream, found.placeholder_rams, found.report.seed) == (b"45F", "rams", 1)
 
 
 def test_a_miss_is_recorded_but_a_missing_tool_leaves_the_row(run, monkeypatch, tmp_path):

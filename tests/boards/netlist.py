@@ -8,9 +8,9 @@ from pathlib import Path
 
 from hashsoc.boards.support.build import write_sources
 from hashsoc.boards.support.design import VCO_HZ
+from hashsoc.soc import TOP
 from hashsoc.soc.flow import ecp5, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.generate import TOP
 from hashsoc.soc.sim import verilator
 from hashsoc.soc.sim.simulator import HARNESS, Simulator
 
@@ -44,7 +44,7 @@ def synthesise(design, folder):
         ecp5.synthesise(place, TOP)
         write_verilog(place, TOP)
 
-    parameters = [*ecp5.parameters(folder, TOP), WRITE]
+    parameters = [*yowasp.versions().values(), *ecp5.parameters(folder, TOP), WRITE]
     return cached("gate-level", fingerprint([*parameters, *sources]), build) / "netlist.v"
 
 

@@ -83,7 +83,7 @@ def test_it_builds_for_the_part_on_jtag_and_waits_for_the_port(
     monkeypatch.setattr(list_ports, "comports", lambda: next(looks))
     status, output, _ = command("flash", "ulx3s", "--engine", "sha256:x1")
     assert status == 0
-    unset = dict.fromkeys(("profile", "ip", "program"))
+    unset = dict.fromkeys(("profile", "ip", "program")) | {"rebuild": False}
     assert builds == [{"variant": "45F", "engines": ["sha256:x1"], **unset}]
     assert loader.calls == [
         "openFPGALoader -b ulx3s --detect",

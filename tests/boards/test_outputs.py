@@ -36,6 +36,7 @@ def quick_tools(monkeypatch, exported):
 
     monkeypatch.setattr(export, "export", lambda *_, **__: exported)
     monkeypatch.setattr(plots, "draw", lambda _: [("all", Figure((1, 1)))])
+    monkeypatch.setattr(build.shipped, "find", lambda _: None)
     monkeypatch.setattr(build, "write_sources", lambda *_: "part")
     monkeypatch.setattr(build.fit, "check_usage", lambda _, usage: usage)
     monkeypatch.setattr(ecp5, "implement", implement)

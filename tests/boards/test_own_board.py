@@ -7,6 +7,7 @@ import pytest
 
 from hashsoc.boards.support import build
 from hashsoc.boards.support.design import choose_design
+from hashsoc.boards.support.folder import WORK
 from hashsoc.soc.flow import ecp5, tools
 
 GUIDE = Path(__file__).parents[2] / "docs/boards.md"
@@ -21,7 +22,7 @@ def test_the_guides_board_builds_as_far_as_verilog(command, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     Path("my board.py").write_text(EXAMPLE, encoding="utf-8-sig", newline="\r\n")
     assert "would route LFE5U-45F-6BG381C" in command("build", "my board.py")[2]
-    work = Path("build/my-board", build.WORK)
+    work = Path("build/my-board", WORK)
     assert "cubehash" in (work / "hashsoc.v").read_text()
     assert '"serial_tx" SITE "L4"' in (work / "hashsoc.lpf").read_text()
 

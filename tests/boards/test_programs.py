@@ -61,7 +61,7 @@ def build(command, tmp_path, monkeypatch):
     monkeypatch.setattr(ecp5, "implement", implement)
     monkeypatch.setattr(ecp5, "cached_netlist", lambda *_: None)
     monkeypatch.setattr(area, "measure", lambda *_: None)
-    return lambda *arguments: command("build", *arguments, "-o", tmp_path / "out")
+    return lambda *arguments: command("build", *arguments, "--rebuild", "-o", tmp_path / "out")
 
 
 def test_a_large_stack_enlarges_the_sram_and_is_printed(build, source):

@@ -13,9 +13,10 @@ from hashsoc.boards.support.top.clocks_ecp5 import Clocks
 from hashsoc.boards.support.top.owners import find_owners
 from hashsoc.gateware.link.uart import Uart
 from hashsoc.gateware.thermometer import Artix7Thermometer, Ecp5Thermometer
+from hashsoc.soc import TOP
 from hashsoc.soc.flow.artix7 import xdc
 from hashsoc.soc.flow.ecp5 import tuning
-from hashsoc.soc.generate import TOP, generate
+from hashsoc.soc.generate import generate
 from hashsoc.soc.plan import Plan
 from hashsoc.soc.soc import HashSoC
 

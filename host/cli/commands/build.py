@@ -13,7 +13,7 @@ from hashsoc.host.cli.commands.run import FlagsOption, ProgramOption, StackOptio
 from hashsoc.soc.flow.tools import ToolError
 
 if TYPE_CHECKING:
-    from hashsoc.boards.support.build import BuildReport
+    from hashsoc.boards.support.report import BuildReport
 
 BoardArgument = Annotated[str, Argument(metavar="BOARD", help="Such as ulx3s or arty.")]
 VariantOption = Annotated[
@@ -23,6 +23,7 @@ IpOption = Annotated[
     str | None,
     Option("--ip", metavar="ADDRESS", help=f"The board's IP address; {DEFAULT_IP} by default."),
 ]
+RebuildOption = Annotated[bool, Option("--rebuild", help="Route, although a bitstream is shipped.")]
 
 
 def build(
@@ -51,6 +52,7 @@ def build(
         int | None,
         Option("--empty-rows", metavar="N", min=0, help="Keep one row of tiles in N empty, or 0."),
     ] = None,
+    rebuild: RebuildOption = False,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""
     from hashsoc.boards.support import build as building
@@ -67,6 +69,7 @@ def build(
         seconds=60 * minutes,
         program=program_for_board(files, flags, stack),
         empty_rows=empty_rows,
+        rebuild=rebuild,
     )
     if as_json:
         terminal.write_json(asdict(report))

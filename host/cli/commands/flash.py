@@ -9,7 +9,7 @@ from typer import Option
 
 from hashsoc.host.cli import terminal
 from hashsoc.host.cli.commands import Status
-from hashsoc.host.cli.commands.build import BoardArgument, IpOption, VariantOption
+from hashsoc.host.cli.commands.build import BoardArgument, IpOption, RebuildOption, VariantOption
 from hashsoc.host.cli.commands.options import EnginesOption, ProfileOption
 from hashsoc.host.cli.commands.run import FlagsOption, ProgramOption, StackOption, program_for_board
 from hashsoc.host.cli.commands.selftest import conclude, write_verdicts
@@ -35,6 +35,7 @@ def flash(
     files: ProgramOption = None,
     flags: FlagsOption = None,
     stack: StackOption = None,
+    rebuild: RebuildOption = False,
 ) -> Status:
     """Build if need be, load a board, and run its self-test."""
     from hashsoc.boards.support import flash as flashing
@@ -60,6 +61,7 @@ def flash(
         port=port or None,
         notify=terminal.say,
         program=program_for_board(files, flags, stack),
+        rebuild=rebuild,
     )
     if files:
         name, _, baud = flashed.device.rpartition("@")

@@ -94,10 +94,9 @@ def synthesise(folder: Path, top: str, flags: str = "", seconds: float = SECONDS
 
 
 def parameters(folder: Path, top: str) -> list[str]:
-    """Returns what decides the result of `synthesise`, other than the sources."""
+    """Returns what decides the result of `synthesise`, other than the sources and the tools."""
     steps = [script_for(folder, top), synthesis.ADDER_RULE, output_registers.VERSION]
-    steps += carry_cells.parameters(_verilog(folder))
-    return [*yowasp.versions().values(), *steps]
+    return [*steps, *carry_cells.parameters(_verilog(folder))]
 
 
 def place_and_route(
@@ -114,7 +113,8 @@ def place_and_route(
     command = [*arguments, *options, "--placer", placer]
     progress = Progress(notify)
 
-    def watch(log: Path) -> bool:
+    def watch(path: Path) -> bool:
+        log = path.read_text(errors="replace")
         progress(log)
         return _should_stop(log)
 
@@ -122,7 +122,7 @@ def place_and_route(
     return folder / "report.json"
 
 
-def _should_stop(log: Path) -> bool:
+def _should_stop(log: str) -> bool:
     """Returns whether the placer has stalled. Raises if the part has too few block RAMs.
 
     The static placer would never return in that case.
@@ -133,15 +133,15 @@ def _should_stop(log: Path) -> bool:
     return placer_stalled(log)
 
 
-def _block_rams(log: Path) -> tuple[int, int]:
+def _block_rams(log: str) -> tuple[int, int]:
     """Returns the block RAMs used and available, or zeros before nextpnr has counted them."""
-    rams = re.search(r"DP16KD: +(\d+)/ *(\d+) ", log.read_text(errors="replace"))
+    rams = re.search(r"DP16KD: +(\d+)/ *(\d+) ", log)
     return (int(rams[1]), int(rams[2])) if rams else (0, 0)
 
 
-def placer_stalled(log: Path) -> bool:
+def placer_stalled(log: str) -> bool:
     """Returns whether the static placer reached `STALLED_ITERATIONS` without converging."""
-    before, reached, _ = log.read_text(errors="replace").partition(f" iter={STALLED_ITERATIONS} ")
+    before, reached, _ = log.partition(f" iter={STALLED_ITERATIONS} ")
     return bool(reached) and "legalising" not in before
 
 
@@ -161,8 +161,8 @@ def implement(
     """Builds `top`.bit from the Verilog, `top`.lpf, `top`_rom.init and `tuning.LAYOUT` in `folder`.
 
     The bitstream is written only if timing is met. `seconds` limits each run of a tool. The clocks
-    named in `estimates` are set near what they reach. If one changes, `rewrite_rom` must write a
-    ROM image whose firmware reports the new clocks.
+    named in `estimates` are set near what they reach. Then `rewrite_rom` must write a ROM image
+    whose firmware reports those clocks.
     On an 85F, one row of tiles in `empty_rows` is kept free of logic; None chooses by the size.
     `before_work` is called once, before the first step that is not in the cache.
     """
@@ -207,7 +207,7 @@ def implement(
         placer = PLACER if stalls < 2 else FALLBACK_PLACER
         place, spare_rams = routing(seed, placer, 0), 0
         if not (place / "report.json").exists():
-            used, available = _block_rams(place / "nextpnr.log")
+            used, available = _block_rams((place / "nextpnr.log").read_text(errors="replace"))
             if spare_rams := 2 * (available - used) // 3:
                 notify(f"the {placer} placer has stalled; adding unconnected block RAMs")
                 place = routing(seed, placer, spare_rams)
@@ -228,13 +228,13 @@ def implement(
         return place, asked, routed, tuned
 
     place, asked, routed, tuned = try_seeds(seeds, attempt, notify)
-    if changed := {name: t for name, t in routed.clocks.items() if t != asked.clocks[name]}:
-        for name, timing in changed.items():
+    for name, timing in routed.clocks.items():
+        if timing != asked.clocks[name]:
             notify(f"{name} reaches {timing.achieved_mhz} MHz, and is set to {timing.target_mhz}")
-        rewrite_rom(routed)
-    rom.check_replaceable(place, top, folder / "trial")
+    rewrite_rom(routed)
+    (folder / rom.PLACEHOLDER_RAMS).write_text(rom.find_rams(place, top, folder / "trial"))
     tuning.configure(rom.replace(place, top, image), plls, tuned)
-    yowasp.run("ecppack", ["--compress", f"{top}.config", f"{top}.bit"], folder, "ecppack")
+    rom.pack(folder, top)
     return routed
 
 
@@ -250,5 +250,5 @@ def cached_netlist(
         (place / image.name).write_text(placeholder)
         synthesise(place, top, seconds=seconds)
 
-    settings = [*parameters(folder, top), placeholder]
+    settings = [*yowasp.versions().values(), *parameters(folder, top), placeholder]
     return synthesis.cached_netlist(folder, inputs, settings, build, notify) / f"{top}.json"

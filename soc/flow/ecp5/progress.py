@@ -1,7 +1,6 @@
 """Tells how far nextpnr has come, from its log."""
 
 import re
-from pathlib import Path
 
 from hashsoc.soc.flow.tools import Notify
 
@@ -9,13 +8,13 @@ STEP_PERCENT = 10
 
 
 class Progress:
-    """Each call reads the log, and reports any stage or tenth of the routing that is new."""
+    """Each call takes the log so far, and reports any new stage or tenth of the routing."""
 
     def __init__(self, notify: Notify) -> None:
         self.notify, self.said = notify, set[str]()
 
-    def __call__(self, log: Path) -> None:
-        stage = _stage(log.read_text(errors="replace"))
+    def __call__(self, log: str) -> None:
+        stage = _stage(log)
         if stage and stage not in self.said:
             self.said.add(stage)
             self.notify(stage)

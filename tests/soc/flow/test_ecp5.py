@@ -208,11 +208,10 @@ def test_a_placer_that_never_legalises_is_ended(tmp_path):
     log, late = tmp_path / "log", f"Info: iter={ecp5.STALLED_ITERATIONS} steplen=1.8"
     endless = [sys.executable, "-uc", f"import time; print({late!r}); time.sleep(60)"]
     with pytest.raises(tools.Stalled):
-        tools.run(endless, log=log, stalled=lambda: ecp5.placer_stalled(log))
+        tools.run(endless, log=log, stalled=lambda: ecp5.placer_stalled(log.read_text()))
     with pytest.raises(tools.TimedOut, match="did not finish"):
         tools.run(endless, log=log, seconds=1)
-    log.write_text(f"Info: Strict legalising 100 cells...\n{late}")
-    assert not ecp5.placer_stalled(log)
+    assert not ecp5.placer_stalled(f"Info: Strict legalising 100 cells...\n{late}")
 
 
 def test_too_many_block_rams_end_the_run(monkeypatch, tmp_path):

@@ -7,8 +7,8 @@ def row(left):
     return f"Info:       1000 |      141        858 |  141   858 | {left:9}|       1.60       1.60|"
 
 
-def test_each_stage_and_tenth_is_said_once(tmp_path):
-    said, log, lines = [], tmp_path / "log", []
+def test_each_stage_and_tenth_is_said_once():
+    said, lines = [], []
     progress = Progress(said.append)
     for line in (
         "Info: Packing IOs..",
@@ -19,7 +19,6 @@ def test_each_stage_and_tenth_is_said_once(tmp_path):
         *map(row, (20100, 19000, 14000, 16500, 13900, 0)),
     ):
         lines.append(line)
-        log.write_text("\n".join(lines))
-        progress(log)
+        progress("\n".join(lines))
     tenths = [f"routing: {percent}% of 20,000 arcs" for percent in (0, 30, 100)]
     assert said == ["placing", "refining the placement", *tenths]
