@@ -18,6 +18,8 @@ PORT_LUTS = 1400
 """For each engine."""
 ROW_BIT_LUTS = 8
 """For each bit by which a row of the buffer is wider than 64."""
+KECCAK_STATE_LUTS = 2700
+"""For each unit of Keccak: in a SoC it saves and loads its state. Other cores need few."""
 ARTIX7_SHARE = 0.71
 """An Artix-7 needs this fraction of the ECP5's LUTs, as its LUTs have six inputs."""
 LEAST_SHARE = 0.8
@@ -39,6 +41,7 @@ def estimated_luts(design: Design, notify: Callable[[str], None] = lambda _: Non
     luts = SOC_LUTS["small" if plan.small_cpu else "standard"] + ETHERNET_LUTS * bool(plan.ip)
     luts += ROW_BIT_LUTS * (plan.row_bits - 64)
     luts += sum(PORT_LUTS + _engine_luts(engine, recorded, notify) for engine in plan.engines)
+    luts += sum(KECCAK_STATE_LUTS * e.units for e in plan.engines if e.core.name == "keccak")
     return int(luts * ARTIX7_SHARE) if design.part.artix7 else luts
 
 

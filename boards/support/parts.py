@@ -20,7 +20,7 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
     "finalists": ("blake256:f2h", "groestl256:f8v", "jh:x1"),
     "modern": ("blake2s:f2h", "blake3:f2h", "ascon:x1", "keccak:x1"),
     "early": ("lane256:f6v", "hamsi256:x1", "echo256:2x4", "luffa256:x1"),
-    "cubehash-max": ("cubehash:x1-ppl2-par12",),
+    "cubehash-max": ("cubehash:x1-ppl2-par10",),
     "bmw-max": ("bmw256:f4h-ppl4-par3",),
     "sha256-max": ("sha256:x64-ppl70",),
     "skein-tree": ("skein512:x8-ppl10-par2",),
@@ -28,6 +28,8 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
 }
 """Together the profiles contain every hash family. A small part has its own `default`."""
 
+CUBEHASH_PAR12 = ("cubehash:x1-ppl2-par12",)
+"""Faster than the usual `cubehash-max`, but it takes longer to route."""
 BMW_PPL18 = ("bmw256:x1-ppl18",)
 """Smaller and faster than the usual `bmw-max`, but so congested that it takes hours to route."""
 

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.full
 RATED = {
     ":".join(row[column] for column in BUILDS.key): row
     for _, row in Table(RECORD, BUILDS).rows()
-    if row["timing_met"] == "true" and row["bench_mbit_s"]
+    if row["stale"] == "false" and row["bench_mbit_s"]
 }
 SPREAD = 0.002
 """The host's requests arrive in other cycles from run to run."""

@@ -10,7 +10,9 @@ LOGIC_COLUMNS = range(2, 125)
 LOGIC_ROWS = [y for y in range(2, 94) if y % 12 != 10]
 ROW_LUTS = 8 * len(LOGIC_COLUMNS)
 """These are the 85F's, the only part that gets empty rows."""
-SPACINGS = (3, 4, 5)
+SPACINGS = (3, 4)
+"""A design that leaves room for fewer routes no faster with them, and the placer then has to put
+some of its cells far from the rest."""
 LEAST_SHARE, MOST_SHARE = 0.35, 0.88
 """Of all LUTs, the share from which a design gets empty rows; and the most of the other rows'."""
 RULE = f"empty rows {SPACINGS} from {LEAST_SHARE} to {MOST_SHARE}"

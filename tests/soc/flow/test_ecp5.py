@@ -174,7 +174,7 @@ def test_empty_rows_need_a_new_routing_and_do_not_count_as_logic(flow):
 
 @pytest.mark.parametrize(
     ("luts", "spacing"),
-    [(25_000, 0), (35_000, 3), (47_000, 3), (52_000, 4), (57_000, 5), (64_000, 0)],
+    [(25_000, 0), (35_000, 3), (47_000, 3), (52_000, 4), (57_000, 0)],
 )
 def test_a_large_design_gets_as_many_empty_rows_as_fit(flow, monkeypatch, luts, spacing):
     monkeypatch.setattr(area, "luts", lambda *_: luts)
