@@ -77,7 +77,13 @@ def flow(monkeypatch, tmp_path):
 
 
 def test_build_gives_the_parts_and_the_shell(flow, command, tmp_path):
-    arguments = ["build", "ulx3s", "--variant", "45F", "-o", tmp_path / "out"]
+    arguments = [
+        "build",
+        "ulx3s",
+        *(f"--engine={name}" for name in ENGINES),
+        "-o",
+        tmp_path / "out",
+    ]
     parts = {ENGINES[0]: 2, ENGINES[1]: 8, "CPU": 1, area.REST: 1, "DMA": 7, "packing": 2}
     expected = {"parts": parts, "shell_luts": 21 - 2 * 3 - 8, "unmeasured": [ENGINES[1]]}
     assert json.loads(command(*arguments, "--json")[1])["luts_by_part"] == expected

@@ -173,11 +173,11 @@ def test_a_12f_is_held_to_its_own_size_and_loses_its_old_bitstream(tmp_path, mon
     monkeypatch.setattr(ecp5, "cached_netlist", lambda *_: None)
     monkeypatch.setattr(build.area, "measure", lambda *_: None)
     used = 12_144
-    report = build.build("ulx3s", variant="12F", output=tmp_path)
+    report = build.build("ulx3s", variant="12F", output=tmp_path, rebuild=True)
     assert report.bitstream.read_text() == "bits" and report.utilisation["luts"].available == used
     used += 1
     with pytest.raises(catalogue.CatalogueError, match="exactly 12,145 LUTs"):
-        build.build("ulx3s", variant="12F", output=tmp_path)
+        build.build("ulx3s", variant="12F", output=tmp_path, rebuild=True)
     assert not list(tmp_path.rglob("*.bit"))
 
 
@@ -250,4 +250,4 @@ def test_a_build_tries_the_recorded_seeds_first(tmp_path, monkeypatch):
     monkeypatch.setattr(build, "write_sources", lambda *_: "part")
     monkeypatch.setattr(ecp5, "implement", implement)
     with pytest.raises(tools.TimingMissed, match=r"\[7, 2, 1, 3, 4\]"):
-        build.build("ulx3s", output=tmp_path)
+        build.build("ulx3s", output=tmp_path, rebuild=True)

@@ -19,6 +19,12 @@ def test_the_luts_are_within_a_tenth(row):
     assert fit.estimated_luts(design) == pytest.approx(int(row["luts"]), rel=0.1)
 
 
+@pytest.mark.parametrize("row", [r for r in ROWS if r["stale"] == "false" and r["seed"]], ids=name)
+def test_the_block_rams_of_an_ecp5_are_exact_or_one_too_many_for_the_small_cpu(row):
+    design = choose_design(row["board"], row["variant"], row["profile"])
+    assert fit.block_rams(design.plan) == int(row["block_rams"]) + design.plan.small_cpu
+
+
 def test_the_time_is_that_of_the_nearest_build(tmp_path, monkeypatch):
     monkeypatch.setattr(records, "FOLDER", tmp_path)
     assert records.build_minutes(10_000) is None

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from hashsoc.boards.support import area, fit, programs
+from hashsoc.boards.support import area, programs
 from hashsoc.boards.support.design import choose_design
 from hashsoc.soc.flow import ecp5
 from hashsoc.soc.flow.report import Routed, Usage
@@ -111,14 +111,6 @@ def test_run_refuses_engines_that_do_not_fit(command, source):
 @pytest.mark.parametrize("name", ["build", "flash"])
 def test_a_stack_needs_a_program(command, name):
     assert command(name, "ulx3s", "--stack", 0) == (2, "", "hashsoc: --stack is for a --program")
-
-
-@pytest.mark.parametrize(
-    ("board", "variant", "synthesised"),
-    [("ulx3s", "25F", 50), ("ecpix5", "45F", 93), ("ulx3s", "85F", 123)],
-)
-def test_the_estimate_of_block_rams_is_that_of_a_netlist(board, variant, synthesised):
-    assert fit.block_rams(choose_design(board, variant).plan) == synthesised
 
 
 @pytest.mark.full

@@ -92,6 +92,14 @@ def test_a_simulator_serves_udp_without_seqpacket(board):
     assert result.stdout.startswith(b"ba7816bf"), result.stderr
 
 
-@pytest.mark.parametrize("arguments", [["info", "-d", SIM], ["sim", "--udp=0"], ["build", "ulx3s"]])
+def test_windows_gets_a_shipped_bitstream(tmp_path):
+    result = on_windows("build", "ulx3s", "-o", tmp_path)
+    assert b"using the shipped bitstream" in result.stderr
+    assert b"Part: LFE5U-85F" in (tmp_path / "hashsoc.bit").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "arguments", [["info", "-d", SIM], ["sim", "--udp=0"], ["build", "ulx3s", "--rebuild"]]
+)
 def test_simulating_and_building_on_windows_get_one_line(arguments):
     assert "need Linux or macOS" in refusal(on_windows(*arguments), 3)
