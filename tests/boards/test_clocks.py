@@ -45,7 +45,7 @@ def test_each_clock_has_its_own_output_and_avoids_a_cpu_that_fixes_the_vco():
         ["dma", "sha256:x1"],
     ]
     groups = names(spread(choose_design("ecpix5").plan, 4))
-    assert groups[0] == ["cpu"] and list(map(len, groups)) == [1, 2, 2, 1]
+    assert groups[0] == ["cpu"] and list(map(len, groups)) == [1, 2, 2, 2]
 
 
 def test_too_many_clocks_share_outputs_or_are_refused():

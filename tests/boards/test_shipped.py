@@ -99,6 +99,11 @@ def test_a_bitstream_holds_its_part_build_id_and_firmware(name, tmp_path):
     is_todays = (tmp_path / BUILD_ID).read_text() == ready.report.build_id
     assert (firmware == image_bytes(image)) == is_todays
 
+    # Changing the ROM changes nothing else.
+    write_rom(image, firmware, len(firmware))
+    rom.replace_in_bitstream(ready.bitstream, ready.placeholder_rams, tmp_path, "hashsoc")
+    assert (tmp_path / "hashsoc.bit").read_bytes() == ready.bitstream
+
 
 def test_without_tools_it_is_used_as_it_is(run, no_tools, tmp_path):
     status, output, message = run(BOARD)
@@ -130,7 +135,7 @@ def test_without_tools_nothing_else_gets_it(run, no_tools, more):
         pytest.param(PROGRAM, marks=pytest.mark.full),
     ],
 )
-def test_only_the_rom_changes_for_an_address_or_a_program(run, tmp_path, more):
+def test_an_address_or_a_program_goes_into_the_rom(run, tmp_path, more):
     status, _, message = run(BOARD, *more)
     assert status == 0 and message.endswith("in its ROM")
     ready, image = shipped.read(ROWS[SMALL]), tmp_path / "out" / WORK / ROM_IMAGE
@@ -138,13 +143,6 @@ def test_only_the_rom_changes_for_an_address_or_a_program(run, tmp_path, more):
     assert built != ready.bitstream
     found = read_rom(unpack(built, tmp_path), ready.placeholder_rams, rom.placeholder(image))
     assert found == image_bytes(image)
-
-    before = read_rom(
-        unpack(ready.bitstream, tmp_path), ready.placeholder_rams, rom.placeholder(image)
-    )
-    write_rom(tmp_path / ROM_IMAGE, before, len(before))
-    rom.replace_in_bitstream(built, ready.placeholder_rams, tmp_path, "hashsoc")
-    assert (tmp_path / "hashsoc.bit").read_bytes() == ready.bitstream
 
 
 def test_other_gateware_is_routed(run, monkeypatch):

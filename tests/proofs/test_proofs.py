@@ -17,13 +17,13 @@ A mutant is the module with a one-line fault. Inputs are unconstrained, except a
 - `Walker`, bounded: 14 cycles (2 lanes, 6 address bits, 5 size bits, blocks of 2 words; each lane
   repeats any one descriptor of up to 2 blocks and a head). Words come once and in order, from the
   head, the ring or the tail as described, then any zeros for squeezing, and stop at the size.
-- `Walker` of two ports, bounded: 15 cycles (The same, with a lane in each port). The same, and each
+- `Walker` of two ports, bounded: 15 cycles (the same, with a lane in each port). The same, and each
   word has had room reserved in its port.
-- `ResultWriter`, bounded: 10 cycles (A sponge with beats of 1 word and a core with beats of 2;
+- `ResultWriter`, bounded: 10 cycles (a sponge with beats of 1 word and a core with beats of 2;
   results of 3 words; one length and two addresses for each lane; any output of the cores). Word n
   goes to its lane's address plus 4n, and a request is reported only when all its words are written.
   Sound cores get no fault.
-- `Deframer` (Rings of 32 bytes and 64 KiB, granules of 8; any CRC; the tail never passes the head,
+- `Deframer` (rings of 32 bytes and 64 KiB, granules of 8; any CRC; the tail never passes the head,
   and is reset with the connection). Every write lands in free space, and the ring never overfills.
 """
 
