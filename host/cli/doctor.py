@@ -10,7 +10,7 @@ from importlib import metadata
 from pathlib import Path
 
 from hashsoc.boards.support import build, ports
-from hashsoc.boards.support.loader import UDEV_FIX
+from hashsoc.boards.support.flash.loader import UDEV_FIX
 from hashsoc.soc.flow import tools
 from hashsoc.soc.program import require_picolibc
 

@@ -169,7 +169,7 @@ def test_the_bitstream_has_the_output_register_and_its_rom_can_be_replaced(route
         r"EBR\d\.(REGMODE_. \w+|OCE.MUX \w+)", (routed / "unpacked.config").read_text()
     )
     assert sorted(settings) == ["REGMODE_A OUTREG", "REGMODE_B OUTREG"]
-    rom.check_replaceable(routed, "top", tmp_path / "trial")
+    rom.find_rams(routed, "top", tmp_path / "trial")
 
 
 def test_a_5g_parts_rams_are_timed_as_grade_8s(routed, tmp_path):

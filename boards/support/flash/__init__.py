@@ -9,7 +9,7 @@ from pathlib import Path
 from hashsoc.boards.support import build
 from hashsoc.boards.support.board import Board, find_board
 from hashsoc.boards.support.design import choose_design
-from hashsoc.boards.support.loader import Cable
+from hashsoc.boards.support.flash.loader import Cable
 from hashsoc.boards.support.parts import variants_of
 from hashsoc.boards.support.ports import find_ports
 from hashsoc.host.connection import connect
