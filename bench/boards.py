@@ -12,9 +12,9 @@ from hashsoc.boards.support.board import all_boards, choose
 from hashsoc.boards.support.build import build, design_hash
 from hashsoc.boards.support.design import Design, choose_design
 from hashsoc.boards.support.folder import WORK
-from hashsoc.boards.support.records import BUILDS
+from hashsoc.boards.support.records import BUILDS, builds
 from hashsoc.boards.support.report import BuildReport
-from hashsoc.boards.support.table import Table, editing
+from hashsoc.boards.support.table import editing
 from hashsoc.gateware.catalogue import CatalogueError
 from hashsoc.gateware.family import Engine
 from hashsoc.host.errors import UsageError
@@ -80,7 +80,7 @@ def record(row: Row, path: Path) -> None:
 
 def recorded(board: str, variant: str, profile: str) -> Mapping[str, str] | None:
     """Returns the row of a design, if that has met timing."""
-    for _, row in Table(RECORD, BUILDS).rows():
+    for _, row in builds().rows():
         if [row[c] for c in (*BUILDS.key, "timing_met")] == [board, variant, profile, "true"]:
             return row
     return None

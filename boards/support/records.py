@@ -22,9 +22,13 @@ SIZES = Layout(("engine", "luts"), key=("engine",), words=("engine",), integers=
 """The columns of results.csv that a build reads."""
 
 
+def builds() -> Table:
+    return Table(FOLDER / "boards.csv", BUILDS)
+
+
 def good_seeds(design: Design) -> list[int]:
     """Returns the recorded seeds with which this design has met timing."""
-    table = Table(FOLDER / "boards.csv", BUILDS)
+    table = builds()
     table.require(("timing_met", "seed"))
     name, seeds = (design.board.name, design.variant.lower(), design.profile), []
     for line, row in table.rows():
@@ -38,15 +42,15 @@ def good_seeds(design: Design) -> list[int]:
 
 def build_minutes(luts: int) -> int | None:
     """Scales the time of the recorded build that is nearest in size, by the square of the LUTs."""
-    table = Table(FOLDER / "boards.csv", BUILDS)
-    builds = [
+    table = builds()
+    timed = [
         (_number(table, line, row, "luts"), _number(table, line, row, "minutes"))
         for line, row in table.rows()
         if row.get("minutes")
     ]
-    if not builds:
+    if not timed:
         return None
-    size, minutes = min(builds, key=lambda build: abs(build[0] - luts))
+    size, minutes = min(timed, key=lambda build: abs(build[0] - luts))
     return max(2, round(minutes * (luts / size) ** 2))
 
 

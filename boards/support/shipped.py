@@ -16,7 +16,6 @@ from hashsoc.boards.support import records
 from hashsoc.boards.support.board import all_boards
 from hashsoc.boards.support.design import Design, choose_design
 from hashsoc.boards.support.report import BuildReport
-from hashsoc.boards.support.table import Table
 from hashsoc.soc import TOP
 from hashsoc.soc.flow import outputs, tools
 from hashsoc.soc.flow.ecp5.rom import PLACEHOLDER_RAMS
@@ -65,7 +64,7 @@ def find(design: Design) -> Shipped | None:
     """Returns the bitstream with this design's board, FPGA, engines, clocks and memories."""
     if design.board != all_boards().get(design.board.name):
         return None
-    for _, row in Table(records.FOLDER / "boards.csv", records.BUILDS).rows():
+    for _, row in records.builds().rows():
         if row["board"] == design.board.name and row.get("sha256") and row["stale"] == "false":
             usual = choose_design(row["board"], row["variant"], row["profile"], ip=design.plan.ip)
             if usual == replace(design, profile=usual.profile, program=None):

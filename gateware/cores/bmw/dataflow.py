@@ -94,9 +94,7 @@ class Dataflow(Logic):
 
     def _delay_line(self, value: Value, cycles: int) -> Value:
         if cycles < RAM_WAIT:
-            for _ in range(cycles):
-                value = self.delay("waiting", value)
-            return value
+            return self.delay_by("waiting", value, cycles)
         depth = cycles - 1
         if depth not in self._addresses:
             address = self._addresses[depth] = Signal(index_bits(depth), name=f"modulo{depth}")

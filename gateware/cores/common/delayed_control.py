@@ -28,9 +28,7 @@ class DelayedControl(Logic):
 
     def later(self, name: str, value: Value, cycles: int = 0) -> Value:
         """Delays `value`, a signal of `times`, until `cycles` after its block enters the state."""
-        for _ in range(LAG + cycles):
-            value = self.delay(name, value)
-        return value
+        return self.delay_by(name, value, LAG + cycles)
 
     def offer_results(self, port: Endpoint, showing: Value) -> None:
         """Lets `port` take a digest word whenever its lane is `showing`, the lane at the output."""

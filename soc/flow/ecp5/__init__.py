@@ -77,8 +77,9 @@ def synthesis_script(
 def script_for(folder: Path, top: str, flags: str = "") -> str:
     """Returns the `synthesis_script` for all Verilog in `folder`, and all its clocks."""
     sources = sorted(path.name for path in folder.glob("*.v"))
-    unchecked_rams = UNCHECKED_RAM in _verilog(folder)
-    return synthesis_script(sources, top, flags, domains.clock_nets(folder), unchecked_rams)
+    verilog = _verilog(folder)
+    clock_nets = domains.clock_nets(verilog)
+    return synthesis_script(sources, top, flags, clock_nets, UNCHECKED_RAM in verilog)
 
 
 def _verilog(folder: Path) -> str:

@@ -7,7 +7,6 @@ its own for that step, and is then held to its own longest path.
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 CPU_CLOCK = "sys_clk"
 # A rule for Yosys's `select`: a cone of logic ends at registers, block RAMs and write ports.
@@ -15,9 +14,8 @@ WITHIN_A_CYCLE = "-TRELLIS_FF,DP16KD,PDPW16KD,EHXPLLL:-TRELLIS_DPR16X4[WCK,WRE,W
 LOGIC = "t:$_*_ t:$lut t:CCU2C t:TRELLIS_DPR16X4 %u %u %u"
 
 
-def clock_nets(folder: Path) -> list[str]:
-    """Returns the clocks of LiteX's domains in the Verilog in `folder`, without the CPU's."""
-    verilog = "".join(path.read_text() for path in folder.glob("*.v"))
+def clock_nets(verilog: str) -> list[str]:
+    """Returns the clocks of LiteX's domains in `verilog`, without the CPU's."""
     return sorted(set(re.findall(r"always @\(posedge (\w+_clk)\)", verilog)) - {CPU_CLOCK})
 
 
