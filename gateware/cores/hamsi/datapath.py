@@ -52,9 +52,7 @@ class Hamsi(Core):
         return [self.delay(f"{name}{i}", word, enable=enable) for i, word in enumerate(words)]
 
     def _a_trip_ago(self, name: str, value: Value) -> Value:
-        for _ in range(self.engine.lanes):
-            value = self.delay(name, value)
-        return value
+        return self.delay_by(name, value, self.engine.lanes)
 
     def _count_rounds(self, enters: Value, unrolled: int) -> tuple[Value, Value]:
         """For the trip round the ring that starts now: if its block is last, and its round."""

@@ -139,7 +139,7 @@ class Transmitter(Logic):
         at_checksum = self.delay("at_checksum", self._before(IP_CHECKSUM, 6) & is_ip)
         in_checksum = at_checksum | self.delay("at_checksum_low", at_checksum)
 
-        padding = self._from("padding", self._later("ends", ends, 4))
+        padding = self._from("padding", self.delay_by("ends", ends, 4))
         long_enough = self._from("long_enough", self._before(LEAST_BYTES, 6))
         done = self.wire("done", running & padding & long_enough)
         self.sync += [
@@ -161,11 +161,6 @@ class Transmitter(Logic):
         self.sync += flag.eq(self.running & (flag | event))
         return flag
 
-    def _later(self, name: str, value: Value, cycles: int) -> Value:
-        for _ in range(cycles):
-            value = self.delay(name, value)
-        return value
-
     def _build(
         self, address: Value, ping_checksum: Value, boxes: tuple[Mailbox, ...], ends: Value
     ) -> Value:
@@ -185,7 +180,7 @@ class Transmitter(Logic):
         from_ring = self.wire("from_ring", self.kind == Kind.DATAGRAM.value)
         self.sync += [
             at.eq(offset + gate(from_ring, start)),
-            If(self._later("ends", ends, 2) & from_ring, start.eq(at)),
+            If(self.delay_by("ends", ends, 2) & from_ring, start.eq(at)),
         ]
         for box in boxes:
             self.comb += box.read.address.eq(at), box.read.enable.eq(self.mac.advance)
@@ -200,5 +195,5 @@ class Transmitter(Logic):
                 Array(split(ping_checksum, 8))[value[0]],
             ),
         )
-        is_stored = self._later("is_stored", in_body | (source == Source.MAILBOX.value), 4)
-        return self.delay("byte", Mux(is_stored, from_box, self._later("own", own, 4)))
+        is_stored = self.delay_by("is_stored", in_body | (source == Source.MAILBOX.value), 4)
+        return self.delay("byte", Mux(is_stored, from_box, self.delay_by("own", own, 4)))
