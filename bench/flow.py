@@ -8,7 +8,7 @@ from pathlib import Path
 from hashsoc.soc.export import Export
 from hashsoc.soc.flow import artix7, ecp5, synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
-from hashsoc.soc.flow.ecp5 import carry_cells, spreading
+from hashsoc.soc.flow.ecp5 import carry_cells, core_layout
 
 PART = "LFE5U-85F-8BG381C"
 DEVICE_LUTS = 83_640
@@ -46,7 +46,7 @@ def parameters() -> list[str]:
     """Returns the tool versions and settings that affect the figures of every core."""
     scripts = [_script("core", mapping) for mapping in MAPPINGS]
     versions = yowasp.versions().values()
-    return [*versions, synthesis.ADDER_RULE, *scripts, *NEXTPNR, ecp5.PLACER, ARTIX7]
+    return [*versions, synthesis.ADDER_RULE, *scripts, *NEXTPNR, core_layout.PLACER, ARTIX7]
 
 
 def count_cycles(core: Export, seconds: float) -> tuple[float, int]:
@@ -89,15 +89,13 @@ def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: fl
 
     def build(folder: Path) -> None:
         copy = folder / "netlist.json"
-        copy.write_text(spreading.with_empty_rows(netlist.path.read_text(), empty_rows))
+        copy.write_text(core_layout.with_empty_rows(netlist.path.read_text(), empty_rows))
         try:
-            ecp5.place_and_route(folder, arguments, seed, seconds=seconds)
-        except tools.Stalled:
-            ecp5.place_and_route(folder, arguments, seed, ecp5.FALLBACK_PLACER, seconds)
+            core_layout.place(folder, arguments, seed, seconds)
         finally:
             copy.unlink()
 
-    options = [*arguments, ecp5.PLACER, str(seed), str(empty_rows)]
+    options = [*arguments, core_layout.PLACER, str(seed), str(empty_rows)]
     folder = _step("layouts", [netlist.path, *options], seconds, build)
     # Without routing, only the log has the frequency. The last one is from the latest stage.
     found = re.findall(r"Max frequency .*: ([\d.]+) MHz", (folder / "nextpnr.log").read_text())
@@ -107,7 +105,7 @@ def place(netlist: Netlist, seed: int, route: bool, empty_rows: int, seconds: fl
 
 
 def fits(netlist: Netlist, empty_rows: int) -> bool:
-    return netlist.luts + len(spreading.empty_places(empty_rows)) <= DEVICE_LUTS
+    return netlist.luts + len(core_layout.empty_places(empty_rows)) <= DEVICE_LUTS
 
 
 def count_artix7(core: Export, seconds: float) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hashsoc.boards.support.board import Board
-from hashsoc.boards.support.parts import BMW_PPL18, CUBEHASH_PAR12, PROFILES
+from hashsoc.boards.support.parts import BMW_PPL18, CUBEHASH_PAR16, PROFILES
 from hashsoc.boards.support.phys import ecp5_rgmii
 from hashsoc.boards.support.usb import FT2232H, FT4232H
 
@@ -25,9 +25,9 @@ BOARD = Board(
     variants=("85F", "45F"),
     profiles={
         **PROFILES,
-        "cubehash-max": CUBEHASH_PAR12,
+        "cubehash-max": CUBEHASH_PAR16,
         "bmw-max": BMW_PPL18,
-        "throughput": ("luffa256:x8-ppl10-par2",),
+        "throughput": PROFILES["sha256-max"],
     },
     speed_grade=8,
     reset_button="rst_n",

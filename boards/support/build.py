@@ -16,7 +16,7 @@ from hashsoc.soc import BUILD_ID, TOP
 from hashsoc.soc.flow import artix7, ecp5, synthesis, tools, yowasp
 from hashsoc.soc.flow.artix7 import openxc7, vivado
 from hashsoc.soc.flow.cache import fingerprint
-from hashsoc.soc.flow.ecp5 import rom, spreading
+from hashsoc.soc.flow.ecp5 import placer, rom
 from hashsoc.soc.flow.report import Routed, Usage
 from hashsoc.soc.flow.seeds import SEEDS
 from hashsoc.soc.program import Program
@@ -41,16 +41,15 @@ def build(
     clocks: Mapping[str, float] | None = None,
     seconds: float = yowasp.SECONDS_PER_RUN,
     program: Program | None = None,
-    empty_rows: int | None = None,
     rebuild: bool = False,
 ) -> BuildReport:
     """Builds in `output`, by default build/BOARD. No bitstream is left there if timing fails.
 
     The clocks of the DMA and the engines are changed to suit the routing, except those that
-    `clocks` gives in MHz. `seconds` limits each run of a tool. `empty_rows` is as in `Design`.
-    With `rebuild`, no shipped routing is used.
+    `clocks` gives in MHz. `seconds` limits each run of a tool. With `rebuild`, no shipped
+    routing is used.
     """
-    design = choose_design(board, variant, profile, engines, ip, clocks, empty_rows)
+    design = choose_design(board, variant, profile, engines, ip, clocks)
     folder = BuildFolder(output or Path("build", design.board.name))
     ready = None if rebuild or clocks else shipped.find(design)
     if ready and ready.report.ip == design.plan.ip and not program and not _has_tools():
@@ -156,7 +155,6 @@ def _implement(
             seconds,
             estimates,
             rewrite_rom,
-            design.empty_rows,
             lambda: notify(_duration(design)),
         )
     elif toolchain:
@@ -194,7 +192,7 @@ def _implement(
         utilisation=utilisation,
         clocks=routed.clocks,
         untimed=toolchain.untimed if toolchain else (),
-        tools=toolchain.versions() if toolchain else yowasp.versions(),
+        tools=toolchain.versions() if toolchain else yowasp.versions() | {"placer": placer.VERSION},
     )
 
 
@@ -214,9 +212,7 @@ def design_hash(design: Design, folder: Path) -> str:
     if design.part.artix7:
         flow = [artix7.SYNTHESIS, synthesis.ADDER_RULE]
     else:
-        rows = design.empty_rows
-        spread = [spreading.RULE] if rows is None else spreading.parameters(rows)
-        flow = [*ecp5.parameters(folder, ""), *spread]
+        flow = ecp5.parameters(folder, "")
     return fingerprint([*flow, *files])[:12]
 
 

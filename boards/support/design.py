@@ -26,8 +26,6 @@ ARTIX7_SPEED = 0.75
 """Likewise an Artix-7's. It is a cautious guess, as none has been routed."""
 PORT_ROOM = 1.2
 """Routing may leave an engine this much faster than planned, relative to the DMA."""
-SPREAD_VARIANT = "85F"
-"""The part whose rows of tiles `soc/flow/ecp5/spreading.py` knows."""
 CLASH_ROOM = 1.25
 """The DMA's clock over that of ports with no idle cycles, whose reads clash in the banks."""
 
@@ -65,8 +63,6 @@ class Design:
     plan: Plan
     program: Program | None = None
     """A user's program, which takes the firmware's place in the ROM."""
-    empty_rows: int | None = 0
-    """One row of tiles in this many is kept free of logic: none if 0, and by a rule if None."""
 
     @property
     def part(self) -> Part:
@@ -107,7 +103,6 @@ def choose_design(
     engines: Sequence[str] = (),
     ip: str | None = None,
     clocks: Mapping[str, float] | None = None,
-    empty_rows: int | None = None,
 ) -> Design:
     """Checks the names and returns the design. `clocks` gives MHz by engine name or `dma`."""
     target = find_board(board)
@@ -116,10 +111,6 @@ def choose_design(
         raise CatalogueError("give a profile or engines, not both")
     if ip is not None and not target.ethernet:
         raise CatalogueError(f"{target.name} has no Ethernet, so it takes no IP address")
-    if empty_rows and variant != SPREAD_VARIANT:
-        raise CatalogueError(f"only an {SPREAD_VARIANT} can have empty rows")
-    if empty_rows and empty_rows < 2:
-        raise CatalogueError("one row in 2 or more can be empty; 0 asks for none")
     profile = None if engines else (profile or "default").lower()
     chosen, part = (
         find_engines(target.engines(variant, profile) if profile else engines),
@@ -151,9 +142,7 @@ def choose_design(
         row_limit=part.row_limit,
         port_room=PORT_ROOM,
     )
-    return Design(
-        target, variant, profile, plan, None, empty_rows if variant == SPREAD_VARIANT else 0
-    )
+    return Design(target, variant, profile, plan)
 
 
 def _check_ip(text: str) -> str:

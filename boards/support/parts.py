@@ -24,11 +24,11 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
     "bmw-max": ("bmw256:f4h-ppl4-par3",),
     "sha256-max": ("sha256:x64-ppl70",),
     "skein-tree": ("skein512:x8-ppl10-par2",),
-    "skein-controller": ("skein512:x4-ppl5-tree",),
+    "skein-controller": ("skein512:x8-ppl10-tree",),
 }
 """Together the profiles contain every hash family. A small part has its own `default`."""
 
-CUBEHASH_PAR12 = ("cubehash:x1-ppl2-par12",)
+CUBEHASH_PAR16 = ("cubehash:x1-ppl2-par16",)
 """Faster than the usual `cubehash-max`, but it takes longer to route."""
 BMW_PPL18 = ("bmw256:x1-ppl18",)
 """Smaller and faster than the usual `bmw-max`, but so congested that it takes hours to route."""

@@ -21,7 +21,8 @@ from hashsoc.soc.flow import outputs, tools
 from hashsoc.soc.flow.ecp5.rom import PLACEHOLDER_RAMS
 
 FAST_BOARD = "ecpix5"
-FAST_PROFILES = ("cubehash-max", "bmw-max", "sha256-max", "skein-tree", "throughput")
+FAST_PROFILES = ("cubehash-max", "bmw-max", "sha256-max", "skein-tree")
+"""`throughput` has the engine of `sha256-max`, and so finds its bitstream."""
 BITSTREAM, REPORT = f"{TOP}.bit", "report.json"
 
 

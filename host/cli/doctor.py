@@ -53,7 +53,7 @@ def _build_tools() -> Iterator[Finding]:
     yield _check("RISC-V gcc", both, partial(_program, tools.RISCV_GCC))
     yield _check("picolibc", "run, --program", require_picolibc, optional=True)
     yield _check("verilator", "simulating", _verilator)
-    yield _check("g++", "simulating", partial(_program, tools.CXX))
+    yield _check("g++", both, partial(_program, tools.CXX))
     yield _check("make", "simulating", partial(_program, tools.MAKE))
     yield _check("zlib", "--trace", partial(_header, "zlib", "zlib1g-dev"), optional=True)
     if _needs_lz4():

@@ -13,12 +13,12 @@ SEEDS = (1, 2, 3, 4)
 
 
 def try_seeds(seeds: Sequence[int], attempt: Callable[[int], T], notify: tools.Notify) -> T:
-    """Returns the result of the first attempt that does not time out, stall or miss timing."""
+    """Returns the result of the first attempt that does not time out or miss timing."""
     problem = ""
     for seed in seeds:
         try:
             return attempt(seed)
-        except (tools.TimedOut, tools.Stalled, tools.TimingMissed) as error:
+        except (tools.TimedOut, tools.TimingMissed) as error:
             notify(problem := str(error))
     raise tools.TimingMissed(f"timing is not met after {len(seeds)} seeds: {problem}")
 

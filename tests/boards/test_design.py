@@ -90,23 +90,17 @@ def test_a_profile_may_have_clocks_of_its_own(monkeypatch):
     monkeypatch.setitem(all_boards()["ecpix5"].profile_mhz, "throughput", 92)
     design = choose_design("ecpix5", profile="throughput")
     fit.check_estimated_size(design, print)
-    assert [round(design.mhz[name]) for name in ("dma", "luffa256:x8-ppl10-par2")] == [92, 92]
+    assert [round(design.mhz[name]) for name in ("dma", "sha256:x64-ppl70")] == [92, 92]
     assert choose_design("ecpix5", profile="throughput", clocks={"dma": 55}).mhz["dma"] == 55
 
 
 def test_ports_that_take_a_word_in_every_cycle_get_a_faster_dma():
     name = "luffa256:x8-ppl10-par2"
-    mhz = choose_design("ecpix5", profile="throughput").mhz
+    mhz = choose_design("ecpix5", engines=[name]).mhz
     assert mhz["dma"] >= 1.25 * mhz[name]
     assert choose_design("ulx3s", engines=[name], clocks={name: 110}).mhz["dma"] == 137.5
     one_port = "luffa256:x8-ppl10"
     assert choose_design("ulx3s", engines=[one_port], clocks={one_port: 110}).mhz["dma"] == 110
-
-
-def test_only_an_85f_has_empty_rows_and_any_engines_may():
-    assert choose_design("ulx3s", engines=["keccak:x1-par8"]).empty_rows is None
-    assert [choose_design("ulx3s", empty_rows=n).empty_rows for n in (0, 2)] == [0, 2]
-    assert choose_design("ulx3s", "45F").empty_rows == 0
 
 
 @pytest.mark.full
@@ -135,8 +129,6 @@ def test_the_profiles_hold_every_family():
         (["arty", "--profile", "all"], "unknown profile 'all'"),
         (["arty", "--profile", "bmw", "--engine", "sha256:x1"], "not both"),
         (["arty", "--ip", "10.0.0.256"], "not an IPv4 address"),
-        (["arty", "--empty-rows", "3"], "only an 85F"),
-        (["ulx3s", "--empty-rows", "1"], "one row in 2 or more"),
         (["arty", "--ip", ""], "not an IPv4 address"),
         (["arty", "--ip", "224.0.0.1"], "cannot be the address"),
         (["ulx3s", "--ip", "10.0.0.2"], "no Ethernet"),

@@ -48,10 +48,6 @@ def build(
     files: ProgramOption = None,
     flags: FlagsOption = None,
     stack: StackOption = None,
-    empty_rows: Annotated[
-        int | None,
-        Option("--empty-rows", metavar="N", min=0, help="Keep one row of tiles in N empty, or 0."),
-    ] = None,
     rebuild: RebuildOption = False,
 ) -> None:
     """Build a bitstream, and report utilisation and timing."""
@@ -68,7 +64,6 @@ def build(
         clocks=parse_clocks(clock),
         seconds=60 * minutes,
         program=program_for_board(files, flags, stack),
-        empty_rows=empty_rows,
         rebuild=rebuild,
     )
     if as_json:

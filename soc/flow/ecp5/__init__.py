@@ -7,7 +7,6 @@ inserted last, so a change to the firmware takes only seconds.
 import re
 import shutil
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -16,13 +15,12 @@ from hashsoc.gateware.flow_hints import UNCHECKED_RAM
 from hashsoc.soc.flow import synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
 from hashsoc.soc.flow.ecp5 import (
-    area,
     carry_cells,
     domains,
     output_registers,
-    ram_timing,
+    placer,
     rom,
-    spreading,
+    routed_timing,
     tuning,
 )
 from hashsoc.soc.flow.ecp5.progress import Progress
@@ -33,10 +31,10 @@ from hashsoc.soc.flow.yowasp import SECONDS_PER_RUN
 
 # Without -nowidelut, logic that is mostly XOR goes into wide multiplexers and doubles in size.
 SYNTHESIS = "synth_ecp5 -nowidelut"
-# The static placer gives the better timing. It usually takes 550 iterations, but with some seeds it
-# never ends: see `spreading.with_spare_rams`.
-PLACER, FALLBACK_PLACER = "static", "heap"
-STALLED_ITERATIONS = 800
+NAMES = {"TRELLIS_COMB": "LUTs", "TRELLIS_FF": "flip-flops", "DP16KD": "block RAMs"}
+LOGS = ("pack", "placer", "nextpnr")
+UNKNOWN_CLOCK_MHZ = 12
+"""nextpnr's default. `Routed.read` refuses such a clock."""
 
 
 def device_flags(part: str) -> list[str]:
@@ -100,52 +98,6 @@ def parameters(folder: Path, top: str) -> list[str]:
     return [*steps, *carry_cells.parameters(_verilog(folder))]
 
 
-def place_and_route(
-    folder: Path,
-    arguments: Sequence[str],
-    seed: int,
-    placer: str = PLACER,
-    seconds: float = SECONDS_PER_RUN,
-    notify: Notify = lambda _: None,
-) -> Path:
-    """Runs nextpnr and returns its report. Raises `tools.Stalled` if placing does not converge."""
-    # Timing is judged from the report, to tell a timing failure from a crash.
-    options = ["--seed", str(seed), "--timing-allow-fail", "--report", "report.json"]
-    command = [*arguments, *options, "--placer", placer]
-    progress = Progress(notify)
-
-    def watch(path: Path) -> bool:
-        log = path.read_text(errors="replace")
-        progress(log)
-        return _should_stop(log)
-
-    yowasp.run("nextpnr-ecp5", command, folder, "nextpnr", seconds, watch)
-    return folder / "report.json"
-
-
-def _should_stop(log: str) -> bool:
-    """Returns whether the placer has stalled. Raises if the part has too few block RAMs.
-
-    The static placer would never return in that case.
-    """
-    used, available = _block_rams(log)
-    if used > available:
-        raise tools.ToolError(f"this design needs {used} block RAMs, and the part has {available}")
-    return placer_stalled(log)
-
-
-def _block_rams(log: str) -> tuple[int, int]:
-    """Returns the block RAMs used and available, or zeros before nextpnr has counted them."""
-    rams = re.search(r"DP16KD: +(\d+)/ *(\d+) ", log)
-    return (int(rams[1]), int(rams[2])) if rams else (0, 0)
-
-
-def placer_stalled(log: str) -> bool:
-    """Returns whether the static placer reached `STALLED_ITERATIONS` without converging."""
-    before, reached, _ = log.partition(f" iter={STALLED_ITERATIONS} ")
-    return bool(reached) and "legalising" not in before
-
-
 def implement(
     folder: Path,
     top: str,
@@ -156,7 +108,6 @@ def implement(
     seconds: float = SECONDS_PER_RUN,
     estimates: Collection[str] = (),
     rewrite_rom: Callable[[Routed], None] = lambda _: None,
-    empty_rows: int | None = 0,
     before_work: Callable[[], None] = lambda: None,
 ) -> Routed:
     """Builds `top`.bit from the Verilog, `top`.lpf, `top`_rom.init and `tuning.LAYOUT` in `folder`.
@@ -164,7 +115,6 @@ def implement(
     The bitstream is written only if timing is met. `seconds` limits each run of a tool. The clocks
     named in `estimates` are set near what they reach. Then `rewrite_rom` must write a ROM image
     whose firmware reports those clocks.
-    On an 85F, one row of tiles in `empty_rows` is kept free of logic; None chooses by the size.
     `before_work` is called once, before the first step that is not in the cache.
     """
     once = cache(before_work)
@@ -174,54 +124,42 @@ def implement(
         notify(message)
 
     netlist, image = cached_netlist(folder, top, working, seconds), folder / f"{top}_rom.init"
-    spacing = (
-        spreading.choose_spacing(area.luts(netlist, top)) if empty_rows is None else empty_rows
-    )
     constraints = folder / f"{top}.lpf"
-    files = ["--json", f"{top}.json", "--lpf", constraints.name, "--textcfg", f"{top}.config"]
-    is_5g = part.startswith("LFE5UM5G")
-    arguments = [*device_flags(part), *files, *["--sdf", f"{top}.sdf"] * is_5g]
+    results = ["--textcfg", f"{top}.config", "--sdf", f"{top}.sdf"]
+    # Timing is judged from the report, to tell a timing failure from a crash.
+    results += ["--report", "report.json", "--timing-allow-fail"]
     plls = tuning.read_layout(folder)
     named = tuning.report_names(plls, netlist, top)
+    # Only Ethernet's clock does not come from a PLL.
+    mhz = {net: clocks[names[0]] for net, names in named.items()}
+    others = (clocks[name] for name in clocks if not any(name in n for n in named.values()))
+    other_mhz = max(others, default=UNKNOWN_CLOCK_MHZ)
 
-    def route(seed: int, placer: str, spare_rams: int, place: Path) -> None:
-        working(f"packing, with seed {seed}")
-        if spacing:
-            notify(f"keeping one row of tiles in {spacing} empty, to free their wires")
-        for path in (netlist.with_name(image.name), constraints):
+    def route(seed: int, place: Path) -> None:
+        def nextpnr(log: str, *arguments: str) -> None:
+            files = ["--json", netlist.name, "--lpf", constraints.name, "--seed", str(seed)]
+            command = [*device_flags(part), *files, *arguments]
+            yowasp.run("nextpnr-ecp5", command, place, log, seconds, Progress(notify))
+
+        working(f"placing, with seed {seed}")
+        for path in (netlist, netlist.with_name(image.name), constraints):
             shutil.copy(path, place)
-        cells = spreading.with_spare_rams(netlist.read_text(), spare_rams)
-        (place / f"{top}.json").write_text(spreading.with_empty_rows(cells, spacing))
-        with suppress(tools.Stalled):
-            place_and_route(place, arguments, seed, placer, seconds, notify)
-        (place / f"{top}.json").unlink()
-
-    def routing(seed: int, placer: str, spare_rams: int) -> Path:
-        options = [*arguments, str(seed), placer, *spreading.parameters(spacing, spare_rams)]
-        key = fingerprint([netlist.parent.name, constraints, *options])
-        return cached("routes", key, partial(route, seed, placer, spare_rams))
-
-    stalls = 0
+        nextpnr("pack", "--pack-only", "--write", netlist.name)
+        _check_fit((place / "pack.log").read_text(errors="replace"))
+        packed = place / netlist.name
+        frequencies = placer.place(packed, part, lambda n: mhz.get(n, other_mhz), seed, seconds)
+        (place / constraints.name).write_text(f"{constraints.read_text()}\n{frequencies}")
+        nextpnr("nextpnr", *placer.NEXTPNR, *results)
+        packed.unlink()
 
     def attempt(seed: int) -> tuple[Path, Routed, Routed, list[tuning.Pll]]:
-        nonlocal stalls
-        placer = PLACER if stalls < 2 else FALLBACK_PLACER
-        place, spare_rams = routing(seed, placer, 0), 0
-        if not (place / "report.json").exists():
-            used, available = _block_rams((place / "nextpnr.log").read_text(errors="replace"))
-            if spare_rams := 2 * (available - used) // 3:
-                notify(f"the {placer} placer has stalled; adding unconnected block RAMs")
-                place = routing(seed, placer, spare_rams)
-        log = copy_for_seed(place / "nextpnr.log", folder, seed)
-        if not (place / "report.json").exists():
-            stalls += 1
-            raise tools.Stalled(f"the {placer} placer has stalled")
+        inputs = [netlist.parent.name, constraints, part, *results, *placer.sources(), str(seed)]
+        place = cached("routes", fingerprint(inputs), partial(route, seed))
+        *_, log = (copy_for_seed(place / f"{name}.log", folder, seed) for name in LOGS)
         report = copy_for_seed(place / "report.json", folder, seed)
-        if is_5g:
-            ram_timing.correct(report, place / f"{top}.sdf")
+        routed_timing.correct(report, place / f"{top}.sdf", part.startswith("LFE5UM5G"))
         asked = Routed.read(report, seed, clocks, named=named)
         asked = replace(asked, violations=hold_violations(log.read_text(errors="replace")))
-        asked = spreading.without_fill(asked, spacing, spare_rams)
         tuned = [tuning.tune(each, asked, estimates) for each in plls]
         routed = asked.running_at(tuning.clocks_mhz(tuned))
         if routed.misses:
@@ -237,6 +175,14 @@ def implement(
     tuning.configure(rom.replace(place, top, image), plls, tuned)
     rom.pack(folder, top)
     return routed
+
+
+def _check_fit(log: str) -> None:
+    """Raises if nextpnr's packer has counted more of some cell than the part has."""
+    for cell, used, available in re.findall(r"(\w+): +(\d+)/ *(\d+) ", log):
+        if int(used) > int(available):
+            name = NAMES.get(cell, cell)
+            raise tools.ToolError(f"this design needs {used} {name}, and the part has {available}")
 
 
 def cached_netlist(

@@ -13,11 +13,6 @@ CHAIN_LUTS = 4
 """About as many LUTs as nextpnr adds to enter and leave a carry chain."""
 
 
-def luts(netlist: Path, top: str) -> int:
-    """Returns about as many LUTs as nextpnr will count."""
-    return sum(_luts_by_cell(json.loads(netlist.read_bytes())["modules"][top]["cells"]).values())
-
-
 def _luts_by_cell(cells: Mapping[str, Any]) -> dict[str, int]:
     carries = {bit for cell in cells.values() for bit in cell["connections"].get("COUT", ())}
 

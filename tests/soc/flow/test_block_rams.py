@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from hashsoc.soc.flow import ecp5, tools, yowasp
-from hashsoc.soc.flow.ecp5 import ram_timing, rom
+from hashsoc.soc.flow.ecp5 import rom, routed_timing
 from hashsoc.soc.flow.report import Routed
 from tests.boards import netlist
 
@@ -157,8 +157,9 @@ def routed(tmp_path_factory):
     )
     ecp5.synthesise(folder, "top")
     files = ["--json", "top.json", "--sdf", "top.sdf", "--textcfg", "top.config"]
-    files += ["--lpf", "top.lpf", "--lpf-allow-unconstrained"]
-    ecp5.place_and_route(folder, [*ecp5.device_flags("LFE5UM5G-25F-8BG381C"), *files], 1, "heap")
+    files += ["--lpf", "top.lpf", "--lpf-allow-unconstrained", "--report", "report.json"]
+    files += ["--seed", "1"]
+    yowasp.run("nextpnr-ecp5", [*ecp5.device_flags("LFE5UM5G-25F-8BG381C"), *files], folder, "log")
     return folder
 
 
@@ -179,7 +180,7 @@ def test_a_5g_parts_rams_are_timed_as_grade_8s(routed, tmp_path):
         return [*(1e3 / timing.achieved_mhz for timing in result.clocks.values()), crossing]
 
     report = shutil.copy(routed / "report.json", tmp_path / "report.json")
-    ram_timing.correct(report, routed / "top.sdf")
+    routed_timing.correct(report, routed / "top.sdf", is_5g=True)
     before, after = nanoseconds(routed / "report.json"), nanoseconds(report)
     fast, slow, crossing = (new - old for old, new in zip(before, after, strict=True))
     # From clock to output, grade 8 is slower by 0.49 ns on port A and 0.48 on B with the register,

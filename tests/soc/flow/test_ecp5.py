@@ -2,13 +2,12 @@
 
 import json
 import re
-import sys
 from itertools import pairwise
 
 import pytest
 
 from hashsoc.soc.flow import ecp5, tools, yowasp
-from hashsoc.soc.flow.ecp5 import area, ram_timing, spreading, tuning
+from hashsoc.soc.flow.ecp5 import placer, routed_timing, tuning
 from hashsoc.soc.flow.report import RESOURCES, Timing
 from hashsoc.soc.flow.seeds import SEEDS
 from tests.soc.flow.test_tuning import pll, tile
@@ -24,7 +23,7 @@ class Tools:
 
     def __init__(self):
         self.fates, self.crossing_ns, self.hidden_words, self.runs = [1], 2, 0, []
-        self.cpu_lag, self.needs_spare_rams, self.short_holds = 0, False, ()
+        self.cpu_lag, self.block_rams, self.short_holds = 0, 208, ()
 
     def run(self, tool, arguments, folder, log, *_):
         (folder / f"{log}.log").touch()
@@ -38,28 +37,31 @@ class Tools:
         top = {"attributes": {"top": 1}, "cells": cells, "netnames": wires, "ports": {}}
         (folder / "top.json").write_text(json.dumps({"modules": {"top": top}}))
 
+    def place(self, netlist, part, mhz, seed, seconds):
+        self.runs.append(f"seed {seed}")
+        self.goals = {net: mhz(net) for net in ("$glbnet$cpu_net", "$glbnet$rx")}
+        (netlist.parent / "placer.log").touch()
+        return ""
+
     def nextpnr(self, folder, options):
-        self.runs.append(options["--placer"] + options["--seed"])
+        if "--write" in options:
+            (folder / "pack.log").write_text(f"Info: \t DP16KD: {self.block_rams}/    208   99%\n")
+            return
         fate = self.fates[int(options["--seed"]) - 1]
         if isinstance(fate, Exception):
             raise fate
         clocks = {net: {"constraint": f, "achieved": f + fate} for net, f in CLOCKS.items()}
         clocks["cpu"]["achieved"] -= self.cpu_lag
-        self.placed = json.loads((folder / "top.json").read_text())["modules"]["top"]["cells"]
-        if self.needs_spare_rams and len(self.placed) == 1:
-            (folder / "nextpnr.log").write_text("Info: \t    DP16KD:     129/    208    62%\n")
-            raise tools.Stalled
         if int(options["--seed"]) in self.short_holds:
             (folder / "nextpnr.log").write_text(
                 "Warning: Hold/min time violation for clock 'posedge cpu':\n"
             )
-        cells = {cell: {"used": len(self.placed), "available": 2} for cell in RESOURCES}
+        cells = {cell: {"used": 1, "available": 2} for cell in RESOURCES}
         path = {"from": "posedge ethernet", "to": "posedge cpu"}
         paths = [path | {"path": [{"delay": self.crossing_ns}]}]
         report = {"fmax": clocks, "utilization": cells, "critical_paths": paths}
         (folder / options["--report"]).write_text(json.dumps(report))
-        if "--sdf" in options:
-            (folder / options["--sdf"]).touch()
+        (folder / options["--sdf"]).touch()
         rom = (folder / "top_rom.init").read_text()
         (folder / options["--textcfg"]).write_text(f"{tile(BUILT, 0)}.bram_init 3\n{rom}")
 
@@ -79,6 +81,8 @@ def flow(monkeypatch, tmp_path):
     stand_in = Tools()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(yowasp, "run", stand_in.run)
+    monkeypatch.setattr(placer, "place", stand_in.place)
+    monkeypatch.setattr(routed_timing, "correct", lambda *_: None)
     for name, text in {"top.v": "design", "top.lpf": "", "top_rom.init": "00000001\n" * 4}.items():
         (tmp_path / name).write_text(text)
     tuning.write_layout(tmp_path, [BUILT])
@@ -90,14 +94,19 @@ def test_further_seeds_are_tried_after_a_miss_or_the_time_limit(flow):
     flow.fates = [-1, tools.TimedOut("late"), 1]
     assert flow.implement().seed == 3
     assert flow.implement(seeds=[3, 1]).seed == 3
-    assert flow.runs == ["yosys", "static1", "static2", "static3"]
+    assert flow.runs == ["yosys", "seed 1", "seed 2", "seed 3"]
+
+
+def test_the_placer_gets_each_clocks_frequency(flow):
+    flow.implement()
+    assert flow.goals == {"$glbnet$cpu_net": 50, "$glbnet$rx": 125}
 
 
 def test_the_work_is_announced_once_unless_it_is_in_the_cache(flow):
     flow.fates = [-1, 1]
     for _ in range(2):
         flow.implement(before_work=lambda: flow.runs.append("notice"))
-    assert flow.runs == ["notice", "yosys", "static1", "static2"]
+    assert flow.runs == ["notice", "yosys", "seed 1", "seed 2"]
 
 
 def test_no_bitstream_is_left_if_timing_fails(flow, tmp_path):
@@ -119,14 +128,15 @@ def test_only_an_estimated_clock_is_lowered_to_meet_timing(flow, tmp_path):
 
 
 def test_a_5g_part_is_judged_and_tuned_by_the_corrected_report(flow, tmp_path, monkeypatch):
-    def correct(report, sdf):
+    def correct(report, sdf, is_5g):
         assert sdf.exists()
-        report.write_text(report.read_text().replace('"achieved": 51', '"achieved": 43'))
+        if is_5g:
+            report.write_text(report.read_text().replace('"achieved": 51', '"achieved": 43'))
 
     def implement(**more):
         return ecp5.implement(tmp_path, "top", "LFE5UM5G-85F-8BG554I", CLOCKS, print, [1], **more)
 
-    monkeypatch.setattr(ram_timing, "correct", correct)
+    monkeypatch.setattr(routed_timing, "correct", correct)
     assert flow.implement().clocks["cpu"] == Timing(50, 51)
     with pytest.raises(tools.TimingMissed, match="cpu reaches 43 of 50"):
         implement()
@@ -156,30 +166,11 @@ def test_new_firmware_needs_no_new_routing_but_new_gateware_does(flow, tmp_path)
     flow.implement()
     (tmp_path / "top_rom.init").write_text("0000cafe\n" * 4)
     flow.implement()
-    assert flow.runs == ["yosys", "static1"]
+    assert flow.runs == ["yosys", "seed 1"]
     assert (tmp_path / "top.bit").read_text().split()[-4:] == ["0000cafe"] * 4
     (tmp_path / "top.v").write_text("another design")
     flow.implement()
-    assert flow.runs == ["yosys", "static1"] * 2
-
-
-def test_empty_rows_need_a_new_routing_and_do_not_count_as_logic(flow):
-    assert flow.implement().utilisation["luts"].used == len(flow.placed) == 1
-    assert flow.implement(empty_rows=4).utilisation["luts"].used == 1
-    assert flow.runs == ["yosys", "static1", "static1"]
-    sites = [cell["attributes"]["BEL"] for cell in flow.placed.values() if "attributes" in cell]
-    assert len(set(sites)) == 21 * 123 * 8
-    assert len({site.split("/")[1] for site in sites}) == 21
-
-
-@pytest.mark.parametrize(
-    ("luts", "spacing"),
-    [(25_000, 0), (35_000, 3), (47_000, 3), (52_000, 4), (57_000, 0)],
-)
-def test_a_large_design_gets_as_many_empty_rows_as_fit(flow, monkeypatch, luts, spacing):
-    monkeypatch.setattr(area, "luts", lambda *_: luts)
-    flow.implement(empty_rows=None)
-    assert len(flow.placed) == 1 + len(spreading.empty_places(spacing))
+    assert flow.runs == ["yosys", "seed 1"] * 2
 
 
 def test_a_rom_that_ecpbram_cannot_wholly_replace_is_an_error(flow, tmp_path):
@@ -189,36 +180,8 @@ def test_a_rom_that_ecpbram_cannot_wholly_replace_is_an_error(flow, tmp_path):
     assert not list(tmp_path.rglob("*.bit"))
 
 
-def test_a_stalled_seed_is_tried_again_with_spare_block_rams_that_do_not_count(flow):
-    flow.needs_spare_rams = True
-    for _ in range(2):
-        routed = flow.implement()
-        assert (routed.seed, routed.utilisation["block_rams"].used) == (1, 1)
-        assert flow.runs == ["yosys", "static1", "static1"]
-    assert [cell["type"] for cell in flow.placed.values()] == [*["DP16KD"] * 52, "LUT4"]
-
-
-def test_a_placer_that_stalls_twice_is_replaced(flow):
-    flow.fates = [tools.Stalled(), tools.Stalled(), 1]
-    assert flow.implement().seed == 3
-    assert flow.runs == ["yosys", "static1", "static2", "heap3"]
-
-
-def test_a_placer_that_never_legalises_is_ended(tmp_path):
-    log, late = tmp_path / "log", f"Info: iter={ecp5.STALLED_ITERATIONS} steplen=1.8"
-    endless = [sys.executable, "-uc", f"import time; print({late!r}); time.sleep(60)"]
-    with pytest.raises(tools.Stalled):
-        tools.run(endless, log=log, stalled=lambda: ecp5.placer_stalled(log.read_text()))
-    with pytest.raises(tools.TimedOut, match="did not finish"):
-        tools.run(endless, log=log, seconds=1)
-    assert not ecp5.placer_stalled(f"Info: Strict legalising 100 cells...\n{late}")
-
-
-def test_too_many_block_rams_end_the_run(monkeypatch, tmp_path):
-    def run(tool, arguments, folder, log, seconds, stalled):
-        (folder / log).write_text("Info: \t    DP16KD:     119/    108   110%\n")
-        stalled(folder / log)
-
-    monkeypatch.setattr(yowasp, "run", run)
-    with pytest.raises(tools.ToolError, match="needs 119 block RAMs, and the part has 108"):
-        ecp5.place_and_route(tmp_path, [], 1)
+def test_a_design_that_does_not_fit_is_not_placed(flow):
+    flow.block_rams = 209
+    with pytest.raises(tools.ToolError, match="needs 209 block RAMs, and the part has 208"):
+        flow.implement()
+    assert flow.runs == ["yosys"]
