@@ -31,7 +31,7 @@ PROFILES: Mapping[str, tuple[str, ...]] = {
 CUBEHASH_PAR16 = ("cubehash:x1-ppl2-par16",)
 """Faster than the usual `cubehash-max`, but it takes longer to route."""
 BMW_PPL18 = ("bmw256:x1-ppl18",)
-"""Smaller and faster than the usual `bmw-max`, but so congested that it takes hours to route."""
+"""Smaller and faster than the usual `bmw-max`, but it needs more wires."""
 
 
 @dataclass(frozen=True)
