@@ -11,9 +11,9 @@
 
 static struct preparation {
     const struct hash_algorithm *algorithm;
-    uint32_t output_bits;
     uint32_t value, input; /* Addresses. */
-    uint16_t input_bits, padded_bytes;
+    uint16_t output_bits;
+    uint8_t input_bytes, padded_bytes;
 } preparations[HAS_PREPARED_LANES ? LANE_COUNT : 1];
 
 static struct preparation *preparation_of(const struct message *message) {
@@ -55,7 +55,7 @@ static enum progress call_output(struct message *message) {
         .address = preparation->input,
         .ring = NO_RING,
         .size = preparation->padded_bytes,
-        .bits = preparation->input_bits,
+        .bits = 8u * preparation->input_bytes,
         .mode = preparation->algorithm->mode,
         .tweak = message->parameters->construction->output.tweak,
         .first = true,
@@ -88,11 +88,11 @@ COLD enum progress prepared_set_up(struct message *message) {
         .address = prefix_address(message), .bits = 8 * frame.prefix_bytes, .ring = NO_RING};
     *preparation_of(message) = (struct preparation){
         .algorithm = parameters->algorithm,
-        .output_bits = parameters->output_bits,
+        .output_bits = (uint16_t)parameters->output_bits,
         .value = value_address(message),
         .input = input.address,
-        .input_bits = (uint16_t)input.bits,
-        .padded_bytes = (uint16_t)padding_append(parameters->algorithm, &input, 0),
+        .input_bytes = (uint8_t)frame.prefix_bytes,
+        .padded_bytes = (uint8_t)padding_append(parameters->algorithm, &input, 0),
     };
     begin_string(message, NO_CHAIN, 0, message->lane->workspace);
     return prepared_start(message);

@@ -69,9 +69,12 @@ static inline bool lane_has_kept_workspace(const struct lane *lane) {
     return lane->kept;
 }
 
+/* This and `lane_is_idle` have one branch, as the CPU would wait for a load before each. */
 static inline bool lane_has_room(const struct lane *lane) {
-    return (uint8_t)(lane->submitted - lane->read) < DMA_QUEUE_DEPTH &&
-           (uint8_t)(lane->results_requested - lane->results_stored) < DMA_QUEUE_DEPTH;
+    _Static_assert(!(DMA_QUEUE_DEPTH & (DMA_QUEUE_DEPTH - 1)), "a power of two");
+    uint8_t unread = lane->submitted - lane->read;
+    uint8_t unstored = lane->results_requested - lane->results_stored;
+    return (unread | unstored) < DMA_QUEUE_DEPTH;
 }
 
 static inline bool lane_expects_result(const struct lane *lane) {
@@ -79,8 +82,8 @@ static inline bool lane_expects_result(const struct lane *lane) {
 }
 
 static inline bool lane_is_idle(const struct lane *lane) {
-    return !lane_expects_result(lane) && lane->submitted == lane->read &&
-           !(DMA_HAS_BATCHES && lane->groups);
+    return !((lane->results_requested ^ lane->results_stored) | (lane->submitted ^ lane->read) |
+             (DMA_HAS_BATCHES ? lane->groups : 0));
 }
 
 /* The lane must have room. `flag`, if there is one, is set when the result has been stored. A

@@ -43,13 +43,13 @@ static COLD void grant_lanes(struct queue *queue) {
     }
 }
 
-static HOT void retire(struct message *message) {
+static void retire(struct message *message) {
     message->in_use = false;
     struct lane *lane = message->lane, *end = lane + message->lane_count;
     do
         lane->owner = NULL;
     while (++lane != end);
-    struct queue *queue = &waiting[message->parameters->engine->index];
+    struct queue *queue = &waiting[message->engine_index];
     if (queue->oldest)
         grant_lanes(queue);
 }
@@ -129,6 +129,7 @@ enum refusal message_open(struct message *message, const struct parameters *para
     message->deliver = deliver;
     message->stage = parameters->start;
     message->lane_count = (uint8_t)lane_count;
+    message->engine_index = (uint8_t)index;
     message->refusal = REFUSAL_NONE;
     message->step = message->wipes = message->has_begun = 0;
     message->oldest = NULL;

@@ -28,6 +28,7 @@ struct message {
     uint8_t arguments_due; /* Those whose last piece has not come. */
     uint8_t lane_count;    /* One, or for a tree all of the engine's. */
     uint8_t refusal;       /* enum refusal */
+    uint8_t engine_index;  /* By way of `parameters`, it would take three loads. */
 
     /* The length and checksum of the input as the DMA saw it, for the host to compare. */
     uint32_t position, checksum;

@@ -21,7 +21,7 @@ static inline void drop_piece(struct message *message) {
 }
 
 static inline void close_input(struct message *message) {
-    lanes_reserved[message->parameters->engine->index] -= message->lane_count;
+    lanes_reserved[message->engine_index] -= message->lane_count;
     message->open = false;
 }
 

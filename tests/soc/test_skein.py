@@ -95,4 +95,4 @@ def test_the_cpus_cycles_for_a_short_message():
     with connect("sim:skein512:x8-ppl10-par2") as device:
         result = device.bench("skein512-512", 64, 60)
     assert result.digests == [model("skein512-512").digest(pattern(i, 64)).hex() for i in range(60)]
-    assert result.engine_cycles / 60 <= 1150
+    assert result.engine_cycles / 60 <= 1080
