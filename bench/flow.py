@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from hashsoc.gateware.flow_hints import UNCHECKED_RAM
 from hashsoc.soc.export import Export
 from hashsoc.soc.flow import artix7, ecp5, synthesis, tools, yowasp
 from hashsoc.soc.flow.cache import cached, fingerprint
@@ -65,8 +66,8 @@ def count_cycles(core: Export, seconds: float) -> tuple[float, int]:
 
 def synthesise(core: Export, mapping: str, seconds: float) -> Netlist:
     """Synthesises the core. nextpnr counts the LUTs, as Yosys omits those of carries and RAMs."""
-    script, netlist = _for_core(core, _script(core.module, mapping)), f"{core.module}.json"
-    verilog = core.files[core.source]
+    verilog, netlist = core.files[core.source], f"{core.module}.json"
+    script = _for_core(core, _script(core.module, mapping, UNCHECKED_RAM in verilog))
 
     def build(folder: Path) -> None:
         (folder / core.source).write_text(verilog)
@@ -122,13 +123,14 @@ def count_artix7(core: Export, seconds: float) -> tuple[int, int]:
 
 
 def _for_core(core: Export, script: str) -> str:
-    """Allows block RAM to a `-tree` engine, whose controller is meant to keep its nodes there."""
-    return script.replace(" -nobram", "") if core.module.endswith("_tree") else script
+    """Allows block RAM for a tree controller's nodes, and a SHA-256 pipeline's chaining values."""
+    is_meant_for_it = core.module.endswith("_tree") or UNCHECKED_RAM in core.files[core.source]
+    return script.replace(" -nobram", "") if is_meant_for_it else script
 
 
-def _script(module: str, mapping: str) -> str:
+def _script(module: str, mapping: str, unchecked_rams: bool = False) -> str:
     first, flags = MAPPINGS[mapping]
-    return first + ecp5.synthesis_script([f"{module}.v"], module, flags)
+    return first + ecp5.synthesis_script([f"{module}.v"], module, flags, (), unchecked_rams)
 
 
 def _step(

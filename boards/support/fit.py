@@ -20,6 +20,8 @@ ROW_BIT_LUTS = 8
 """For each bit by which a row of the buffer is wider than 64."""
 KECCAK_STATE_LUTS = 2700
 """For each unit of Keccak: in a SoC it saves and loads its state. Other cores need few."""
+TREE_LUTS = {32: 3300, 64: 5300, 128: 9400}
+"""For Skein's tree controller, by the bytes in a block."""
 ARTIX7_SHARE = 0.71
 """An Artix-7 needs this fraction of the ECP5's LUTs, as its LUTs have six inputs."""
 LEAST_SHARE = 0.8
@@ -31,6 +33,10 @@ ROM_BLOCK_BYTES = 2304
 SOC_RAMS, ETHERNET_RAMS = 7, 1
 QUEUE_RAMS, FEW_LANES = 6, 8
 """The DMA's queues for a port take block RAMs if it has more than a few lanes."""
+COUNT_RAMS = 2
+"""More for those queues, if the engine takes a count with each block and has no controller."""
+CHAIN_RAMS, CHAIN_LANES = 24, 32
+"""For the chaining values of a SHA-256 pipeline, if it has more lanes than suit LUT RAM."""
 TREE_RAMS = {32: 18, 64: 32, 128: 61}
 """For Skein's tree controller, by the bytes in a block."""
 
@@ -64,9 +70,17 @@ def block_rams(plan: Plan) -> int:
         + plan.row_bits // 16 * -(-rows // 1024)
         + SOC_RAMS
         + ETHERNET_RAMS * bool(plan.ip)
-        + QUEUE_RAMS * sum(port.lanes > FEW_LANES for ports in plan.ports for port in ports)
-        + sum(TREE_RAMS[engine.block_bytes] for engine in plan.engines if engine.tree)
+        + sum(_port_rams(port) for ports in plan.ports for port in ports)
     )
+
+
+def _port_rams(port: Engine) -> int:
+    """Those of the DMA's queues for a port, and of the units behind it."""
+    counts = port.side_band.count and not port.tree
+    rams = (QUEUE_RAMS + COUNT_RAMS * counts) * (port.lanes > FEW_LANES)
+    if port.core.name == "sha256" and port.architecture.lanes > CHAIN_LANES:
+        rams += CHAIN_RAMS * port.units
+    return rams + (TREE_RAMS[port.block_bytes] if port.tree else 0)
 
 
 def _engine_luts(engine: Engine, recorded: Mapping[str, int], notify: Callable[[str], None]) -> int:
@@ -75,7 +89,7 @@ def _engine_luts(engine: Engine, recorded: Mapping[str, int], notify: Callable[[
     if engine.name in recorded:
         return recorded[engine.name]
     if bare in recorded:
-        return engine.units * recorded[bare]
+        return engine.units * recorded[bare] + (TREE_LUTS[engine.block_bytes] if engine.tree else 0)
     notify(f"{bare} has not been measured, so the estimate is low; see `hashsoc sweep`")
     family = engine.core.name.rstrip(string.digits)
     least = min((n for name, n in recorded.items() if name.startswith(family)), default=0)

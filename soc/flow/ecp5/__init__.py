@@ -153,8 +153,10 @@ def implement(
         packed.unlink()
 
     def attempt(seed: int) -> tuple[Path, Routed, Routed, list[tuning.Pll]]:
-        inputs = [netlist.parent.name, constraints, part, *results, *placer.sources(), str(seed)]
-        place = cached("routes", fingerprint(inputs), partial(route, seed))
+        key = fingerprint(
+            [netlist.parent.name, constraints, part, *results, *placer.sources(), str(seed)]
+        )
+        place = cached("routes", key, partial(route, seed))
         *_, log = (copy_for_seed(place / f"{name}.log", folder, seed) for name in LOGS)
         report = copy_for_seed(place / "report.json", folder, seed)
         routed_timing.correct(report, place / f"{top}.sdf", part.startswith("LFE5UM5G"))
