@@ -1,18 +1,13 @@
 """Prints the table of docs/performance.md, "Beside a computer". Run it in the project's folder."""
 
-from hashsoc.bench import say
 from hashsoc.bench.boards import as_built, recorded
 from hashsoc.bench.computer import chip, host
 from hashsoc.soc.flow.tools import ToolError
 
-PROFILE = {"board": "ecpix5", "variant": "85F", "profile": "sha256-max"}
-ASSUMED_MHZ = "dma=112.5 sha256:x64-ppl70=100"
-
 
 def main() -> None:
-    if not (row := recorded(**PROFILE)):
-        say(f"sha256-max has not been routed, so its clocks are assumed: {ASSUMED_MHZ}")
-        row = PROFILE | {"clocks_mhz": ASSUMED_MHZ}
+    if not (row := recorded("ecpix5", "85F", "sha256-max")):
+        raise ToolError("boards.csv has no routing of sha256-max")
     design, leaves = as_built(row), host.numbered(chip.LEAVES)
     measures = (host.hashlib_digests_a_second, host.openssl_digests_a_second)
     short = [chip.digests_a_second(design), *(measure(64) for measure in measures)]

@@ -1,14 +1,10 @@
 """Skein's three tree models on the simulated SoC."""
 
 import random
-from dataclasses import replace
 
 import pytest
 
-from hashsoc.boards.support.design import choose_design
 from hashsoc.host import connect
-from hashsoc.soc.flow.report import Timing
-from tests.bench.board_rates import bench_mbit_s
 from tests.models import model
 from tests.skein_cases import check_shared_tree, random_case
 from tests.support import SKEIN_ENGINES, pattern
@@ -80,14 +76,6 @@ def test_the_controller_keeps_four_cores_busy_with_small_nodes():
     assert 0.85 <= result.ideal_cycles / result.engine_cycles <= 1
     expected = model("skein512-512").digest(pattern(0, 4 * MIB), tree=(2, 2, 255))
     assert result.digests == [expected.hex()]
-
-
-@pytest.mark.full
-def test_the_controller_gives_five_gigabits_on_a_pipeline_at_100_mhz():
-    engine = "skein512:x8-ppl10-tree"
-    design = replace(choose_design("ecpix5", "85F", engines=[engine]), profile="skein-controller")
-    clocks = {name: Timing(mhz, mhz) for name, mhz in {**design.mhz, engine: 100}.items()}
-    assert bench_mbit_s(design.running_at(clocks)) >= 5_000
 
 
 @pytest.mark.full

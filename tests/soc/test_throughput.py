@@ -25,7 +25,6 @@ def test_a_profile_gives_its_recorded_rate(name):
     assert bench_mbit_s(as_built(row)) >= (1 - SPREAD) * int(row["bench_mbit_s"])
 
 
-@pytest.mark.xfail(strict=True, reason="sha256-max has not been routed")
 def test_queued_batches_on_sha256_max_give_30_million_digests_a_second():
     row = recorded("ecpix5", "85F", "sha256-max")
     assert row
