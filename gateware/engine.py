@@ -13,6 +13,7 @@ from hashsoc.gateware.core import Core
 from hashsoc.gateware.core.group_buses import GROUP_UNITS, group_buses, groups_of
 from hashsoc.gateware.core.layouts import RESULT_BITS
 from hashsoc.gateware.core.packer import Packer
+from hashsoc.gateware.core.registered_reset import RegisteredReset
 from hashsoc.gateware.family import Engine
 from hashsoc.gateware.logic import lookup
 from hashsoc.gateware.pad import FrontEnd
@@ -37,7 +38,7 @@ def build_engine(engine: Engine, port_bits: int) -> Core:
 
 def _build_lanes(engine: Engine, port_bits: int) -> Core:
     if engine.units > GROUP_UNITS and not engine.tree:  # A tree controller is wired to every unit.
-        return _packed(Grouped(engine, port_bits))
+        return _packed(RegisteredReset(Grouped(engine, port_bits)))
     if engine.units > 1:
         return Parallel(engine, port_bits)
     path = engine.architecture.hardware or engine.core.hardware
@@ -99,20 +100,26 @@ class Grouped(Core):
         for i, blocks in enumerate(buses.sources):
             unit = _build_lanes(replace(engine.unit, result_bits=bits), len(blocks.data))
             setattr(self.submodules, f"unit{i}", unit)
-            # Without this FIFO, the unit's result multiplexer would wait for its group's arbiter.
-            fifo = RegisterFifo(unit.source.description)
-            self.submodules += fifo
+            beats = self._carry(unit.source)
             results.append(result := Endpoint(self.source.description, name="unit_result"))
             self.comb += [
                 blocks.connect(unit.sink),
-                unit.source.connect(fifo.sink),
-                fifo.source.connect(result, omit={"lane"}),
-                result.lane.eq(lookup(range(i, engine.lanes, engine.units), fifo.source.lane)),
+                beats.connect(result, omit={"lane"}),
+                result.lane.eq(lookup(range(i, engine.lanes, engine.units), beats.lane)),
             ]
 
         merged = []
         for units in groups_of(engine.units):
-            fifo = RegisterFifo(self.source.description)
-            self.submodules += fifo, PacketMerger([results[i] for i in units], fifo.sink)
-            merged.append(fifo.source)
+            bus = Endpoint(self.source.description, name="group_result")
+            self.submodules += PacketMerger([results[i] for i in units], bus)
+            merged.append(self._carry(bus))
         self.submodules.merger = PacketMerger(merged, self.source)
+
+    def _carry(self, beats: Endpoint) -> Endpoint:
+        """A FIFO at each end of a long way, so that it adds to no multiplexer's path."""
+        for _ in range(2):
+            fifo = RegisterFifo(beats.description)
+            self.submodules += fifo
+            self.comb += beats.connect(fifo.sink)
+            beats = fifo.source
+        return beats
