@@ -105,7 +105,7 @@ class Costs {
 
     float delay(int i) const {
         const Arc &arc = design.arcs[i];
-        return arc.wire_scale * Timing::wire_delay(positions[arc.from], positions[arc.to]);
+        return arc.wire_scale * timing.wire_delay(positions[arc.from], positions[arc.to]);
     }
 
     float evaluate(size_t term) {

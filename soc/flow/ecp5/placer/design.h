@@ -95,6 +95,11 @@ struct Design {
         return width * height;
     }
 
+    // The share of the slots for LUTs and flip-flops that the cells need.
+    float fullness() const {
+        return float(cells.size()) / (2 * LUTS * std::count(sites.begin(), sites.end(), LOGIC));
+    }
+
     bool has_room(const Block &block, int x, int y) const {
         if (x < 0 || y < 0 || x + block.width > width || y >= height)
             return false;

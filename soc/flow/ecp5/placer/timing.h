@@ -11,16 +11,18 @@ class Timing {
 
     explicit Timing(const Design &design)
         : slack(design.arcs.size()), weight(design.arcs.size()), reached(design.periods),
-          design(design), aims(design.periods), delays(design.arcs.size()) {
+          design(design), aims(design.periods), delays(design.arcs.size()),
+          ns_a_tile(design.fullness() > FULL ? 0.062f : 0.043f) {
         const std::vector<int> order = sorted_arcs();
         for (int clock = 0; clock < int(aims.size()); clock++)
             cones.push_back(launched_by(clock, order));
     }
 
     // Fitted to routed designs on speed grade 6. Beyond the first tiles, longer wires take over.
-    static float wire_delay(Point a, Point b) {
+    float wire_delay(Point a, Point b) const {
         const float tiles = std::abs(a.x - b.x) + std::abs(a.y - b.y);
-        return 0.5f + 0.22f * std::min(tiles, 1.f) + 0.055f * std::min(tiles, 6.f) + 0.043f * tiles;
+        return 0.5f + 0.22f * std::min(tiles, 1.f) + 0.055f * std::min(tiles, 6.f) +
+               ns_a_tile * tiles;
     }
 
     void analyse(const std::vector<Point> &positions) {
@@ -46,9 +48,12 @@ class Timing {
     // A clock that is far from its period aims at this share of what it reaches. With a shorter
     // one, nearly every arc would count as critical.
     static constexpr float AMBITION = 0.88f;
+    // In a chip that is fuller than this, long wires take detours.
+    static constexpr float FULL = 2.f / 3;
 
     const Design &design;
     std::vector<float> aims, delays;
+    const float ns_a_tile;
     std::vector<std::vector<int>> cones; // For each clock, the arcs of the paths that it launches.
 
     void analyse_clock(int clock) {
