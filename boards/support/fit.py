@@ -30,13 +30,16 @@ BLOCK_RAM_BYTES = 2048
 # Block RAMs, as counted in ECP5 netlists.
 ROM_BLOCK_BYTES = 2304
 """A ROM has no byte enables, so it also fills the ninth bit of each byte."""
-SOC_RAMS, ETHERNET_RAMS = 7, 1
+SOC_RAMS = {"small": 6, "standard": 7}
+ETHERNET_RAMS = 1
 QUEUE_RAMS, FEW_LANES = 6, 8
 """The DMA's queues for a port take block RAMs if it has more than a few lanes."""
 COUNT_RAMS = 2
 """More for those queues, if the engine takes a count with each block and has no controller."""
 CHAIN_RAMS, CHAIN_LANES = 24, 32
 """For the chaining values of a SHA-256 pipeline, if it has more lanes than suit LUT RAM."""
+SHA512_RAMS = 2
+"""For the round constants of each unit."""
 TREE_RAMS = {32: 18, 64: 32, 128: 61}
 """For Skein's tree controller, by the bytes in a block."""
 
@@ -44,7 +47,7 @@ TREE_RAMS = {32: 18, 64: 32, 128: 61}
 def estimated_luts(design: Design, notify: Callable[[str], None] = lambda _: None) -> int:
     """The shell, and the engines by their LUT counts in bench/results.csv."""
     plan, recorded = design.plan, records.engine_luts()
-    luts = SOC_LUTS["small" if plan.small_cpu else "standard"] + ETHERNET_LUTS * bool(plan.ip)
+    luts = SOC_LUTS[_cpu(plan)] + ETHERNET_LUTS * bool(plan.ip)
     luts += ROW_BIT_LUTS * (plan.row_bits - 64)
     luts += sum(PORT_LUTS + _engine_luts(engine, recorded, notify) for engine in plan.engines)
     luts += sum(KECCAK_STATE_LUTS * e.units for e in plan.engines if e.core.name == "keccak")
@@ -54,24 +57,29 @@ def estimated_luts(design: Design, notify: Callable[[str], None] = lambda _: Non
 def check_estimated_size(design: Design, notify: Callable[[str], None]) -> None:
     """Refuses a design that cannot fit."""
     plan, part, luts = design.plan, design.part, estimated_luts(design, notify)
-    rams = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
+    # An Artix-7's synthesis maps small memories otherwise, so only the large ones are certain.
+    memories = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
     needs = {"LUTs": (luts, part.luts)} if LEAST_SHARE * luts > part.luts else {}
-    needs["block RAMs"] = rams, part.block_rams
+    needs["block RAMs"] = memories if part.artix7 else block_rams(plan), part.block_rams
     _refuse_if_too_large(design, "about", needs)
     notify(f"an estimated {luts:,} of {part.luts:,} LUTs")
 
 
 def block_rams(plan: Plan) -> int:
-    """Estimates all the block RAMs of a SoC. `check_estimated_size` has only a lower bound."""
+    """Estimates all the block RAMs of a SoC on an ECP5."""
     rows = 8 * plan.buffer_bytes // plan.row_bits
     return (
         -(-plan.rom_bytes // ROM_BLOCK_BYTES)
         + plan.sram_bytes // BLOCK_RAM_BYTES
         + plan.row_bits // 16 * -(-rows // 1024)
-        + SOC_RAMS
+        + SOC_RAMS[_cpu(plan)]
         + ETHERNET_RAMS * bool(plan.ip)
         + sum(_port_rams(port) for ports in plan.ports for port in ports)
     )
+
+
+def _cpu(plan: Plan) -> str:
+    return "small" if plan.small_cpu else "standard"
 
 
 def _port_rams(port: Engine) -> int:
@@ -80,6 +88,8 @@ def _port_rams(port: Engine) -> int:
     rams = (QUEUE_RAMS + COUNT_RAMS * counts) * (port.lanes > FEW_LANES)
     if port.core.name == "sha256" and port.architecture.lanes > CHAIN_LANES:
         rams += CHAIN_RAMS * port.units
+    if port.core.name == "sha512":
+        rams += SHA512_RAMS * port.units
     return rams + (TREE_RAMS[port.block_bytes] if port.tree else 0)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from hashsoc.soc.flow import tools
 
 SECONDS_PER_RUN = 4 * 3600
-"""About twice what the slowest profile takes to place and route."""
+"""Several times what the slowest recorded design takes, to allow for a slow computer."""
 
 
 def versions() -> dict[str, str]:

@@ -5,6 +5,7 @@ import pytest
 from hashsoc.boards.support import fit, records
 from hashsoc.boards.support.design import choose_design
 from hashsoc.boards.support.table import Table
+from hashsoc.gateware.catalogue import CatalogueError
 
 ROWS = [row for _, row in Table(records.FOLDER / "boards.csv", records.BUILDS).rows()]
 
@@ -20,9 +21,14 @@ def test_the_luts_are_within_a_tenth(row):
 
 
 @pytest.mark.parametrize("row", [r for r in ROWS if r["stale"] == "false" and r["seed"]], ids=name)
-def test_the_block_rams_of_an_ecp5_are_exact_or_one_too_many_for_the_small_cpu(row):
+def test_the_block_rams_of_an_ecp5_are_exact(row):
     design = choose_design(row["board"], row["variant"], row["profile"])
-    assert fit.block_rams(design.plan) == int(row["block_rams"]) + design.plan.small_cpu
+    assert fit.block_rams(design.plan) == int(row["block_rams"])
+
+
+def test_a_design_whose_queues_need_too_many_block_rams_is_refused_before_synthesis():
+    with pytest.raises(CatalogueError, match="about 112 block RAMs, and the 45F has 108"):
+        fit.check_estimated_size(choose_design("ecpix5", "45F", "modern"), print)
 
 
 def test_the_time_is_that_of_the_nearest_build(tmp_path, monkeypatch):
