@@ -33,7 +33,7 @@ ROM_BLOCK_BYTES = 2304
 SOC_RAMS = {"small": 6, "standard": 7}
 ETHERNET_RAMS = 1
 QUEUE_RAMS, FEW_LANES = 6, 8
-"""The DMA's queues for a port take block RAMs if it has more than a few lanes."""
+"""Yosys may put the DMA's queues for a port in block RAMs if it has more than a few lanes."""
 COUNT_RAMS = 2
 """More for those queues, if the engine takes a count with each block and has no controller."""
 CHAIN_RAMS, CHAIN_LANES = 24, 32
@@ -60,13 +60,18 @@ def check_estimated_size(design: Design, notify: Callable[[str], None]) -> None:
     # An Artix-7's synthesis maps small memories otherwise, so only the large ones are certain.
     memories = -(-(plan.rom_bytes + plan.sram_bytes + plan.buffer_bytes) // BLOCK_RAM_BYTES)
     needs = {"LUTs": (luts, part.luts)} if LEAST_SHARE * luts > part.luts else {}
-    needs["block RAMs"] = memories if part.artix7 else block_rams(plan), part.block_rams
+    needs["block RAMs"] = memories if part.artix7 else least_block_rams(plan), part.block_rams
     _refuse_if_too_large(design, "about", needs)
     notify(f"an estimated {luts:,} of {part.luts:,} LUTs")
 
 
 def block_rams(plan: Plan) -> int:
-    """Estimates all the block RAMs of a SoC on an ECP5."""
+    """Estimates the block RAMs of a SoC on an ECP5, from above."""
+    return least_block_rams(plan) + sum(_queue_rams(port) for ports in plan.ports for port in ports)
+
+
+def least_block_rams(plan: Plan) -> int:
+    """All but those of the DMA's queues."""
     rows = 8 * plan.buffer_bytes // plan.row_bits
     return (
         -(-plan.rom_bytes // ROM_BLOCK_BYTES)
@@ -74,7 +79,7 @@ def block_rams(plan: Plan) -> int:
         + plan.row_bits // 16 * -(-rows // 1024)
         + SOC_RAMS[_cpu(plan)]
         + ETHERNET_RAMS * bool(plan.ip)
-        + sum(_port_rams(port) for ports in plan.ports for port in ports)
+        + sum(_engine_rams(port) for ports in plan.ports for port in ports)
     )
 
 
@@ -82,15 +87,19 @@ def _cpu(plan: Plan) -> str:
     return "small" if plan.small_cpu else "standard"
 
 
-def _port_rams(port: Engine) -> int:
-    """Those of the DMA's queues for a port, and of the units behind it."""
+def _queue_rams(port: Engine) -> int:
     counts = port.side_band.count and not port.tree
-    rams = (QUEUE_RAMS + COUNT_RAMS * counts) * (port.lanes > FEW_LANES)
+    return (QUEUE_RAMS + COUNT_RAMS * counts) * (port.lanes > FEW_LANES)
+
+
+def _engine_rams(port: Engine) -> int:
+    """Those of the units behind a port."""
+    rams = TREE_RAMS[port.block_bytes] if port.tree else 0
     if port.core.name == "sha256" and port.architecture.lanes > CHAIN_LANES:
         rams += CHAIN_RAMS * port.units
     if port.core.name == "sha512":
         rams += SHA512_RAMS * port.units
-    return rams + (TREE_RAMS[port.block_bytes] if port.tree else 0)
+    return rams
 
 
 def _engine_luts(engine: Engine, recorded: Mapping[str, int], notify: Callable[[str], None]) -> int:
