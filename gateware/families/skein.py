@@ -123,7 +123,7 @@ def _core(state_bits: int) -> CoreType:
             architecture("x4", 4, 1, mhz=37),
             architecture("x8", 8, 1, mhz=21),
             architecture("x4-ppl2", 4, 2, mhz=63),
-            architecture("x4-ppl5", 4, 5, mhz=73),
+            architecture("x4-ppl5", 4, 5, mhz=120 if state_bits == 256 else 73),
             architecture("x8-ppl10", 8, 10, mhz=61 if state_bits == 1024 else 107),
             one_mix(),
         ),
