@@ -165,6 +165,17 @@ class SBox(StrEnum):
 
 
 @dataclass(frozen=True)
+class Size:
+    """Resources of an ECP5, for the estimate that comes before a build.
+
+    Fields of this type have no `repr`, so that a better estimate does not change a build ID.
+    """
+
+    luts: int = 0
+    block_rams: int = 0
+
+
+@dataclass(frozen=True)
 class Architecture:
     name: str
     cycles_per_block: int
@@ -182,6 +193,8 @@ class Architecture:
     """Block times in which each message computes its IV; see `Engine.in_soc`."""
     saves_state: bool = True
     """It takes `-ctx`, if its core has `state_bytes`."""
+    extra_in_soc: Size = field(default=Size(), repr=False)
+    """What each unit needs in a SoC, besides the LUTs of its row in bench/results.csv."""
 
     def with_sbox(self, form: SBox) -> "Architecture":
         parameters = {**self.parameters, "sbox": form}
@@ -226,6 +239,8 @@ class CoreType:
     """The `hardware` that `-pad` puts round an engine, if padding alone is not enough."""
     front_end_fields: Mapping[str, int] = field(default_factory=dict, hash=False)
     """The bits of each field that this front end takes, in place of `tweak` and `load`."""
+    tree_size: Size = field(default=Size(), repr=False)
+    """That of the `tree` controller."""
 
     @property
     def all_algorithms(self) -> tuple[Algorithm, ...]:

@@ -18,10 +18,6 @@ PORT_LUTS = 1400
 """For each engine."""
 ROW_BIT_LUTS = 8
 """For each bit by which a row of the buffer is wider than 64."""
-KECCAK_STATE_LUTS = 2700
-"""For each unit of Keccak: in a SoC it saves and loads its state. Other cores need few."""
-TREE_LUTS = {32: 3300, 64: 5300, 128: 9400}
-"""For Skein's tree controller, by the bytes in a block."""
 ARTIX7_SHARE = 0.71
 """An Artix-7 needs this fraction of the ECP5's LUTs, as its LUTs have six inputs."""
 LEAST_SHARE = 0.8
@@ -36,12 +32,6 @@ QUEUE_RAMS, FEW_LANES = 6, 8
 """Yosys may put the DMA's queues for a port in block RAMs if it has more than a few lanes."""
 COUNT_RAMS = 2
 """More for those queues, if the engine takes a count with each block and has no controller."""
-CHAIN_RAMS, CHAIN_LANES = 24, 32
-"""For the chaining values of a SHA-256 pipeline, if it has more lanes than suit LUT RAM."""
-SHA512_RAMS = 2
-"""For the round constants of each unit."""
-TREE_RAMS = {32: 18, 64: 32, 128: 61}
-"""For Skein's tree controller, by the bytes in a block."""
 
 
 def estimated_luts(design: Design, notify: Callable[[str], None] = lambda _: None) -> int:
@@ -50,7 +40,7 @@ def estimated_luts(design: Design, notify: Callable[[str], None] = lambda _: Non
     luts = SOC_LUTS[_cpu(plan)] + ETHERNET_LUTS * bool(plan.ip)
     luts += ROW_BIT_LUTS * (plan.row_bits - 64)
     luts += sum(PORT_LUTS + _engine_luts(engine, recorded, notify) for engine in plan.engines)
-    luts += sum(KECCAK_STATE_LUTS * e.units for e in plan.engines if e.core.name == "keccak")
+    luts += sum(engine.units * engine.architecture.extra_in_soc.luts for engine in plan.engines)
     return int(luts * ARTIX7_SHARE) if design.part.artix7 else luts
 
 
@@ -94,12 +84,8 @@ def _queue_rams(port: Engine) -> int:
 
 def _engine_rams(port: Engine) -> int:
     """Those of the units behind a port."""
-    rams = TREE_RAMS[port.block_bytes] if port.tree else 0
-    if port.core.name == "sha256" and port.architecture.lanes > CHAIN_LANES:
-        rams += CHAIN_RAMS * port.units
-    if port.core.name == "sha512":
-        rams += SHA512_RAMS * port.units
-    return rams
+    units = port.units * port.architecture.extra_in_soc.block_rams
+    return units + port.core.tree_size.block_rams * port.tree
 
 
 def _engine_luts(engine: Engine, recorded: Mapping[str, int], notify: Callable[[str], None]) -> int:
@@ -108,7 +94,7 @@ def _engine_luts(engine: Engine, recorded: Mapping[str, int], notify: Callable[[
     if engine.name in recorded:
         return recorded[engine.name]
     if bare in recorded:
-        return engine.units * recorded[bare] + (TREE_LUTS[engine.block_bytes] if engine.tree else 0)
+        return engine.units * recorded[bare] + engine.core.tree_size.luts * engine.tree
     notify(f"{bare} has not been measured, so the estimate is low; see `hashsoc sweep`")
     family = engine.core.name.rstrip(string.digits)
     least = min((n for name, n in recorded.items() if name.startswith(family)), default=0)

@@ -7,7 +7,7 @@ Firmware makes cSHAKE and KMAC (NIST, SP 800-185) of SHAKE's modes.
 
 from dataclasses import replace
 
-from hashsoc.gateware.family import Algorithm, Architecture, Construction, CoreType, Takes
+from hashsoc.gateware.family import Algorithm, Architecture, Construction, CoreType, Size, Takes
 from hashsoc.gateware.link.wire import Argument
 from hashsoc.gateware.padding import BitOrder, Padding
 
@@ -81,7 +81,8 @@ def _kmac(shake: Algorithm, construction: Construction) -> Algorithm:
 def _architecture(name: str, cuts: tuple[str, ...], mhz: float) -> Architecture:
     """`cuts` names the steps that a register follows, besides the round's last."""
     lanes = len(cuts) + 1
-    return Architecture(name, ROUNDS * lanes, mhz, lanes, {"cuts": cuts})
+    saved_state = Size(luts=2700)
+    return Architecture(name, ROUNDS * lanes, mhz, lanes, {"cuts": cuts}, extra_in_soc=saved_state)
 
 
 _SHAKES = [_shake(mode, bits) for mode, bits in enumerate(SHAKE_STRENGTHS, len(SIZES))]

@@ -1,6 +1,6 @@
 """SHA-2: NIST, FIPS 180-4, "Secure Hash Standard"."""
 
-from hashsoc.gateware.family import Algorithm, Architecture, CoreType
+from hashsoc.gateware.family import Algorithm, Architecture, CoreType, Size
 from hashsoc.gateware.padding import Padding
 
 
@@ -8,6 +8,7 @@ def _pipeline(steps: int, mhz: float) -> Architecture:
     """A block passes 64 / `steps` times through `steps` + 1 stages, and is outside for 5 cycles."""
     passes = 64 // steps
     lanes = steps + 1 + -(-5 // passes)
+    chaining_values = Size(block_rams=24 if lanes > 32 else 0)  # Fewer lanes suit LUT RAM.
     return Architecture(
         f"x{steps}-ppl{lanes}",
         lanes * passes,
@@ -15,6 +16,7 @@ def _pipeline(steps: int, mhz: float) -> Architecture:
         lanes,
         {"steps": steps},
         hardware="sha2.pipelined:Pipelined",
+        extra_in_soc=chaining_values,
     )
 
 
@@ -27,6 +29,8 @@ def _core(
     pipelines: tuple[Architecture, ...] = (),
 ) -> CoreType:
     padding = Padding(trailer_bits=2 * word_bits, length_bytes=2 * word_bits // 8)
+    round_constants = Size(block_rams=2 if word_bits == 64 else 0)
+    parameters = {"word_bits": word_bits}
     return CoreType(
         name=name,
         hardware="sha2:Sha2",
@@ -35,7 +39,7 @@ def _core(
             for mode, (algorithm, bits) in enumerate(sizes.items())
         ),
         architectures=(
-            Architecture("x1", steps + 1, mhz, parameters={"word_bits": word_bits}),
+            Architecture("x1", steps + 1, mhz, parameters=parameters, extra_in_soc=round_constants),
             *pipelines,
         ),
         default="x1",

@@ -13,6 +13,7 @@ from hashsoc.gateware.family import (
     Construction,
     CoreType,
     SideBand,
+    Size,
     Takes,
     TreeMode,
 )
@@ -87,9 +88,9 @@ def _takes(sized_name: str) -> Takes:
     )
 
 
-def _core(state_bits: int) -> CoreType:
-    rounds = 80 if state_bits == 1024 else 72
-
+def _core(
+    state_bits: int, rounds: int, ppl5_mhz: float, ppl10_mhz: float, tree_size: Size
+) -> CoreType:
     def architecture(name: str, unrolled: int, stages: int, mhz: float) -> Architecture:
         parameters = {"unrolled": unrolled, "stages": stages}
         # A block enters in a cycle of its own, and leaves a pipeline in another.
@@ -123,16 +124,21 @@ def _core(state_bits: int) -> CoreType:
             architecture("x4", 4, 1, mhz=37),
             architecture("x8", 8, 1, mhz=21),
             architecture("x4-ppl2", 4, 2, mhz=63),
-            architecture("x4-ppl5", 4, 5, mhz=120 if state_bits == 256 else 73),
-            architecture("x8-ppl10", 8, 10, mhz=61 if state_bits == 1024 else 107),
+            architecture("x4-ppl5", 4, 5, mhz=ppl5_mhz),
+            architecture("x8-ppl10", 8, 10, mhz=ppl10_mhz),
             one_mix(),
         ),
         default="x8",
         side_band=SideBand(count=True, load=True, tweak_bits=Tweak.TYPE + 6),
         tree="skein_tree:TreeController",
+        tree_size=tree_size,
         constants=CONSTANTS,
         state_bytes=state_bits // 8,
     )
 
 
-CORES = tuple(map(_core, (256, 512, 1024)))
+CORES = (
+    _core(256, rounds=72, ppl5_mhz=120, ppl10_mhz=107, tree_size=Size(3300, block_rams=18)),
+    _core(512, rounds=72, ppl5_mhz=73, ppl10_mhz=107, tree_size=Size(5300, block_rams=32)),
+    _core(1024, rounds=80, ppl5_mhz=73, ppl10_mhz=61, tree_size=Size(9400, block_rams=61)),
+)
