@@ -215,10 +215,10 @@ def test_the_ulx3s_pulls_up_the_esp32s_gpio0_on_every_revision(tmp_path):
 
 @pytest.mark.full
 def test_a_buffer_in_one_clock_takes_no_more_block_ram(tmp_path):
-    buffer = MessageBuffer(8 * 1024, 64, [])
+    buffer = MessageBuffer(8 * 1024, 64, [], banks=1, result_bits=32)
     ports = {
         *buffer.bus.flatten(),
-        buffer.reads,
+        *buffer.results.flatten(),
         *buffer.addresses,
         buffer.row,
         buffer.row_parities,

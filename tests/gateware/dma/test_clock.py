@@ -19,6 +19,8 @@ from hashsoc.gateware.core import Core
 from hashsoc.gateware.dma.datapath import Datapath
 from hashsoc.gateware.dma.port import Slot
 from hashsoc.soc.flow import ecp5
+from hashsoc.soc.flow.ecp5 import core_layout
+from hashsoc.soc.flow.yowasp import SECONDS_PER_RUN
 
 PORTS = {"luffa256:x8-ppl10": 256, "skein512:x4-ppl5": 64}
 """A block in every cycle for ten lanes, and the widest side band."""
@@ -45,8 +47,9 @@ def dma_alone():
 def test_the_dma_alone_meets_its_clock(tmp_path):
     (tmp_path / "dma.v").write_text(dma_alone())
     ecp5.synthesise(tmp_path, "dma")
-    report = ecp5.place_and_route(tmp_path, [*NEXTPNR, "--json", "dma.json"], seed=1)
-    figures = json.loads(report.read_text())
+    arguments = [*NEXTPNR, "--json", "dma.json", "--report", "report.json"]
+    core_layout.place(tmp_path, arguments, seed=1, seconds=SECONDS_PER_RUN)
+    figures = json.loads((tmp_path / "report.json").read_text())
     mhz = {re.search("sys|dma|engine", n)[0]: f["achieved"] for n, f in figures["fmax"].items()}
     print(mhz, {name: use["used"] for name, use in figures["utilization"].items() if use["used"]})
     assert mhz["dma"] >= TARGET_MHZ
