@@ -58,6 +58,17 @@ def _hardware(path: str) -> Callable[..., Core]:
     return getattr(import_module(f"{cores.__name__}.{module}"), name)
 
 
+def _stagger(engine: Engine, port_bits: int) -> int:
+    """The cycles by which each unit's timetable must follow that of the unit before, or 0.
+
+    A pipeline's block that misses its slot waits a whole period, and stalls the shared port. If all
+    units had their slots in the same cycles, a port with no cycle to spare would always miss one.
+    """
+    words, slots = 8 * engine.block_bytes // port_bits, engine.architecture.lanes
+    spare = engine.cycles_per_block - words * engine.lanes
+    return words if 0 <= spare < slots and slots > 1 and not engine.tree else 0
+
+
 class Parallel(Core):
     """`-parN`: N units side by side. Lane i is lane i // N of unit i % N."""
 
@@ -66,6 +77,8 @@ class Parallel(Core):
         sink, count = self.sink, engine.units
         lanes = range(engine.lanes)
         self.units = units = [_build_lanes(engine.unit, port_bits) for _ in range(count)]
+        if step := _stagger(engine, port_bits):
+            units = [RegisteredReset(unit, i * step) for i, unit in enumerate(units)]
         results = [Endpoint(self.source.description, name="unit_result") for _ in units]
 
         target = self.wire("target", lookup([lane % count for lane in lanes], sink.lane))

@@ -6,20 +6,27 @@ and on to the farthest unit takes more than a cycle.
 
 from typing import Any
 
-from migen import ResetInserter, Signal
+from migen import If, ResetInserter, Signal
 from migen.fhdl.tools import list_targets
 
 from hashsoc.gateware.core import Core
 
 
 class RegisteredReset(Core):
-    """`core`, with its reset a cycle later. Until that has ended, no word goes in or out."""
+    """`core`, with its reset a cycle later. Until that has ended, no word goes in or out.
 
-    def __init__(self, core: Core) -> None:
+    The reset also lasts `longer` more cycles, which shifts the core's timetable by as many.
+    """
+
+    def __init__(self, core: Core, longer: int = 0) -> None:
         super().__init__(core.engine, len(core.sink.data), len(core.source.data))
         # Two registers, so that one can lie in the middle of the core and the other at its port.
         resetting, running = Signal(name="resetting", reset=1), Signal(name="running")
-        self.sync += resetting.eq(0), running.eq(1)
+        release = [resetting.eq(0), running.eq(1)]
+        if longer:
+            left = Signal(max=longer + 1, name="reset_cycles_left", reset=longer)
+            release = [If(left == 0, release).Else(left.eq(left - 1))]
+        self.sync += release
         self.submodules.core = inner = _SoleReset()(core)
         self.comb += [
             inner.reset.eq(resetting),

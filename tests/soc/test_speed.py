@@ -61,6 +61,18 @@ def test_more_cubehash_units_than_one_port_could_feed(units):
     assert result.digests == [model("cubehash256").digest(data).hex() for data in messages]
 
 
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("engine", "name"),
+    [("bmw256:f4h-ppl4-par2", "bmw256"), ("cubehash:x1-ppl2-par4", "cubehash256")],
+)
+def test_pipelines_that_need_every_cycle_of_their_port_are_kept_busy(engine, name):
+    with connect(f"sim:{engine}") as device:
+        result = device.bench(name, 64 * KIB, 8)
+    assert 0.9 <= result.ideal_cycles / result.engine_cycles <= 1
+    assert result.digests == [model(name).digest(pattern(i, 64 * KIB)).hex() for i in range(8)]
+
+
 def test_cycles_are_the_engines_own():
     with connect(SIM, clocks={"sha256:x1": 10}) as device:
         result = device.bench("sha256", 4 * KIB + 3, 2)

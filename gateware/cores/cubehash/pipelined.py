@@ -48,6 +48,7 @@ class PipelinedCubeHash(Core):
         self.sync += due.eq(Mux(times.slot(0)[0], start.valid, self.delay("other_due", due)))
         running = control.later("running", due)
 
+        # The buffer keeps a block for one cycle after it has been taken.
         absorbing = self.delay("absorbing", start.valid & ~start.final & ~times.initial)
         block = split(self.delay("addend", Mux(absorbing, start.data, 0)), 32)
 

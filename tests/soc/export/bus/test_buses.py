@@ -62,6 +62,7 @@ def passes_lint_and_bench(folder, *arguments):
         *(full("skein256:x4-ppl2", SKEINS, width) for width in (16, 64, 512)),
         full("keccak:x1-ppl2", ["sha3-256", "shake128", "keccak512"], 256),
         full("hamsi256:x1-ppl2", [], 512),
+        full("hamsi256:x1-ppl2-par3", [], 128),
     ],
 )
 def test_a_stream(engine, algorithms, width, tmp_path):
