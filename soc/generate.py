@@ -28,6 +28,8 @@ C_FLAGS = [
     *("-malign-data=natural", "-msmall-data-limit=128"),
     "-fno-tree-loop-distribute-patterns",  # Otherwise GCC turns memset's loop into memset().
 ]
+SMALLEST_FLAGS = ["-DFOR_SIZE", "-fno-expensive-optimizations", "-fno-caller-saves"]
+"""For a small ROM that must also hold the code for batches. Those passes add 300 bytes."""
 
 
 def generate(soc: HashSoC, plan: Plan, folder: Path, write_verilog: Callable[[], object]) -> None:
@@ -89,7 +91,7 @@ def _compile_firmware(plan: Plan, folder: Path) -> bytes:
     gcc = tools.RISCV_GCC.path()
     sources = [FIRMWARE / "start.S", *firmware_sources(), folder / "config.c"]
     link = [f"-T{FIRMWARE / 'firmware.ld'}", "-lgcc", "-o", "firmware.elf"]
-    for_size = ["-Os", "-msave-restore", *["-DFOR_SIZE"] * plan.batches]
+    for_size = ["-Os", "-msave-restore", *SMALLEST_FLAGS * plan.batches]
     optimisation = for_size if plan.small_rom else ["-O2"]
     flags, log = [*C_FLAGS, *optimisation], folder / "gcc.log"
     try:

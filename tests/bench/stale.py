@@ -3,6 +3,7 @@
     python -m tests.bench.stale
 
 It generates every design's Verilog, which takes minutes, so the commands read only the marks.
+It also renews `shell_luts`, which depends on both tables.
 """
 
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hashsoc.bench import boards, measure, results
-from hashsoc.boards.support import build
+from hashsoc.boards.support import area, build, records
 from hashsoc.boards.support.design import choose_design
 from hashsoc.boards.support.records import BUILDS
 from hashsoc.boards.support.table import Layout, Row, Table, editing
@@ -41,6 +42,14 @@ def marks(path: Path, layout: Layout, design_hash: Callable[[Row], str]) -> list
     ]
 
 
+def shell_luts(row: Row) -> str:
+    """The recorded figure stays if results.csv lacks one of the engines."""
+    recorded = records.engine_luts()
+    alone = [area.luts_alone(find_engine(name), recorded) for name in row["engines"].split()]
+    is_known = row["shell_luts"] and row["stale"] == "false" and None not in alone
+    return str(int(row["luts"]) - sum(alone)) if is_known else row["shell_luts"]
+
+
 TABLES = ((results.RESULTS, results.LAYOUT, engine_hash), (boards.RECORD, BUILDS, board_hash))
 
 
@@ -52,6 +61,11 @@ def main() -> None:
                 table.set(change)
         stale = sum(change["stale"] == "true" for change in changes)
         print(f"{path.name}: {stale} of {len(changes)} rows are stale")
+    with editing(boards.RECORD, BUILDS) as table:
+        for _, row in list(table.rows()):
+            table.set(
+                {column: row[column] for column in BUILDS.key} | {"shell_luts": shell_luts(row)}
+            )
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import pytest
 from hashsoc.bench import results, tradeoff
 from hashsoc.bench.papers import PAPERS
 from hashsoc.bench.results import Stage
+from hashsoc.boards.support import records
 from hashsoc.boards.support.table import Table
 from hashsoc.gateware import catalogue
 from tests.bench import stale
@@ -62,3 +63,9 @@ def test_routed_engines_beat_their_peers(name, margins):
 def test_exactly_the_stale_rows_are_marked(path, layout, design_hash):
     marked = [{c: row[c] for c in (*layout.key, "stale")} for _, row in Table(path, layout).rows()]
     assert marked == stale.marks(path, layout, design_hash), "run `make stale`"
+
+
+def test_each_shell_is_its_soc_less_the_recorded_engines():
+    rows = [row for _, row in records.builds().rows()]
+    recorded = [row["shell_luts"] for row in rows]
+    assert recorded == [stale.shell_luts(row) for row in rows], "run `make stale`"
