@@ -104,10 +104,22 @@ HASH_COLD void hash_scrub_lane(uint32_t lane) {
     }
 }
 
+/* Copies pass through these registers. In the others, the caller gets its own values back. */
+static void clear_temporary_registers(void) {
+#ifdef __riscv
+    __asm__ volatile(".irp r, t0, t1, t2, t3, t4, t5, t6, a0, a1, a2, a3, a4, a5, a6, a7\n"
+                     "li \\r, 0\n"
+                     ".endr" ::
+                         : "t0", "t1", "t2", "t3", "t4", "t5", "t6", "a0", "a1", "a2", "a3", "a4",
+                           "a5", "a6", "a7", "memory");
+#endif
+}
+
 void hash_scrub(void) {
     hash_await();
     hash_wipe_jobs();
     hash_forget_batch();
     for (uint32_t lane = 0; lane < HASH_LANE_COUNT; lane++)
         hash_scrub_lane(lane);
+    clear_temporary_registers();
 }

@@ -202,9 +202,9 @@ HASH_MUST_USE enum hash_status hash_batch_poll(const struct hash_batch *batch);
 /* Blocks until the batch has ended, and says how. */
 HASH_MUST_USE enum hash_status hash_batch_wait(const struct hash_batch *batch);
 
-/* Waits for all batches, and overwrites what the engines and the DMA still hold of earlier
- * messages. Open messages go on. So a lane that has begun to hash one is left as it is, and its
- * engine may keep the latest digests. */
+/* Waits for all batches, and overwrites what the engines, the DMA and a RISC-V's registers still
+ * hold of earlier messages. Open messages go on. So a lane that has begun to hash one is left as it
+ * is, and its engine may keep the latest digests. */
 void hash_scrub(void);
 
 /* CPU cycles since reset. `cycles` is short for it. */

@@ -8,17 +8,21 @@ import pytest
 
 from hashsoc.soc.program import ROM_IMAGE, Program, link
 from hashsoc.soc.program.runtime import FIRMWARE
+from hashsoc.soc.sim.simulator import Simulator, simulated_plan
 from tests.models import model
 from tests.soc import running
 from tests.soc.test_keys import in_buffer
 from tests.support import CTX_ENGINES, MODERN_ENGINES, SKEIN_ENGINES
 
 SOURCE, SECRET = Path(__file__).with_name("wiping.c"), bytes.fromhex("c59e37d1")
+LARGER_ROMS = {SKEIN_ENGINES: 80 * 1024}
+"""The program uses every call. With Skein's trees it outgrows the ROM, which `build` enlarges."""
 
 
 def found_after(engines, name, tmp_path, *, scrub):
     """The words of the secret and of its last digest that any register or RAM still holds."""
-    simulator, folder, remains = running.build(engines), tmp_path / "design", tmp_path / "remains"
+    plan = replace(simulated_plan(engines), chosen_rom_bytes=LARGER_ROMS.get(engines, 0))
+    simulator, folder, remains = Simulator.build(plan), tmp_path / "design", tmp_path / "remains"
     shutil.copytree(simulator.folder, folder)
     defined = {"NAME": f'"{name}"', "SECRET": f"{int.from_bytes(SECRET, 'little')}u"}
     defined |= {"SCRUB": int(scrub), "OPEN": int(name.startswith("sha"))}

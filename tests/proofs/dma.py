@@ -46,7 +46,7 @@ class LaneQueues(Proof):
         ("(end.lane == i)", "(end.lane >= i)"),
         ("If(pop & ~push, ", "If(pop, "),
         ("If(pop, oldest", "If(pop & ~push, oldest"),
-        ("self.overflowed.eq(1)", "self.overflowed.eq(0)"),
+        ("level[-1], self.overflowed.eq(1)", "level[-1], self.overflowed.eq(0)"),
     )
 
     def watch(self, module):
@@ -88,6 +88,16 @@ class LaneQueues(Proof):
             for i, place in enumerate(held):
                 address = Cat(self.wire("slot", oldest + i, 2), C(lane, 2))
                 self.lemma(self.peek(design, address) == place, when=sound & (count > i))
+
+
+class ManyLaneQueues(LaneQueues):
+    """The same, with the form of `overflowed` that many lanes get."""
+
+    mutations = (("(pushed & full) != 0", "full != 0"), ("Cat(level[-1] for", "Cat(level[0] for"))
+
+    def watch(self, module):
+        with patch.object(module, "MANY_LANES", LANES):
+            super().watch(module)
 
 
 class Banks(Proof):

@@ -7,7 +7,7 @@ A mutant is the module with a one-line fault. Inputs are unconstrained, except a
 - `PacketMerger` (3 streams of 8 bits). Each word comes out once and in order, and packets do not
   mix. A valid input waits for at most 2 packets, and the merger never idles for two cycles.
 - `LaneQueues` (3 lanes; only filled lanes are popped). Each entry comes out of its lane's queue
-  once and in order, until a queue overflows, which it reports.
+  once and in order, until a queue overflows, which it reports. Both forms of that report hold.
 - `Banks` (3 channels, 2 banks). A wanted bank serves exactly one channel, at that channel's
   address. A channel waits at most 2 cycles.
 - `Sequencer` (2 lanes, 4 address bits, a queue of 2 batches of up to 15 messages; each message is
@@ -30,13 +30,14 @@ A mutant is the module with a one-line fault. Inputs are unconstrained, except a
 import pytest
 
 from tests.proofs import batch, dma, ring, turns
-from tests.proofs.prover import prove, search_mutants
+from tests.proofs.prover import mutated, prove, search_mutants
 
 PROOFS = [
     turns.RoundRobin,
     turns.TreeRoundRobin,
     turns.PacketMerger,
     dma.LaneQueues,
+    dma.ManyLaneQueues,
     dma.Banks,
     dma.Walker,
     dma.SharedWalker,
@@ -58,3 +59,8 @@ def test_the_real_design_is_proved(proof, tmp_path):
 def test_every_mutant_is_refuted(proof, tmp_path):
     verdicts = search_mutants(proof, tmp_path)
     assert set(verdicts) == {"refuted"}, f"see {tmp_path}"
+
+
+@pytest.mark.parametrize("proof", PROOFS)
+def test_every_mutation_names_one_place_in_the_source(proof):
+    assert all(mutated(proof.module, *mutation) for mutation in proof.mutations)
