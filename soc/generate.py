@@ -50,8 +50,9 @@ def generate(soc: HashSoC, plan: Plan, folder: Path, write_verilog: Callable[[],
         vexriscv = folder / cpu.SOURCE
         vexriscv.write_text(cpu.replace_cache(vexriscv.read_text()))
 
-    sources = sorted(path for path in FIRMWARE.rglob("*.*") if path.suffix not in (".py", ".pyc"))
-    build_id = fingerprint([repr(plan), *sorted(folder.glob("*.v")), *sources])[:12]
+    sources = [path for path in _firmware_files() if path.suffix not in (".py", ".pyc")]
+    verilog = sorted(folder.glob("*.v"))
+    build_id = fingerprint([repr(plan), *verilog, *sources, *_firmware_flags(plan)])[:12]
     (folder / BUILD_ID).write_text(build_id)
     _write_tables(soc, plan, build_id, folder / "firmware")
     if not plan.hosted:
@@ -59,9 +60,18 @@ def generate(soc: HashSoC, plan: Plan, folder: Path, write_verilog: Callable[[],
 
 
 def firmware_sources() -> list[Path]:
-    """The C files of the firmware that serves a host. The others are for users' programs."""
-    sources = sorted(FIRMWARE.rglob("*.c"))
-    return [path for path in sources if path.parent.name not in ("api", "program")]
+    return [path for path in _firmware_files() if path.suffix == ".c"]
+
+
+def _firmware_files() -> list[Path]:
+    """Those of the firmware that serves a host. The others are for users' programs."""
+    files = sorted(FIRMWARE.rglob("*.*"))
+    return [path for path in files if path.relative_to(FIRMWARE).parts[0] not in ("api", "program")]
+
+
+def _firmware_flags(plan: Plan) -> list[str]:
+    for_size = ["-Os", "-msave-restore", *SMALLEST_FLAGS * plan.batches]
+    return [*C_FLAGS, *(for_size if plan.small_rom else ["-O2"])]
 
 
 def undated(verilog: str) -> str:
@@ -91,9 +101,7 @@ def _compile_firmware(plan: Plan, folder: Path) -> bytes:
     gcc = tools.RISCV_GCC.path()
     sources = [FIRMWARE / "start.S", *firmware_sources(), folder / "config.c"]
     link = [f"-T{FIRMWARE / 'firmware.ld'}", "-lgcc", "-o", "firmware.elf"]
-    for_size = ["-Os", "-msave-restore", *SMALLEST_FLAGS * plan.batches]
-    optimisation = for_size if plan.small_rom else ["-O2"]
-    flags, log = [*C_FLAGS, *optimisation], folder / "gcc.log"
+    flags, log = _firmware_flags(plan), folder / "gcc.log"
     try:
         tools.run([gcc, *flags, "-I.", *FIRMWARE_INCLUDES, *sources, *link], folder, log)
     except tools.ToolError as error:
